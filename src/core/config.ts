@@ -1,0 +1,123 @@
+/** Every setting of a run, with its meaning, range and default. */
+import { z } from 'zod';
+
+const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
+const rate = z.number().positive().max(1);
+
+export const runConfigSchema = z.strictObject({
+  model: z.string().min(1).describe('A Hugging Face id, or a folder with the same files.'),
+  revision: z.string().min(1).optional().describe('The hub branch or commit. A run pins the commit it started with.'),
+  data: z.array(z.string()).default([]).describe('Files of questions and passages.'),
+  seed: count(0, 2 ** 32 - 1)
+    .default(1)
+    .describe('Decides every random choice.'),
+  backend: z
+    .enum(['auto', 'webgpu', 'simd', 'reference'])
+    .default('auto')
+    .describe('`auto` takes a hardware GPU, else `simd`.'),
+  workers: count(1, 64).default(2).describe('Simulator workers. Results do not depend on it.'),
+  steps: count(0, 1e7).default(30).describe('The step to stop after.'),
+  method: z.enum(['loop', 'grpo']).default('loop').describe('How rewards become a gradient.'),
+  curriculum: z.enum(['uniform']).default('uniform').describe('How each step’s tasks are chosen.'),
+  tasksPerStep: count(1, 4096).default(8).describe('Tasks in a step.'),
+  groupSize: count(1, 1024).default(8).describe('Rollouts of each task, compared with each other.'),
+  epochs: count(1, 64).optional().describe('Passes over a step’s rollouts. Unset, it is the method’s own.'),
+  minibatches: count(1, 4096).default(1).describe('Updates in each pass. Groups are never split.'),
+  tuning: z.enum(['lora', 'full']).default('lora').describe('Train an adapter, or every weight of a small model.'),
+  lora: z
+    .strictObject({
+      rank: count(1, 256).default(16).describe('The adapter’s rank, on every linear layer of the blocks.'),
+      alpha: z.number().positive().default(32).describe('The adapter is scaled by `alpha / rank`.'),
+    })
+    .prefault({}),
+  optimizer: z
+    .strictObject({
+      learningRate: rate.default(1e-4).describe('AdamW’s rate during RL.'),
+      warmupSteps: count(0, 1e6).default(0).describe('Steps over which the rate rises from zero.'),
+      beta1: z.number().min(0).lt(1).default(0.9).describe('Decay of the mean gradient.'),
+      beta2: z.number().min(0).lt(1).default(0.99).describe('Decay of the mean squared gradient.'),
+      epsilon: rate.default(1e-8).describe('Added to AdamW’s divisor.'),
+      weightDecay: z.number().min(0).max(1).default(0).describe('Decoupled decay of every trained weight.'),
+      maxGradNorm: z.number().positive().default(1).describe('A longer gradient is scaled down to this.'),
+    })
+    .prefault({}),
+  rollout: z
+    .strictObject({
+      temperature: z.number().min(0.01).max(10).default(1).describe('Sampling temperature during training.'),
+      maxTurns: count(1, 1024).default(4).describe('Turns of the model in an episode.'),
+      maxTurnTokens: count(1, 32768).default(64).describe('Tokens that the model may write in a turn.'),
+      maxReplyTokens: count(8, 32768).default(512).describe('A longer reply of the environment is cut, with a marker.'),
+      maxTokens: count(8, 32768).default(1024).describe('Tokens in a whole episode.'),
+      timeoutSeconds: z
+        .number()
+        .positive()
+        .max(86400)
+        .default(60)
+        .describe('A simulator worker that is silent for this long is replaced.'),
+    })
+    .prefault({}),
+  warmStart: z
+    .strictObject({
+      demonstrations: count(0, 1e7).default(0).describe('Reference solutions of training tasks to imitate before RL.'),
+      batchSize: count(1, 4096).default(4).describe('Demonstrations in an update.'),
+      epochs: count(1, 1000).default(1).describe('Passes over the demonstrations.'),
+      learningRate: rate.default(5e-4).describe('AdamW’s rate at the start; it falls linearly.'),
+    })
+    .prefault({}),
+  reward: z
+    .strictObject({
+      shuffle: z
+        .boolean()
+        .default(false)
+        .describe('A control: deal each step’s rewards out at random before learning.'),
+    })
+    .prefault({}),
+  eval: z
+    .strictObject({
+      every: count(0, 1e7).default(10).describe('Steps between evaluations on `dev`; 0 turns them off.'),
+      devTasks: count(1, 1e7).default(200).describe('At most this many tasks of `dev`.'),
+      testTasks: count(1, 1e7).default(1000).describe('At most this many tasks of `test`, or of `train`.'),
+      test: z
+        .boolean()
+        .default(true)
+        .describe('Evaluate on `test` at step 0 and at the end. Turn it off while tuning.'),
+      temperature: z.number().min(0).max(10).default(0).describe('0 is greedy.'),
+    })
+    .prefault({}),
+  env: z
+    .strictObject({
+      name: z.enum(['search']).default('search').describe('The environment.'),
+      results: count(1, 20).default(3).describe('Passages that a search returns.'),
+      passageWords: count(5, 10000)
+        .default(100)
+        .describe('A longer passage is cut to the part that best fits the query.'),
+    })
+    .prefault({}),
+  chat: z
+    .strictObject({
+      format: z
+        .enum(['auto', 'plain'])
+        .default('auto')
+        .describe('`auto` follows the model’s template, and is `plain` without one.'),
+      thinking: z.boolean().default(false).describe('Let a model that can (Qwen3) think before it acts.'),
+    })
+    .prefault({}),
+  engine: z
+    .strictObject({
+      threads: count(1, 64)
+        .optional()
+        .describe('Threads on `simd`. Unset, one a core, up to 8. Results do not depend on it.'),
+      memoryMiB: count(1, 2 ** 20)
+        .optional()
+        .describe('What the device may use in all. Unset, 4,096 on a GPU and 3,840 otherwise.'),
+      microBatchTokens: count(1, 2 ** 16)
+        .default(1024)
+        .describe('Tokens in one forward pass, memory allowing.'),
+      cache: z.enum(['f16', 'f32']).default('f16').describe('Precision of the KV cache.'),
+    })
+    .prefault({}),
+});
+
+export type RunConfig = z.output<typeof runConfigSchema>;
+/** Settings as a user gives them: whatever is left out takes its default. */
+export type Settings = z.input<typeof runConfigSchema>;

@@ -1,0 +1,72 @@
+/** What an environment is. It deals in messages and never sees tokens. */
+import type { Json, JsonObject } from './json';
+
+export interface ToolSchema {
+  name: string;
+  description: string;
+  /** A JSON Schema of type `object`. */
+  parameters: JsonObject;
+}
+
+export interface ToolCall {
+  name: string;
+  /** An object, or the same as JSON text. A parsed model turn always has the object. */
+  arguments: JsonObject | string;
+}
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+  toolCalls?: ToolCall[];
+  /** What a thinking model wrote before it acted. */
+  reasoning?: string;
+  /** Set when the model tried to call a tool and the call could not be read: a short reason, to show to the model. */
+  malformed?: string;
+  /** On a reply: it reports a mistake of the model's. */
+  isError?: boolean;
+}
+
+export const SPLITS = ['train', 'dev', 'test'] as const;
+export type Split = (typeof SPLITS)[number];
+
+export interface Task {
+  /** Unique in its environment, and the same from run to run. */
+  id: string;
+  data: Json;
+}
+
+export interface Check {
+  name: string;
+  passed: boolean;
+  reason?: string;
+}
+
+export interface Outcome {
+  reward: number;
+  success: boolean;
+  checks: Check[];
+  /** Averaged and logged beside the reward, never trained on. */
+  metrics?: Record<string, number>;
+  carry?: Json;
+}
+
+export interface Opening {
+  messages: Message[];
+  tools?: ToolSchema[];
+}
+
+/** One attempt at one task. Used once. */
+export interface Episode {
+  start(): Promise<Opening>;
+  step(action: Message): Promise<{ reply: Message[]; done: boolean }>;
+  /** Valid at any turn. */
+  finish(): Promise<Outcome>;
+}
+
+export interface Environment {
+  /** In a stable order of which any prefix is a fair sample. */
+  tasks(split: Split): Promise<Task[]>;
+  open(task: Task, carry?: Json): Promise<Episode>;
+  /** The assistant's turns of a reference solution. A warm start uses those that pass every check. */
+  solve?(task: Task): Promise<Message[]>;
+}

@@ -1,0 +1,88 @@
+/** Everything that a run reports. Events are plain JSON; the page and the command line only show them. */
+import type { Check, Message, Split } from './environment';
+
+export type Metrics = Record<string, number>;
+
+export interface StartEvent {
+  event: 'start';
+  backend: 'webgpu' | 'simd' | 'reference';
+  /** The backend in words: the adapter or the threads, and why `auto` chose it. */
+  device: string;
+  model: string;
+  /** The step of the checkpoint that this run goes on from, if any. */
+  resumedFrom?: number;
+}
+
+/** Work under way. Never stored. */
+export interface ProgressEvent {
+  event: 'progress';
+  phase: 'load' | 'warm-start' | 'rollout' | 'learn' | 'eval';
+  /** A file's name, or the split being evaluated. */
+  detail?: string;
+  done: number;
+  total: number;
+}
+
+export interface WarmStartEvent {
+  event: 'warm-start';
+  demonstrations: number;
+  /** The mean loss a token of each update, in order. */
+  losses: number[];
+  seconds: number;
+}
+
+export interface StepEvent {
+  event: 'step';
+  step: number;
+  seconds: number;
+  metrics: Metrics;
+}
+
+export interface EvalEvent {
+  event: 'eval';
+  step: number;
+  split: Split;
+  /** How many were graded. */
+  tasks: number;
+  success: number;
+  /** Wilson's 95% interval for `success`. */
+  interval: [number, number];
+  metrics: Metrics;
+}
+
+export interface Transcript {
+  task: string;
+  messages: Message[];
+  reward: number;
+  success: boolean;
+  checks: Check[];
+  stop: string;
+}
+
+/** The episodes behind a step (on `train`) or an evaluation. */
+export interface EpisodesEvent {
+  event: 'episodes';
+  step: number;
+  split: Split;
+  episodes: Transcript[];
+}
+
+/** Something is wrong: the message has the cause and the remedy. */
+export interface WarningEvent {
+  event: 'warning';
+  step: number;
+  code: string;
+  message: string;
+}
+
+export interface DoneEvent {
+  event: 'done';
+  step: number;
+  seconds: number;
+  weightsSha256: string;
+  /** The checkpoint that did best on `dev`. */
+  bestStep?: number;
+}
+
+export type RunEvent =
+  StartEvent | ProgressEvent | WarmStartEvent | StepEvent | EvalEvent | EpisodesEvent | WarningEvent | DoneEvent;

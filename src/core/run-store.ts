@@ -1,0 +1,40 @@
+import type { RunConfig } from './config';
+import type { RunEvent } from './events';
+import type { JsonObject } from './json';
+import type { LearnerState } from './policy';
+
+/** What a run was started with. */
+export interface RunHeader {
+  config: RunConfig;
+  /** Of the questions and passages as read, so that a resume can tell that they changed. */
+  dataSha256: string;
+  /** The kernel variants that timing chose on `webgpu`, so that a resume sums in the same order. */
+  kernelChoice?: JsonObject;
+}
+
+export interface Checkpoint {
+  step: number;
+  learner: LearnerState;
+  /** The loop's own state: the curriculum, the best step so far. */
+  loop: JsonObject;
+}
+
+/** One run's storage. Each write happens whole or not at all. */
+export interface RunStore {
+  /** `undefined` if no run has been started here. */
+  header(): Promise<RunHeader | undefined>;
+  setHeader(header: RunHeader): Promise<void>;
+  /**
+   * Adds a checkpoint (or replaces that of the same step) with the events that led to it, and drops every other
+   * checkpoint whose step is not in `keep`.
+   */
+  commit(checkpoint: Checkpoint, events: readonly RunEvent[], keep: readonly number[]): Promise<void>;
+  /** Adds events that change no weights. */
+  append(events: readonly RunEvent[]): Promise<void>;
+  /** The steps that have a checkpoint, rising. */
+  steps(): Promise<number[]>;
+  /** Throws an `InputError` if there is none for `step`, or if it fails its checksum. */
+  checkpoint(step: number): Promise<Checkpoint>;
+  /** Every stored event, in order. */
+  events(): Promise<RunEvent[]>;
+}

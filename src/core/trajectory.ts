@@ -1,0 +1,60 @@
+/** What rollouts produce, and the simulator that produces them. */
+import type { Message, Outcome, Split, Task } from './environment';
+
+/** One turn of the model: `tokens.subarray(start, start + logprobs.length)`. */
+export interface Turn {
+  start: number;
+  logprobs: Float32Array;
+  entropies: Float32Array;
+  /** It ran into a token limit before it wrote a stop token. */
+  cut: boolean;
+  /** The environment's reply reported a mistake. */
+  failed: boolean;
+}
+
+/** Why an episode ended: the environment said so, it used up its turns, or it filled the context. */
+export type StopReason = 'done' | 'turns' | 'context';
+
+export interface Trajectory {
+  task: Task;
+  tokens: Int32Array;
+  turns: Turn[];
+  /** The same episode for people to read; the model's turns are as it wrote them. */
+  messages: Message[];
+  stop: StopReason;
+  outcome: Outcome;
+  /** The version of the weights that made it. */
+  version: number;
+}
+
+/** An episode lost to the environment or the machine. It is counted and left out, and is never a reward of zero. */
+export interface Fault {
+  task: Task;
+  fault: string;
+}
+
+export type Rollout = Trajectory | Fault;
+
+export function isFault(rollout: Rollout): rollout is Fault {
+  return 'fault' in rollout;
+}
+
+/** The graded attempts at one task. */
+export interface Group {
+  task: Task;
+  trajectories: Trajectory[];
+}
+
+export interface EpisodeJob {
+  task: Task;
+  key: number;
+  temperature: number;
+}
+
+/** Results come in the order of what was asked for. */
+export interface Simulator {
+  tasks(split: Split): Promise<Task[]>;
+  roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]>;
+  /** Plays each task's reference solution as if the model had written it. */
+  demonstrate(tasks: readonly Task[], signal: AbortSignal): Promise<Rollout[]>;
+}
