@@ -1,0 +1,41 @@
+import { defineConfig } from 'vitest/config';
+
+const minutes = 60_000;
+
+// The time-outs only end a test that hangs. They are long because the machine may be busy.
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/unit/**/*.test.ts'],
+          testTimeout: 3 * minutes,
+          hookTimeout: 3 * minutes,
+        },
+      },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/browser/**/*.test.ts'],
+          globalSetup: 'test/support/browser-setup.ts',
+          // One software GPU already takes every core, so these run after the unit tests and one file at a time.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          testTimeout: 10 * minutes,
+          hookTimeout: 5 * minutes,
+        },
+      },
+      {
+        test: {
+          name: 'hub',
+          include: ['test/hub/**/*.test.ts'],
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+          testTimeout: 30 * minutes,
+          hookTimeout: 30 * minutes,
+        },
+      },
+    ],
+  },
+});
