@@ -1,0 +1,56 @@
+/** The small record that says what a run holds. A write takes effect at the moment when this is replaced. */
+import { z } from 'zod';
+import { runConfigSchema } from '../core/config';
+import { isJsonObject, type JsonObject } from '../core/json';
+import type { RunHeader } from '../core/run-store';
+import { damaged, tooNew } from './errors';
+
+const FORMAT = 'rehearse-run';
+const VERSION = 1;
+
+const count = z.number().int().min(0);
+const jsonObject = z.custom<JsonObject>(isJsonObject, 'expected an object');
+const entrySchema = z.object({ step: count, sha256: z.string().regex(/^[0-9a-f]{64}$/) });
+const recordSchema = z.object({
+  format: z.literal(FORMAT),
+  version: z.literal(VERSION),
+  header: jsonObject.optional(),
+  /** How many events belong to the run. */
+  events: count,
+  /** By rising step. */
+  checkpoints: z.array(entrySchema),
+});
+const headerSchema = z.looseObject({
+  config: runConfigSchema,
+  dataSha256: z.string(),
+  kernelChoice: jsonObject.optional(),
+});
+
+export type CheckpointEntry = z.output<typeof entrySchema>;
+export type RunRecord = z.output<typeof recordSchema>;
+
+export function emptyRecord(): RunRecord {
+  return { format: FORMAT, version: VERSION, header: undefined, events: 0, checkpoints: [] };
+}
+
+export function parseRecord(stored: unknown, place: string): RunRecord {
+  const version = isJsonObject(stored) && stored.format === FORMAT ? stored.version : undefined;
+  if (typeof version === 'number' && version > VERSION) throw tooNew(place);
+  return parse(recordSchema, stored, place);
+}
+
+/** Settings that were added after the run was saved take their defaults. */
+export function headerOf(record: RunRecord, place: string): RunHeader | undefined {
+  return record.header && parse(headerSchema, record.header, place);
+}
+
+export function headerAsJson(header: RunHeader): JsonObject {
+  return JSON.parse(JSON.stringify(header));
+}
+
+function parse<T>(schema: z.ZodType<T>, stored: unknown, place: string): T {
+  const result = schema.safeParse(stored);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  throw damaged(place, path.length > 0 ? `at ${path.join('.')}, ${message}` : message);
+}

@@ -1,0 +1,109 @@
+/** What every `RunStore` does, written once over a medium that only has to keep bytes and replace a record. */
+import { InputError, isInputError } from '../core/errors';
+import type { RunEvent } from '../core/events';
+import { isJsonObject } from '../core/json';
+import type { Checkpoint, RunStore } from '../core/run-store';
+import { type Bytes, parseJson, sha256Hex } from './bytes';
+import { decodeCheckpoint, encodeCheckpoint } from './checkpoint-bytes';
+import { damaged, writeFailed } from './errors';
+import { type CheckpointEntry, headerAsJson, headerOf, type RunRecord } from './run-record';
+
+export interface Change {
+  before: RunRecord;
+  after: RunRecord;
+  /** Each as one line of JSON. They follow the first `before.events`. */
+  events: readonly string[];
+  checkpoint?: { entry: CheckpointEntry; bytes: Bytes };
+}
+
+export interface RunMedium {
+  /** For messages. */
+  readonly place: string;
+  /** An empty record if nothing has been written. */
+  record(): Promise<RunRecord>;
+  /** The first `count` events, or as many of them as are there. */
+  events(count: number): Promise<string[]>;
+  checkpoint(entry: CheckpointEntry): Promise<Bytes | undefined>;
+  /** Makes the whole change or none of it, and frees the checkpoints that `after` does not list. */
+  write(change: Change): Promise<void>;
+}
+
+export function runStore(medium: RunMedium): RunStore {
+  // Calls take effect in the order in which they were made, whether or not each is awaited.
+  let queue: Promise<unknown> = Promise.resolve();
+  function inTurn<T>(work: (record: RunRecord) => Promise<T> | T): Promise<T> {
+    const result = queue.then(async () => work(await medium.record()));
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  async function write(change: Change): Promise<void> {
+    try {
+      await medium.write(change);
+    } catch (error) {
+      throw isInputError(error) ? error : writeFailed(medium.place, error);
+    }
+  }
+
+  // Writes copy their arguments before they wait, so the caller is free to go on changing them.
+  return {
+    header: () => inTurn((record) => headerOf(record, medium.place)),
+    steps: () => inTurn((record) => record.checkpoints.map(({ step }) => step)),
+    checkpoint: (step) => inTurn((record) => readCheckpoint(medium, record, step)),
+    events: () => inTurn((record) => readEvents(medium, record)),
+
+    async setHeader(given) {
+      const header = headerAsJson(given);
+      await inTurn((before) => write({ before, after: { ...before, header }, events: [] }));
+    },
+
+    async append(given) {
+      const events = given.map((event) => JSON.stringify(event));
+      await inTurn((before) => write({ before, after: { ...before, events: before.events + events.length }, events }));
+    },
+
+    async commit(checkpoint, given, keep) {
+      const { step } = checkpoint;
+      const bytes = encodeCheckpoint(checkpoint);
+      const events = given.map((event) => JSON.stringify(event));
+      const kept = new Set(keep);
+      await inTurn(async (before) => {
+        const entry = { step, sha256: await sha256Hex(bytes) };
+        const others = before.checkpoints.filter((other) => other.step !== step && kept.has(other.step));
+        const checkpoints = [...others, entry].sort((a, b) => a.step - b.step);
+        const after = { ...before, events: before.events + events.length, checkpoints };
+        await write({ before, after, events, checkpoint: { entry, bytes } });
+      });
+    },
+  };
+}
+
+async function readCheckpoint(medium: RunMedium, record: RunRecord, step: number): Promise<Checkpoint> {
+  const entry = record.checkpoints.find((other) => other.step === step);
+  if (!entry) {
+    const steps = record.checkpoints.map((other) => other.step).join(', ');
+    const remedy = steps ? `Choose one of: ${steps}.` : 'It has none yet: train first.';
+    throw new InputError(`There is no checkpoint of step ${step} in ${medium.place}. ${remedy}`);
+  }
+  const bytes = await medium.checkpoint(entry);
+  if (bytes && (await sha256Hex(bytes)) === entry.sha256) return decodeCheckpoint(bytes);
+
+  // Readers take no lock, so a writer may have replaced or dropped it since we read the record.
+  const now = await medium.record();
+  if (!now.checkpoints.some(({ sha256 }) => sha256 === entry.sha256)) return readCheckpoint(medium, now, step);
+  throw new InputError(
+    `The checkpoint of step ${step} in ${medium.place} is damaged: it ${bytes ? 'fails its checksum' : 'is missing'}. ` +
+      'Use another step, or restore the run from a copy.',
+  );
+}
+
+async function readEvents(medium: RunMedium, record: RunRecord): Promise<RunEvent[]> {
+  const lines = await medium.events(record.events);
+  const place = `The event log of ${medium.place}`;
+  if (lines.length < record.events) throw damaged(place, `it has ${lines.length} of its ${record.events} events`);
+  return lines.map((line, index) => {
+    const event = parseJson(line);
+    if (!isJsonObject(event) || typeof event.event !== 'string') throw damaged(place, `line ${index + 1} is no event`);
+    return event as unknown as RunEvent;
+  });
+}
