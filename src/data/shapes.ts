@@ -1,0 +1,55 @@
+/** Tells what each object of a file is: a question, a passage, a SQuAD article, or a wrapper around rows. */
+import type { Passage, Question } from '../core/dataset';
+import type { Value } from './json';
+import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
+import type { Place } from './place';
+import { ANSWER_FIELDS, QUESTION_FIELDS, questionOf } from './questions';
+import { Row } from './row';
+
+/** Questions with the passages that came with them. Either list may be empty. */
+export interface Entry {
+  questions: Question[];
+  passages: Passage[];
+}
+
+const WRAPPER_FIELDS = ['data', 'rows', 'items', 'records', 'examples', 'questions', 'passages', 'corpus', 'documents'];
+
+function listIn(row: Row, name: string): Value[] {
+  const list = row.get(name);
+  if (!Array.isArray(list)) throw row.error(`"${name}" must be a list.`);
+  return list;
+}
+
+function squadParagraph(paragraph: Row, title: string): Entry {
+  const text = paragraph.text('context');
+  if (text === '') throw paragraph.error('the paragraph has no text. Fill in "context", or remove the paragraph.');
+  const questions = listIn(paragraph, 'qas').map((question) => questionOf(paragraph.child(question)));
+  return { questions, passages: [{ title, text }] };
+}
+
+function* entriesOfRow(row: Row): Generator<Entry> {
+  const wrapped = WRAPPER_FIELDS.filter((name) => Array.isArray(row.get(name)));
+  if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
+    yield { questions: [questionOf(row)], passages: attachedPassages(row) };
+  } else if (row.has(...TEXT_FIELDS)) {
+    yield { questions: [], passages: [passageOf(row)] };
+  } else if (row.has('paragraphs')) {
+    for (const paragraph of listIn(row, 'paragraphs')) yield squadParagraph(row.child(paragraph), row.text('title'));
+  } else if (wrapped.length > 0) {
+    for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place);
+  } else {
+    const fields =
+      row.keys.length === 0 ? 'it is empty' : `its fields: ${row.keys.slice(0, 12).join(', ').slice(0, 200)}`;
+    throw row.error(
+      `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text".`,
+    );
+  }
+}
+
+export function* entriesOf(value: Value, place: Place): Generator<Entry> {
+  if (!Array.isArray(value)) {
+    yield* entriesOfRow(new Row(value, place));
+    return;
+  }
+  for (const [index, item] of value.entries()) yield* entriesOfRow(new Row(item, { ...place, row: index + 1 }));
+}

@@ -1,0 +1,100 @@
+/** The short way to write an environment: say what the tasks, the tools and the grade are, and get the rest. */
+import type { Check, Environment, Episode, Message, Opening, Outcome, Split, Task } from '../core/environment';
+import type { Json } from '../core/json';
+import { type Answer, mistake, type Reply, type Tool, type Toolbox, toolbox } from './tools';
+
+export type { Reply, Tool } from './tools';
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface Definition<Data extends Json, State> {
+  /** In a stable order of which any prefix is a fair sample. */
+  tasks(split: Split): Awaitable<{ id: string; data: Data }[]>;
+  /** An episode's state, as plain data. The episode gets a deep copy, so it can share nothing with another. */
+  setup(data: Data, carry?: Json): Awaitable<State>;
+  opening(state: State): Awaitable<Message[]>;
+  tools?: Record<string, Tool<State>>;
+  /** What a turn without a tool call means. Left out, it ends the episode. */
+  onText?(text: string, state: State): Answer;
+  /** Called once, at whichever turn the episode stopped. */
+  grade(state: State): Awaitable<Omit<Outcome, 'checks'> & { checks?: Check[] }>;
+  /** The assistant's turns of a reference solution. */
+  solve?(data: Data): Awaitable<Message[]>;
+}
+
+function asReply(answer: string | Reply): Reply {
+  if (typeof answer === 'string') return { content: answer };
+  if (typeof answer?.content === 'string' || answer?.done === true) return answer;
+  throw new TypeError('A tool or `onText` must return a string, { content } or { done: true }.');
+}
+
+function asMessage(role: Message['role'], { content = '', isError }: Reply): Message {
+  return isError ? { role, content, isError } : { role, content };
+}
+
+function openEpisode<Data extends Json, State>(
+  definition: Definition<Data, State>,
+  tools: Toolbox<State>,
+  state: State,
+): Episode {
+  let phase: 'new' | 'running' | 'over' = 'new';
+  let outcome: Promise<Outcome> | undefined;
+
+  async function respond(action: Message): Promise<{ reply: Message[]; done: boolean }> {
+    if (action.malformed !== undefined) return { reply: [asMessage('tool', mistake(action.malformed))], done: false };
+    if (!action.toolCalls?.length) {
+      const said = definition.onText ? asReply(await definition.onText(action.content, state)) : { done: true };
+      return { reply: said.content === undefined ? [] : [asMessage('user', said)], done: said.done === true };
+    }
+    const reply: Message[] = [];
+    for (const call of action.toolCalls) {
+      const result = asReply(await tools.call(call, state));
+      reply.push(asMessage('tool', result));
+      if (result.done) return { reply, done: true };
+    }
+    return { reply, done: false };
+  }
+
+  async function grade(): Promise<Outcome> {
+    const graded = await definition.grade(state);
+    return { ...graded, checks: graded.checks ?? [] };
+  }
+
+  return {
+    async start(): Promise<Opening> {
+      if (phase !== 'new') throw new Error('An episode is used once. Open another.');
+      phase = 'running';
+      const messages = await definition.opening(state);
+      return structuredClone(tools.schemas.length > 0 ? { messages, tools: tools.schemas } : { messages });
+    },
+    async step(action: Message): Promise<{ reply: Message[]; done: boolean }> {
+      if (phase !== 'running')
+        throw new Error(phase === 'new' ? 'The episode has not started.' : 'The episode is over.');
+      const result = await respond(action);
+      if (result.done) phase = 'over';
+      return result;
+    },
+    finish(): Promise<Outcome> {
+      phase = 'over';
+      outcome ??= grade();
+      return outcome;
+    },
+  };
+}
+
+/** A mistake in a tool call becomes an observation. A throw in the definition's own code reaches the caller. */
+export function defineEnvironment<Data extends Json, State>(definition: Definition<Data, State>): Environment {
+  const tools = toolbox(definition.tools ?? {});
+  const dataOf = (task: Task): Data => structuredClone(task.data) as Data;
+  const solve = definition.solve?.bind(definition);
+  return {
+    async tasks(split: Split): Promise<Task[]> {
+      return structuredClone(await definition.tasks(split));
+    },
+    async open(task: Task, carry?: Json): Promise<Episode> {
+      const state = await definition.setup(dataOf(task), structuredClone(carry));
+      return openEpisode(definition, tools, structuredClone(state));
+    },
+    ...(solve && { solve: async (task: Task): Promise<Message[]> => solve(dataOf(task)) }),
+  };
+}

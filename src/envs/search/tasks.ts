@@ -1,0 +1,39 @@
+/** Splits the questions by a hash of their wording, so that no seed, file order or added file moves one. */
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import type { Dataset } from '../../core/dataset';
+import type { Split } from '../../core/environment';
+import { normalise } from './answers';
+
+export type SearchData = { question: string; answers: string[]; scope: number[] | null };
+export type SearchTasks = Record<Split, { id: string; data: SearchData }[]>;
+
+function hash(text: string): string {
+  return bytesToHex(sha256(utf8ToBytes(text)));
+}
+
+/** Takes other digits than the id does, so that the order within a split is independent of the split. */
+function splitOf(questionHash: string): Split {
+  const share = Number.parseInt(questionHash.slice(-8), 16) / 2 ** 32;
+  if (share < 0.65) return 'train';
+  return share < 0.75 ? 'dev' : 'test';
+}
+
+export function splitTasks({ questions, passages }: Dataset): SearchTasks {
+  const tasks: SearchTasks = { train: [], dev: [], test: [] };
+  const copies = new Map<string, number>();
+  for (const { question, answers, scope } of questions) {
+    const questionHash = hash(normalise(question));
+    // One question may come with other answers or passages. Passages count by content, as their indices move.
+    const own = scope?.map((index) => [passages[index].title, passages[index].text]);
+    const id = `${questionHash.slice(0, 12)}-${hash(JSON.stringify([question, answers, own])).slice(0, 6)}`;
+    const copy = (copies.get(id) ?? 0) + 1;
+    copies.set(id, copy);
+    tasks[splitOf(questionHash)].push({
+      id: copy === 1 ? id : `${id}-${copy}`,
+      data: { question, answers, scope: scope ?? null },
+    });
+  }
+  for (const split of Object.values(tasks)) split.sort((a, b) => (a.id < b.id ? -1 : 1));
+  return tasks;
+}

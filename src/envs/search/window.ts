@@ -1,0 +1,48 @@
+/** Cuts a long passage down to the part that best fits a query. It never sees the answers. */
+import type { Passage } from '../../core/dataset';
+import { termsOf } from './terms';
+
+/** A query term that the title has says little about where in the passage to look. */
+const TITLE_TERM_WEIGHT = 0.3;
+/** In query terms. A passage tends to open with its main fact. */
+const START_BONUS = 0.5;
+
+const ABBREVIATION = /^\W*(\p{L}|(\p{L}{1,2}\.)+\p{L}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Inc|Co|Ltd|Gen|Rev|vs)\.$/u;
+
+function endsSentence(word: string, next: string): boolean {
+  return /[.!?]["'”’)\]]*$/.test(word) && !ABBREVIATION.test(word) && !/^\p{Ll}/u.test(next);
+}
+
+/** Where a window may start or end: between sentences, and anywhere in a sentence that is too long to fit. */
+function cutsOf(words: readonly string[], maxWords: number): number[] {
+  const cuts = [0];
+  for (let end = 1; end <= words.length; end++) {
+    if (end < words.length && !endsSentence(words[end - 1], words[end])) continue;
+    const start = cuts[cuts.length - 1];
+    if (end - start > maxWords) for (let inside = start + 1; inside < end; inside++) cuts.push(inside);
+    cuts.push(end);
+  }
+  return cuts;
+}
+
+/** At most `maxWords` words of the passage's text, on one line. Of equally good windows, the first. */
+export function bestWindow({ title, text }: Passage, query: string, maxWords: number): string {
+  const words = text.split(/\s+/).filter(Boolean);
+  if (words.length <= maxWords) return words.join(' ');
+
+  const wanted = new Set(termsOf(query));
+  const inTitle = new Set(termsOf(title));
+  const matches = words.map((word) => termsOf(word).filter((term) => wanted.has(term)));
+  const cuts = cutsOf(words, maxWords);
+
+  let best = { start: 0, end: 0, score: -1 };
+  let last = 0;
+  for (const start of cuts.slice(0, -1)) {
+    while (cuts[last + 1] <= start + maxWords) last++;
+    const end = cuts[last];
+    let score = start === 0 ? START_BONUS : 0;
+    for (const term of new Set(matches.slice(start, end).flat())) score += inTitle.has(term) ? TITLE_TERM_WEIGHT : 1;
+    if (score > best.score) best = { start, end, score };
+  }
+  return words.slice(best.start, best.end).join(' ');
+}
