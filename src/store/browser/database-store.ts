@@ -1,0 +1,41 @@
+/** A run in IndexedDB. Each write is one transaction. */
+import { InputError } from '../../core/errors';
+import type { RunStore } from '../../core/run-store';
+import { parseRecord } from '../run-record';
+import { type Change, runStore } from '../run-store';
+import { type Database, getValue, keysUnder, putValue, type RunRow, transact } from './schema';
+
+export function placeOf(id: string): string {
+  return `browser run ${id}`;
+}
+
+export function existing(row: RunRow | undefined, id: string): RunRow {
+  if (row) return row;
+  throw new InputError(`There is no ${placeOf(id)}: it was deleted, or the site's data was cleared. Start a new run.`);
+}
+
+export function databaseStore(db: Database, id: string): RunStore {
+  const place = placeOf(id);
+
+  function write({ before, after, events, checkpoint }: Change): Promise<void> {
+    return transact(db, async (tx) => {
+      const row = existing(await tx.objectStore('runs').get(id), id);
+      const kept = after.checkpoints.map(({ step }) => step).filter((step) => step !== checkpoint?.entry.step);
+      for (const { step } of before.checkpoints) {
+        if (!kept.includes(step)) await tx.objectStore('chunks').delete(keysUnder(id, 'checkpoint', step));
+      }
+      if (checkpoint) await putValue(tx, [id, 'checkpoint', checkpoint.entry.step], checkpoint.bytes);
+      for (const [index, line] of events.entries())
+        await tx.objectStore('events').add(line, [id, before.events + index]);
+      await tx.objectStore('runs').put({ ...row, record: after });
+    });
+  }
+
+  return runStore({
+    place,
+    record: async () => parseRecord(existing(await db.get('runs', id), id).record, place),
+    events: (count) => db.getAll('events', IDBKeyRange.bound([id], [id, count], false, true)),
+    checkpoint: ({ step }) => getValue(db, [id, 'checkpoint', step]),
+    write,
+  });
+}

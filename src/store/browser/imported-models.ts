@@ -1,0 +1,67 @@
+/** Models from a folder that the user picked. A page loses such files on a reload, so we keep a copy. */
+import { z } from 'zod';
+import { InputError, isInputError } from '../../core/errors';
+import type { ModelSource } from '../../core/model-source';
+import { sha256Hex } from '../bytes';
+import { writeFailed } from '../errors';
+import { readJsonEntry, writeEntry, writeJsonEntry } from '../file-cache';
+import { modelSource } from '../model-files';
+import { chunksOf } from './blob-chunks';
+import { opfsCache, removeFromOpfs } from './opfs-cache';
+import { pickModel } from './picked-files';
+
+const PREFIX = 'local:';
+/** Written last, so that a model is there whole or not at all. */
+const manifestSchema = z.array(z.object({ file: z.string(), size: z.number() }));
+
+const folderKey = (name: string): string[] => ['imported', name];
+const manifestKey = (name: string): string[] => [...folderKey(name), 'manifest.json'];
+const fileKey = (name: string, file: string): string[] => [...folderKey(name), 'files', file];
+
+export function isImportedName(name: string): boolean {
+  return name.startsWith(PREFIX);
+}
+
+/** Returns the model's name, `local:<folder>-<hash>`. The same folder with the same content always gets the same. */
+export async function importFolder(picked: readonly File[]): Promise<string> {
+  const { folder, files } = await pickModel(picked);
+  const name = `${PREFIX}${folder.replace(/[^\w.-]+/g, '_').slice(0, 64)}-${await hashOf(files)}`;
+  if (await importedSource(name).catch(() => undefined)) return name;
+
+  const cache = opfsCache();
+  try {
+    for (const [path, file] of files) await writeEntry(cache, fileKey(name, path), chunksOf(file));
+    const manifest = [...files].map(([file, { size }]) => ({ file, size }));
+    await writeJsonEntry(cache, manifestKey(name), manifest);
+  } catch (error) {
+    await removeFromOpfs(folderKey(name));
+    throw isInputError(error) ? error : writeFailed(`a copy of ${folder} in this browser`, error);
+  }
+  return name;
+}
+
+export async function importedSource(name: string): Promise<ModelSource> {
+  const cache = opfsCache();
+  const gone = new InputError(`This browser does not have the model ${name}, or not all of it. Pick its folder again.`);
+  const { data: manifest } = manifestSchema.safeParse(await readJsonEntry(cache, manifestKey(name)));
+  if (!manifest) throw gone;
+  const source = modelSource({ name }, async (wanted) => {
+    const listed = manifest.find(({ file }) => file === wanted);
+    const found = listed && (await cache.read(fileKey(name, wanted)));
+    if (found?.size !== listed?.size) throw gone;
+    return found;
+  });
+  // Now, and not halfway through loading.
+  for (const { file } of manifest) await source.stream(file);
+  return source;
+}
+
+/** Of all the content, since two fine-tunes of a model have the same names and sizes. */
+async function hashOf(files: ReadonlyMap<string, File>): Promise<string> {
+  const parts: string[] = [];
+  for (const [path, file] of files) {
+    parts.push(path);
+    for await (const chunk of chunksOf(file)) parts.push(await sha256Hex(chunk));
+  }
+  return (await sha256Hex(new TextEncoder().encode(parts.join('\n')))).slice(0, 12);
+}
