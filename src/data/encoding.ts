@@ -8,12 +8,15 @@ const REMEDY = 'Save the file as UTF-8.';
 /** Bytes 0x80 to 0x9f. Some releases of Node decode Windows-1252 as Latin-1, which has control codes there. */
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
-/** Streaming leaves out a character that the end of the file cuts in two; the JSON reader then reports the cut. */
-function strictly(encoding: string, bytes: Uint8Array, stream: boolean): string | undefined {
+/** `undefined` for invalid bytes. A last character that is cut in two becomes U+FFFD: the JSON reader reports the cut. */
+function strictly(encoding: string, bytes: Uint8Array): string | undefined {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  let text: string | undefined;
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
+    text = decoder.decode(bytes, { stream: true });
+    return text + decoder.decode();
   } catch {
-    return undefined;
+    return text === undefined ? undefined : `${text}\ufffd`;
   }
 }
 
@@ -44,7 +47,7 @@ function fromMixedLines({ name, bytes }: DataFile): string {
   for (let start = 0; start < bytes.length; ) {
     const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
     const line = bytes.subarray(start, end);
-    lines.push(strictly('utf-8', line, false) ?? fromWindows1252(line, { file: name, line: lines.length + 1 }));
+    lines.push(strictly('utf-8', line) ?? fromWindows1252(line, { file: name, line: lines.length + 1 }));
     start = end;
   }
   return lines.join('');
@@ -52,7 +55,7 @@ function fromMixedLines({ name, bytes }: DataFile): string {
 
 export function decode(file: DataFile): string {
   const wide = wideEncoding(file.bytes);
-  const text = wide ? strictly(wide, file.bytes, true) : (strictly('utf-8', file.bytes, true) ?? fromMixedLines(file));
+  const text = wide ? strictly(wide, file.bytes) : (strictly('utf-8', file.bytes) ?? fromMixedLines(file));
   if (text === undefined || text.slice(0, 4).includes('\0')) {
     throw new InputError(`${file.name}: the file is not text in UTF-8, UTF-16 or Windows-1252. ${REMEDY}`);
   }

@@ -9,6 +9,7 @@ export type Value = null | boolean | number | string | Value[] | Fields;
 /** A JSON object, with repeated keys kept. */
 export interface Fields {
   line: number;
+  column: number;
   entries: [key: string, value: Value][];
 }
 
@@ -19,12 +20,13 @@ export function isFields(value: Value | undefined): value is Fields {
 const MAX_DEPTH = 100;
 const BLANK = /\s+|\/\/[^\n]*|\/\*.*?\*\//sy;
 const LITERAL = /true|false|null|NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
-/** A line that opens an object and says more, and then a line that opens another. */
-const JSON_LINES = /\{[^\n]*"[^\n]*(?<![[,]|\[\s+)\n\s*(?<=\n)\{|\{[^\n]*,[ \t]*\n\s*(?<=\n)\{/y;
+/** A line that opens an object and says more, and then an object on a line of its own. */
+const JSON_LINES = /\{ *[^\s][^\n]*\n\s*(?<=\n)\{[^\n]*\}[ \t]*(\n|$)/y;
 
 class Parser {
   private at = 0;
   private line = 1;
+  private lineStart = 0;
   /** Where the current top-level value began. */
   private top = { at: 0, line: 1 };
 
@@ -32,6 +34,10 @@ class Parser {
     private readonly file: string,
     private readonly text: string,
   ) {}
+
+  private get column(): number {
+    return this.at - this.lineStart + 1;
+  }
 
   *values(): Generator<{ value: Value; line: number }> {
     while (this.peek() !== undefined) {
@@ -46,7 +52,8 @@ class Parser {
     if (depth > MAX_DEPTH) this.fail(`values are nested more than ${MAX_DEPTH} deep`);
     if (this.peek() === '"') return this.string();
     if (this.take('[')) return this.items(']', () => this.value(depth + 1));
-    if (this.take('{')) return { line: this.line, entries: this.items('}', () => this.entry(depth + 1)) };
+    const { line, column } = this;
+    if (this.take('{')) return { line, column, entries: this.items('}', () => this.entry(depth + 1)) };
     const literal = this.match(LITERAL) ?? this.expected('a value');
     if (literal === 'true' || literal === 'false') return literal === 'true';
     return Number.isFinite(Number(literal)) ? Number(literal) : null;
@@ -87,7 +94,9 @@ class Parser {
   /** The next character that is not blank. */
   private peek(): string | undefined {
     for (let blank = this.match(BLANK); blank !== undefined; blank = this.match(BLANK)) {
-      for (const character of blank) if (character === '\n') this.line++;
+      if (!blank.includes('\n')) continue;
+      this.line += blank.split('\n').length - 1;
+      this.lineStart = this.text.lastIndexOf('\n', this.at - 1) + 1;
     }
     return this.text[this.at];
   }
@@ -109,11 +118,11 @@ class Parser {
     // In JSON Lines an unfinished row swallows the next, and the trouble shows only there.
     JSON_LINES.lastIndex = this.top.at;
     if (this.line > this.top.line && JSON_LINES.test(this.text)) {
-      this.line = this.top.line;
-      this.fail('the line ends before its row is complete');
+      const place = { file: this.file, line: this.top.line };
+      throw errorAt(place, 'the line ends before its row is complete. Mend or remove the line.');
     }
     const rest = this.text.slice(this.at);
-    if (rest === '' || (this.at > this.top.at && /^[\w.-]{1,8}$/.test(rest))) this.cutOff();
+    if (rest === '' || rest === '\ufffd' || (this.at > this.top.at && /^[\w.-]{1,8}$/.test(rest))) this.cutOff();
     return this.fail(`expected ${what}, but found ${JSON.stringify(rest.slice(0, 30).split('\n')[0])}`);
   }
 
@@ -126,7 +135,8 @@ class Parser {
   }
 
   private fail(cause: string): never {
-    throw errorAt({ file: this.file, line: this.line }, `this is not valid JSON: ${cause}. Mend or remove the line.`);
+    const { file, line, column } = this;
+    throw errorAt({ file, line, column }, `this is not valid JSON: ${cause}. Mend or remove the line.`);
   }
 }
 

@@ -3,10 +3,15 @@ import { InputError } from '../core/errors';
 export interface Place {
   file: string;
   line: number;
-  /** Counted from one in the enclosing list. It tells apart the rows of a file that is one long line. */
+  column?: number;
+  /** Counted from one in the enclosing list. */
   row?: number;
 }
 
-export function errorAt({ file, line, row }: Place, problem: string): InputError {
-  return new InputError(`${file}, line ${line}${row === undefined ? '' : ` (row ${row})`}: ${problem}`);
+/** Beyond this a line number is not enough to find the spot: some files are one long line. */
+const FAR_COLUMN = 200;
+
+export function errorAt({ file, line, column = 0, row }: Place, problem: string): InputError {
+  const far = column > FAR_COLUMN ? `, column ${column}` : '';
+  return new InputError(`${file}, line ${line}${far}${row === undefined ? '' : ` (row ${row})`}: ${problem}`);
 }

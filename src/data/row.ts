@@ -8,6 +8,10 @@ function fold(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 
+/** Colour codes and other control characters, which terminals and fixed-width exports leave behind. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for.
+const DEBRIS = /\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]/g;
+
 export class Row {
   readonly place: Place;
   private readonly fields: Fields;
@@ -18,10 +22,11 @@ export class Row {
       throw errorAt(within, 'a row must be an object, such as {"question": "…", "answers": ["…"]}. Mend or remove it.');
     }
     this.fields = value;
-    this.place = { ...within, line: value.line };
+    this.place = { ...within, line: value.line, column: value.column };
     for (const [key, field] of value.entries) {
-      const name = fold(key);
-      this.byName.set(name, [...(this.byName.get(name) ?? []), field]);
+      const values = this.byName.get(fold(key)) ?? [];
+      values.push(field);
+      this.byName.set(fold(key), values);
     }
   }
 
@@ -69,6 +74,7 @@ export class Row {
     }
     return String(value ?? '')
       .replace(/\r\n?/g, '\n')
+      .replace(DEBRIS, '')
       .normalize('NFC')
       .trim();
   }

@@ -21,6 +21,9 @@ function listIn(row: Row, name: string): Value[] {
 }
 
 function squadParagraph(paragraph: Row, title: string): Entry {
+  if (!paragraph.has('qas')) {
+    throw paragraph.error('there are paragraphs but no question. Give the row a "question", or each paragraph "qas".');
+  }
   const text = paragraph.text('context');
   if (text === '') throw paragraph.error('the paragraph has no text. Fill in "context", or remove the paragraph.');
   const questions = listIn(paragraph, 'qas').map((question) => questionOf(paragraph.child(question)));

@@ -20,7 +20,7 @@ const BINARY_FORMATS = [
   },
   { signature: /^\xd0\xcf.\xe0/, kind: 'an Office file (xls, doc)', remedy: CONVERT },
   { signature: /^PK[^ -~]/, kind: 'a zip archive', remedy: UNPACK },
-  { signature: /^.{257}ustar[^!-~]/s, kind: 'a tar archive', remedy: UNPACK },
+  { signature: /^.{257}ustar *\0/s, kind: 'a tar archive', remedy: UNPACK },
   {
     signature: /^(BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf)/,
     kind: 'a bzip2, xz, zstd or 7z archive',
@@ -42,6 +42,11 @@ function refuseOtherText(name: string, text: string): void {
     refuse(name, 'a Git LFS pointer', 'Fetch the data with `git lfs pull`.');
 }
 
+/** Rows copied from a chat or a README come in a code fence. Its lines are left blank, so line numbers stay true. */
+function withoutFence(text: string): string {
+  return /^\s*```/.test(text) ? text.replace(/^[ \t]*```\w*[ \t]*$/gm, '') : text;
+}
+
 export function readText(file: DataFile, maxBytes: number = MAX_BYTES): string {
   const { name } = file;
   let { bytes } = file;
@@ -55,7 +60,7 @@ export function readText(file: DataFile, maxBytes: number = MAX_BYTES): string {
   const binary = BINARY_FORMATS.find(({ signature }) => signature.test(head));
   if (binary) refuse(name, binary.kind, binary.remedy);
 
-  const text = decode({ name, bytes }).replace(/\r\n?/g, '\n');
+  const text = withoutFence(decode({ name, bytes }).replace(/\r\n?/g, '\n'));
   refuseOtherText(name, text);
   return text;
 }

@@ -1,7 +1,7 @@
 /** The short way to write an environment: say what the tasks, the tools and the grade are, and get the rest. */
 import type { Check, Environment, Episode, Message, Opening, Outcome, Split, Task } from '../core/environment';
 import type { Json } from '../core/json';
-import { type Answer, mistake, type Reply, type Tool, type Toolbox, toolbox } from './tools';
+import { mistake, type Reply, type Result, type Tool, type Toolbox, toolbox } from './tools';
 
 export type { Reply, Tool } from './tools';
 
@@ -15,16 +15,16 @@ export interface Definition<Data extends Json, State> {
   opening(state: State): Awaitable<Message[]>;
   tools?: Record<string, Tool<State>>;
   /** What a turn without a tool call means. Left out, it ends the episode. */
-  onText?(text: string, state: State): Answer;
+  onText?(text: string, state: State): Result;
   /** Called once, at whichever turn the episode stopped. */
   grade(state: State): Awaitable<Omit<Outcome, 'checks'> & { checks?: Check[] }>;
   /** The assistant's turns of a reference solution. */
   solve?(data: Data): Awaitable<Message[]>;
 }
 
-function asReply(answer: string | Reply): Reply {
-  if (typeof answer === 'string') return { content: answer };
-  if (typeof answer?.content === 'string' || answer?.done === true) return answer;
+function asReply(result: string | Reply): Reply {
+  if (typeof result === 'string') return { content: result };
+  if (typeof result?.content === 'string' || result?.done === true) return result;
   throw new TypeError('A tool or `onText` must return a string, { content } or { done: true }.');
 }
 

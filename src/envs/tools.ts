@@ -12,19 +12,19 @@ export interface Reply {
 }
 
 /** A string is short for `{ content }`. */
-export type Answer = string | Reply | Promise<string | Reply>;
+export type Result = string | Reply | Promise<string | Reply>;
 
 export interface Tool<State> {
   description: string;
   /** A JSON Schema of type `object`. */
   parameters: JsonObject;
   /** Gets only arguments that fit `parameters`. A throw is a fault of the environment, not of the model. */
-  run(args: JsonObject, state: State): Answer;
+  run(args: JsonObject, state: State): Result;
 }
 
 export interface Toolbox<State> {
   schemas: ToolSchema[];
-  call(call: ToolCall, state: State): Answer;
+  call(call: ToolCall, state: State): Result;
 }
 
 /** An error may quote the model, and must not fill its context. */
@@ -70,7 +70,7 @@ export function toolbox<State>(tools: Record<string, Tool<State>>): Toolbox<Stat
   const validators = new Map(entries.map(([name, tool]) => [name, validatorOf(name, tool.parameters)]));
   return {
     schemas: entries.map(([name, { description, parameters }]) => ({ name, description, parameters })),
-    call(call: ToolCall, state: State): Answer {
+    call(call: ToolCall, state: State): Result {
       const validator = validators.get(call.name);
       if (!validator) return mistake(`unknown tool. The tools are: ${Object.keys(tools).join(', ') || 'none'}.`);
       const args = argumentsOf(call);

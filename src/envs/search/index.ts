@@ -18,13 +18,17 @@ export interface SearchOptions {
 
 const INSTRUCTIONS = `Search, then reply with only the short answer, or "${NO_ANSWER}".`;
 
+/** No-break spaces become plain ones too: they cost a model extra tokens. */
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ');
+}
+
 /** The accepted answer that is best to imitate: one that can be copied from what was retrieved. */
 function answerToShow(answers: readonly string[], retrieved: readonly string[]): string {
   const worded = answers.filter((answer) => normalise(answer) !== '');
   const found = worded.filter((answer) => retrieved.some((text) => contains(text, answer)));
   const verbatim = found.find((answer) => retrieved.some((text) => text.includes(answer)));
-  // Some of NQ's dates have no-break spaces, which the passages as shown do not.
-  return (verbatim ?? found[0] ?? worded[0] ?? answers[0] ?? NO_ANSWER).replace(/\s+/g, ' ');
+  return verbatim ?? found[0] ?? worded[0] ?? answers[0] ?? NO_ANSWER;
 }
 
 export function searchEnvironment(dataset: Dataset, { results, passageWords }: SearchOptions): Environment {
@@ -33,7 +37,7 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
 
   function search(query: string, scope: number[] | null): string[] {
     return retrieve(query, results, scope ?? undefined).map((passage) =>
-      [passage.title, bestWindow(passage, query, passageWords)].filter(Boolean).join(': '),
+      [oneLine(passage.title), bestWindow(passage, query, passageWords)].filter(Boolean).join(': '),
     );
   }
 
@@ -58,7 +62,7 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
           state.searches++;
           state.retrieved.push(...found);
           // A small model answers better when the question is the last thing it read.
-          return `${found.join('\n') || 'No results.'}\nQuestion: ${state.question}`;
+          return `${found.join('\n') || 'No results.'}\nQuestion: ${oneLine(state.question)}`;
         },
       },
     },
@@ -69,7 +73,7 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
     grade,
     solve: ({ question, answers, scope }): Message[] => [
       { role: 'assistant', content: '', toolCalls: [{ name: 'search', arguments: { query: question } }] },
-      { role: 'assistant', content: answerToShow(answers, search(question, scope)) },
+      { role: 'assistant', content: answerToShow(answers.map(oneLine), search(question, scope)) },
     ],
   });
 }

@@ -3,8 +3,6 @@ import MiniSearch from 'minisearch';
 import type { Passage } from '../../core/dataset';
 import { termsOf } from './terms';
 
-const TITLE_BOOST = 1;
-
 export type Retriever = (query: string, count: number, scope?: readonly number[]) => Passage[];
 
 /** By code units, because a locale's order differs from one machine to the next. */
@@ -28,7 +26,6 @@ export function retriever(passages: readonly Passage[]): Retriever {
     const allowed = scope && new Set(scope);
     return index
       .search(query, {
-        boost: { title: TITLE_BOOST },
         tokenize: (text) => [...new Set(termsOf(text))],
         filter: allowed && (({ id }): boolean => allowed.has(id)),
       })

@@ -6,6 +6,8 @@ import { termsOf } from './terms';
 const TITLE_TERM_WEIGHT = 0.3;
 /** In query terms. A passage tends to open with its main fact. */
 const START_BONUS = 0.5;
+/** Only enough to settle a tie. */
+const SENTENCE_START_BONUS = 0.01;
 
 const ABBREVIATION = /^\W*(\p{L}|(\p{L}{1,2}\.)+\p{L}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Inc|Co|Ltd|Gen|Rev|vs)\.$/u;
 
@@ -41,6 +43,7 @@ export function bestWindow({ title, text }: Passage, query: string, maxWords: nu
     while (cuts[last + 1] <= start + maxWords) last++;
     const end = cuts[last];
     let score = start === 0 ? START_BONUS : 0;
+    if (start > 0 && endsSentence(words[start - 1], words[start])) score += SENTENCE_START_BONUS;
     for (const term of new Set(matches.slice(start, end).flat())) score += inTitle.has(term) ? TITLE_TERM_WEIGHT : 1;
     if (score > best.score) best = { start, end, score };
   }
