@@ -15,7 +15,7 @@ const PROBE = '7301946285';
 const QUESTION: Message = { role: 'user', content: '1' };
 const ANSWER: Message = { role: 'assistant', content: PROBE };
 const TOOL: ToolSchema = { name: 'probe', description: PROBE, parameters: { type: 'object', properties: {} } };
-const CALL: Message = { role: 'assistant', content: '', toolCalls: [{ name: TOOL.name, arguments: { n: 1 } }] };
+const CALL: Message = { role: 'assistant', content: '', toolCalls: [{ name: TOOL.name, arguments: { 2: '<' } }] };
 
 /** All text in and out is marked text. */
 export class Dialect {

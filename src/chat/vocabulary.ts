@@ -13,6 +13,7 @@ export class Vocabulary {
   private readonly controlText: Map<number, string>;
   private readonly controlPattern: RegExp;
   private readonly wordPattern: RegExp;
+  private readonly dropsUnknown: boolean;
 
   constructor(json: TokenizerJson) {
     try {
@@ -29,6 +30,7 @@ export class Vocabulary {
     this.controlText = new Map(controls.map((token) => [token.id, token.content]));
     this.controlPattern = new RegExp(`(${anyOf([...this.controlText.values()])})`);
     this.wordPattern = new RegExp(`(${anyOf(words)})`);
+    this.dropsUnknown = 'merges' in json.model && !json.model.unk_token && !json.model.byte_fallback;
     this.shield = new Shield([...this.controlText.values()]);
   }
 
@@ -102,7 +104,9 @@ export class Vocabulary {
     const { normalizer, pre_tokenizer, model } = this.tokenizer;
     const normal: string = normalizer ? normalizer(text) : text;
     const words: string[] = pre_tokenizer ? pre_tokenizer(normal, { section_index: first ? 0 : 1 }) : [normal];
-    const pieces: string[] = model?.(words) ?? [];
+    // SmolLM2 lacks a few bytes. Python's tokenizers drop them before merging, and the library only after.
+    const known = (word: string): string => [...word].filter((char) => this.idOf(char) !== undefined).join('');
+    const pieces: string[] = model?.(this.dropsUnknown ? words.map(known) : words) ?? [];
     return pieces.flatMap((piece) => {
       const id = this.idOf(piece) ?? model?.unk_token_id;
       if (id === undefined) return [];
