@@ -1,4 +1,6 @@
 /** The cache in the browser's origin private file system. */
+import type { Bytes } from '../bytes';
+import { codeOf } from '../errors';
 import { type CacheKey, cachePath, type FileCache } from '../file-cache';
 import { chunksOf } from './blob-chunks';
 
@@ -23,7 +25,7 @@ export function opfsCache(): FileCache {
       // The browser writes to a file of its own, and swaps it in on `close`.
       const stream = await handle.createWritable();
       return {
-        write: (chunk) => stream.write(chunk as Uint8Array<ArrayBuffer>),
+        write: (chunk) => stream.write(chunk as Bytes).catch(rethrowAsQuota),
         finish: () => stream.close(),
         async discard() {
           await stream.abort().catch(() => {});
@@ -47,6 +49,11 @@ async function locate(key: CacheKey, create: boolean): Promise<{ folder: FileSys
   let folder = await navigator.storage.getDirectory();
   for (const part of path.slice(0, -1)) folder = await folder.getDirectoryHandle(part, { create });
   return { folder, name: path[path.length - 1] };
+}
+
+/** When a large chunk passes the quota, Chromium says only that the write was aborted. */
+function rethrowAsQuota(error: unknown): never {
+  throw codeOf(error) === 'AbortError' ? new DOMException('The quota is full.', 'QuotaExceededError') : error;
 }
 
 /** Chromium leaves its own half-written file behind when it is killed. One that is in use refuses to be removed. */

@@ -109,7 +109,8 @@ function contentRange({ status, headers }: Response): { start: number; total?: n
 
 function statedSize(response: Response): number | undefined {
   if (response.status === 206) return contentRange(response)?.total;
-  // The length is that of the compressed body, and across origins a page cannot see whether it was compressed.
+  // The length is that of the compressed body, and a browser hides from other origins whether it was compressed.
+  const hidden = response.type === 'cors' && 'origin' in globalThis;
   const length = response.headers.get('Content-Length');
-  return length && response.type !== 'cors' && !response.headers.has('Content-Encoding') ? Number(length) : undefined;
+  return length && !hidden && !response.headers.has('Content-Encoding') ? Number(length) : undefined;
 }

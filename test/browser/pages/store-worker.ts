@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { readHub, startCommitting } from './store';
+
+expose({ readHub, startCommitting });
