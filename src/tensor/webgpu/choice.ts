@@ -1,0 +1,87 @@
+/** Chooses a matmul variant for each class of shapes, by timing them on the adapter in use. */
+import * as tf from '@tensorflow/tfjs';
+import { InputError } from '../../core/errors';
+import type { JsonObject } from '../../core/json';
+import { launchProduct, type MatmulChoice, SHAPE_CLASSES, type ShapeClass } from './kernels/matmul';
+import { VARIANTS, type VariantName } from './kernels/matmul-variants';
+import type { Launcher } from './launch';
+
+/** It is stored with a run, so a variant keeps its name and its order of sums. */
+export type KernelChoice = { version: 1 } & MatmulChoice;
+
+interface Contest {
+  /** m, n and k. */
+  shape: readonly [number, number, number];
+  variants: readonly VariantName[];
+}
+
+/** A GPU needs large products to fill it, and has no room for the largest register tile. */
+const CONTESTS: Record<'hardware' | 'software', Record<ShapeClass, Contest>> = {
+  hardware: {
+    fewRows: { shape: [4, 2048, 1024], variants: ['lanes', 'register4'] },
+    fewTiles: { shape: [32, 1024, 1024], variants: ['lanes', 'workgroup4', 'register4'] },
+    manyTiles: { shape: [1024, 1024, 512], variants: ['workgroup8', 'workgroup4', 'register8', 'register4'] },
+  },
+  software: {
+    fewRows: { shape: [4, 512, 256], variants: ['lanes', 'register4'] },
+    fewTiles: { shape: [32, 256, 256], variants: ['lanes', 'register16'] },
+    manyTiles: { shape: [128, 128, 256], variants: ['workgroup8', 'register16'] },
+  },
+};
+
+/** Long beside the wait for a readback. */
+const SAMPLE_MS = 10;
+const SAMPLES = 3;
+const MOST_REPEATS = 512;
+
+type Settle = () => Promise<void>;
+
+async function elapsed(work: () => void, repeats: number, settle: Settle): Promise<number> {
+  const start = performance.now();
+  for (let i = 0; i < repeats; i++) work();
+  await settle();
+  return performance.now() - start;
+}
+
+async function fastest(launcher: Launcher, settle: Settle, { shape, variants }: Contest): Promise<VariantName> {
+  const [m, n, k] = shape;
+  const [a, b, c] = [tf.fill([m, k], 1), tf.fill([n, k / 2], 0, 'int32'), launcher.empty([m, n])];
+  const product = {
+    a: { tensor: a, offset: 0, stride: k },
+    b: { tensor: b, offset: 0, stride: k, transposed: true, format: 'bf16' as const },
+    c: { tensor: c, offset: 0, stride: n },
+  };
+  const runs = variants.map((variant) => () => launchProduct(launcher, variant, { ...product, m, n, k }));
+  try {
+    for (const run of runs) run(); // Compiles them.
+    const idle = await settle().then(() => elapsed(() => {}, 0, settle));
+    let repeats = 1;
+    while (repeats < MOST_REPEATS && (await elapsed(runs[0], repeats, settle)) < idle + SAMPLE_MS) repeats *= 2;
+    const best = runs.map(() => Number.POSITIVE_INFINITY);
+    for (let sample = 0; sample < SAMPLES; sample++) {
+      for (const [i, run] of runs.entries()) best[i] = Math.min(best[i], await elapsed(run, repeats, settle));
+    }
+    return variants[best.indexOf(Math.min(...best))];
+  } finally {
+    tf.dispose([a, b, c]);
+  }
+}
+
+export async function chooseByTiming(launcher: Launcher, settle: Settle, software: boolean): Promise<KernelChoice> {
+  const contests = CONTESTS[software ? 'software' : 'hardware'];
+  return {
+    version: 1,
+    fewRows: await fastest(launcher, settle, contests.fewRows),
+    fewTiles: await fastest(launcher, settle, contests.fewTiles),
+    manyTiles: await fastest(launcher, settle, contests.manyTiles),
+  };
+}
+
+export function parseChoice(stored: JsonObject): KernelChoice {
+  const known = SHAPE_CLASSES.every((shapeClass) => Object.keys(VARIANTS).includes(stored[shapeClass] as string));
+  if (stored.version === 1 && known) return stored as KernelChoice;
+  throw new InputError(
+    `The run's kernelChoice, ${JSON.stringify(stored)}, names GPU kernels that this version does not have. ` +
+      'Update Rehearse, or choose the simd backend.',
+  );
+}

@@ -1,0 +1,119 @@
+/** The `webgpu` device. */
+import * as tf from '@tensorflow/tfjs';
+import type { JsonObject } from '../../core/json';
+import type { Device, Recording } from '../device';
+import type { Kernels } from '../kernels';
+import { type FoundAdapter, requestDevice } from './adapter';
+import { SharedBackend } from './backend';
+import { chooseByTiming, type KernelChoice, parseChoice } from './choice';
+import { Dispatcher } from './dispatcher';
+import { Failures } from './failures';
+import { createKernels } from './kernels';
+import { checkKnownAnswers } from './known-answers';
+
+/** About 0.1 s on a weak integrated GPU and 0.5 s in software. Windows resets a GPU that is busy for 2 s. */
+const COST_PER_SUBMISSION = { hardware: 1e10, software: 1e9 };
+
+/** The browser copies each write into staging memory, which it uses again only between submissions. */
+const UPLOAD_PIECE_BYTES = 8 * 2 ** 20;
+
+class WebGpuDevice implements Device {
+  readonly name = 'webgpu';
+  readonly description: string;
+  readonly maxTensorBytes: number;
+  readonly memoryBytes = 4 * 2 ** 30;
+  readonly decodeSteps = 8;
+  // Both are set by `start`.
+  kernels!: Kernels;
+  kernelChoice!: KernelChoice;
+
+  private readonly failures: Failures;
+  private readonly backend: SharedBackend;
+  private readonly dispatcher: Dispatcher;
+  /** Reading it waits for the queue and fails on a lost device, where `onSubmittedWorkDone` would succeed. */
+  private readonly fence: GPUBuffer;
+
+  constructor(
+    private readonly gpu: GPUDevice,
+    private readonly found: FoundAdapter,
+  ) {
+    this.description = found.description;
+    this.maxTensorBytes = gpu.limits.maxStorageBufferBindingSize;
+    this.failures = new Failures(gpu);
+    this.backend = new SharedBackend(gpu, found.adapter.info);
+    this.dispatcher = new Dispatcher(this.backend, COST_PER_SUBMISSION[found.software ? 'software' : 'hardware']);
+    this.fence = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
+  }
+
+  async start(choice: KernelChoice | undefined): Promise<void> {
+    await this.backend.activate();
+    this.kernelChoice = choice ?? (await chooseByTiming(this.dispatcher, () => this.settle(), this.found.software));
+    this.kernels = createKernels(this.dispatcher, this.kernelChoice);
+    await checkKnownAnswers(this, this.dispatcher, this.kernelChoice);
+    this.trim();
+  }
+
+  /** Powers of two up to 16, then two sizes to each doubling, and four from 256 on. */
+  bucket(rows: number): number {
+    let power = 1;
+    while (power < rows) power *= 2;
+    const step = power <= 16 ? power : power / (power <= 256 ? 4 : 8);
+    return Math.ceil(rows / step) * step;
+  }
+
+  empty(shape: readonly number[], dtype: 'float32' | 'int32' = 'float32'): tf.Tensor {
+    const bytes = 4 * tf.util.sizeFromShape([...shape]);
+    if (bytes > this.maxTensorBytes) {
+      throw new Error(
+        `A tensor of shape [${shape.join(', ')}] takes ${bytes} bytes, and the GPU allows ${this.maxTensorBytes} ` +
+          'for one. Use a smaller model or batch.',
+      );
+    }
+    return this.dispatcher.empty(shape, dtype);
+  }
+
+  write(target: tf.Tensor, bytes: Uint8Array, byteOffset: number): void {
+    const buffer = this.backend.bufferToChange(target);
+    this.backend.flush(); // A write would overtake commands that are not yet submitted.
+    for (let done = 0; done < bytes.length; done += UPLOAD_PIECE_BYTES) {
+      const size = Math.min(UPLOAD_PIECE_BYTES, bytes.length - done);
+      this.gpu.queue.writeBuffer(buffer, byteOffset + done, bytes.buffer, bytes.byteOffset + done, size);
+      if (size >= UPLOAD_PIECE_BYTES / 8) this.gpu.queue.submit([]);
+    }
+  }
+
+  async read(source: tf.Tensor): Promise<ArrayBuffer> {
+    return this.failures.guard(this.backend.getBufferData(this.backend.bufferOf(source)));
+  }
+
+  record(work: () => void): Recording {
+    return this.dispatcher.record(work);
+  }
+
+  async settle(): Promise<void> {
+    await this.failures.guard(this.backend.getBufferData(this.fence));
+  }
+
+  trim(): void {
+    this.backend.destroyFreeBuffers();
+  }
+
+  async dispose(): Promise<void> {
+    this.backend.deactivate();
+    this.gpu.destroy();
+    await this.gpu.lost;
+  }
+}
+
+/** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, nothing is timed. */
+export async function openWebGpu(found: FoundAdapter, options: { kernelChoice?: JsonObject } = {}): Promise<Device> {
+  const choice = options.kernelChoice && parseChoice(options.kernelChoice);
+  const device = new WebGpuDevice(await requestDevice(found.adapter), found);
+  try {
+    await device.start(choice);
+  } catch (error) {
+    await device.dispose();
+    throw error;
+  }
+  return device;
+}

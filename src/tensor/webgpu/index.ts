@@ -1,0 +1,2 @@
+export { type FoundAdapter, findAdapter } from './adapter';
+export { openWebGpu } from './device';
