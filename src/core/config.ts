@@ -121,3 +121,8 @@ export const runConfigSchema = z.strictObject({
 export type RunConfig = z.output<typeof runConfigSchema>;
 /** Settings as a user gives them: whatever is left out takes its default. */
 export type Settings = z.input<typeof runConfigSchema>;
+
+/** How many episodes are played side by side, in a step or in an evaluation. */
+export function episodesAtOnce({ tasksPerStep, groupSize }: RunConfig): number {
+  return Math.max(32, tasksPerStep * groupSize);
+}

@@ -1,5 +1,6 @@
 /** What rollouts produce, and the simulator that produces them. */
 import type { Message, Outcome, Split, Task } from './environment';
+import type { Sequence } from './policy';
 
 /** One turn of the model: `tokens.subarray(start, start + logprobs.length)`. */
 export interface Turn {
@@ -39,6 +40,10 @@ export function isFault(rollout: Rollout): rollout is Fault {
   return 'fault' in rollout;
 }
 
+export function graded(rollouts: readonly Rollout[]): Trajectory[] {
+  return rollouts.filter((rollout): rollout is Trajectory => !isFault(rollout));
+}
+
 /** The graded attempts at one task. */
 export interface Group {
   task: Task;
@@ -57,4 +62,17 @@ export interface Simulator {
   roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]>;
   /** Plays each task's reference solution as if the model had written it. */
   demonstrate(tasks: readonly Task[], signal: AbortSignal): Promise<Rollout[]>;
+}
+
+/** A trajectory as the learner takes it: only the tokens that the model sampled are targets. */
+export function sequenceOf({ tokens, turns }: Trajectory): Sequence {
+  return {
+    tokens,
+    targets: Int32Array.from(turns.flatMap(({ start, logprobs }) => Array.from(logprobs, (_, i) => start + i))),
+  };
+}
+
+/** The log-probabilities that the sampler reported, all turns end to end. */
+export function sampledLogprobs({ turns }: Trajectory): number[] {
+  return turns.flatMap(({ logprobs }) => [...logprobs]);
 }

@@ -1,0 +1,44 @@
+import { SPLITS, type Split } from '../core/environment';
+import { InputError } from '../core/errors';
+import type { Platform } from '../host/platform';
+import type { FlagName, Flags } from './flags';
+import type { Output } from './output';
+
+export interface Invocation {
+  flags: Flags;
+  files: string[];
+  output: Output;
+  platform: Platform;
+}
+
+export interface Command {
+  usage: string;
+  summary: string;
+  flags: FlagName[];
+  takesFiles?: boolean;
+  run(invocation: Invocation): Promise<void>;
+}
+
+export function splitNamed(name: string): Split {
+  const split = SPLITS.find((each) => each === name);
+  if (!split) throw new InputError(`There is no split "${name}". Choose from: ${SPLITS.join(', ')}.`);
+  return split;
+}
+
+/** Under `npm run`, one Ctrl-C arrives twice: from the terminal and from npm. */
+const ECHO_MS = 1000;
+export const INTERRUPTED = 130;
+
+/** Aborts on Ctrl-C or a polite kill, so that locks are let go. A second one ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  let first: number | undefined;
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.on(name, () => {
+      first ??= performance.now();
+      if (performance.now() - first > ECHO_MS) process.exit(INTERRUPTED);
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}

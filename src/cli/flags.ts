@@ -1,0 +1,95 @@
+/** The command line's flags, and the run config that they add up to. */
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import type { RunConfig } from '../core/config';
+import { InputError, messageOf } from '../core/errors';
+import { isJsonObject, type JsonObject } from '../core/json';
+import { parseAssignment, resolveConfig } from '../core/settings';
+import { readUserText } from '../host/node/files';
+import { isFolderName } from '../host/node/platform';
+import { presetSettings } from '../host/presets';
+
+const OPTIONS = {
+  preset: { type: 'string' },
+  config: { type: 'string' },
+  set: { type: 'string', multiple: true },
+  model: { type: 'string' },
+  data: { type: 'string', multiple: true },
+  seed: { type: 'string' },
+  backend: { type: 'string' },
+  workers: { type: 'string' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  out: { type: 'string' },
+  steps: { type: 'string' },
+  resume: { type: 'boolean' },
+  run: { type: 'string' },
+  step: { type: 'string' },
+  split: { type: 'string' },
+  task: { type: 'string' },
+  dump: { type: 'boolean' },
+  episodes: { type: 'boolean' },
+} as const;
+
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
+export type Flags = Parsed['values'];
+export type FlagName = keyof typeof OPTIONS;
+
+export const COMMON_FLAGS: FlagName[] = [
+  'preset',
+  'config',
+  'set',
+  'model',
+  'data',
+  'seed',
+  'backend',
+  'workers',
+  'json',
+];
+
+export function parseFlags(args: string[]): Parsed {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new InputError(`${messageOf(error).split(/\.\s/)[0]}. See \`rehearse --help\`.`);
+  }
+}
+
+export function wholeNumber(flag: string, text: string): number {
+  if (!/^\d+$/.test(text)) throw new InputError(`--${flag} takes a whole number from 0, not "${text}".`);
+  return Number(text);
+}
+
+async function readConfigFile(path: string): Promise<JsonObject> {
+  const text = await readUserText(path);
+  let settings: unknown;
+  try {
+    settings = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not valid JSON: ${messageOf(error)}.`);
+  }
+  if (!isJsonObject(settings)) throw new InputError(`${path} must hold one object of settings, such as {"steps": 10}.`);
+  resolveConfig([presetSettings(), settings], path);
+  return settings;
+}
+
+/** From weakest to strongest: the preset, a stored run, `--config`, the named flags, `--set`. */
+export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunConfig> {
+  const { model, data, backend } = flags;
+  const numbers = (['seed', 'workers', 'steps'] as const).flatMap((name) => {
+    const text = flags[name];
+    return text === undefined ? [] : [{ [name]: wholeNumber(name, text) }];
+  });
+  const file = flags.config === undefined ? undefined : await readConfigFile(flags.config);
+  const given = [file, { model, data, backend }, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
+  const config = resolveConfig([presetSettings(flags.preset), stored, ...given]);
+  // Paths are stored whole, so that a run resumes from any folder.
+  const name = isFolderName(config.model) ? resolve(config.model) : config.model;
+  const pinnedToAnother = stored && stored.model !== name && stored.revision === config.revision;
+  return {
+    ...config,
+    model: name,
+    revision: pinnedToAnother ? undefined : config.revision,
+    data: config.data.map((path) => resolve(path)),
+  };
+}

@@ -1,0 +1,59 @@
+/** The commands that only look: at an environment, at data files, at the settings. */
+import { InputError } from '../core/errors';
+import { listSettings, settingAt } from '../core/settings';
+import { runCheck } from '../host/dry-runs';
+import { readDataFiles } from '../host/node/files';
+import type { Command } from './command';
+import { COMMON_FLAGS, configFrom } from './flags';
+
+export const check: Command = {
+  usage: 'check',
+  summary: 'Count the tasks that the reference solution passes, and that doing nothing passes.',
+  flags: COMMON_FLAGS,
+  async run({ flags, output }) {
+    const config = await configFrom(flags);
+    const result = await runCheck(config, await readDataFiles(config.data));
+    const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;
+    output.print({ event: 'check', ...result }, text);
+  },
+};
+
+export const data: Command = {
+  usage: 'data FILE… [--dump]',
+  summary: 'Count the questions and passages in files, or list them as they were read.',
+  flags: [...COMMON_FLAGS, 'dump'],
+  takesFiles: true,
+  async run({ flags, files, output }) {
+    const paths = [...files, ...(await configFrom(flags)).data];
+    if (paths.length === 0) throw new InputError('Name the files to read, as in `rehearse data questions.jsonl`.');
+    const { questions, passages } = await readDataFiles(paths);
+    if (flags.dump) {
+      for (const { question, answers } of questions) {
+        output.print(
+          { event: 'question', question, answers },
+          `Q  ${question}\nA  ${answers.join(' | ') || '(unanswerable)'}`,
+        );
+      }
+      for (const { title, text } of passages) output.print({ event: 'passage', title, text }, `P  ${title}: ${text}`);
+    }
+    const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
+    output.print(
+      { event: 'data', questions: questions.length, unanswerable, passages: passages.length },
+      `Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}`,
+    );
+  },
+};
+
+export const settings: Command = {
+  usage: 'settings',
+  summary: 'List every setting, with the value that these flags give it.',
+  flags: COMMON_FLAGS,
+  async run({ flags, output }) {
+    const config = await configFrom(flags);
+    for (const { path, description, choices } of listSettings()) {
+      const value = settingAt(config, path);
+      const text = `${path} = ${JSON.stringify(value) ?? 'unset'}\n    ${description}${choices ? ` One of: ${choices.join(', ')}.` : ''}`;
+      output.print({ event: 'setting', path, value, description, choices }, text);
+    }
+  },
+};

@@ -1,0 +1,64 @@
+/** `rehearse`: picks the command, and turns what goes wrong into a message and an exit code. */
+import { InputError, isInputError } from '../core/errors';
+import { nodePlatform } from '../host/node/platform';
+import { PRESETS } from '../host/presets';
+import { type Command, INTERRUPTED } from './command';
+import { evaluate } from './eval';
+import { type FlagName, parseFlags } from './flags';
+import { check, data, settings } from './inspect';
+import { Output, printable } from './output';
+import { play } from './play';
+import { train } from './train';
+
+const COMMANDS = new Map<string, Command>(Object.entries({ train, eval: evaluate, play, check, data, settings }));
+
+const HELP = `Usage: rehearse COMMAND [FLAGS]
+
+${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
+
+Flags of every command:
+  --preset NAME         ${Object.keys(PRESETS).join(', ')}
+  --config FILE         settings as JSON
+  --set PATH=VALUE      one setting; may be repeated
+  --model HUB_ID|DIR    a Llama, Qwen2 or Qwen3 model
+  --data FILE           questions and passages; may be repeated
+  --seed N
+  --backend NAME        auto, webgpu, simd or reference
+  --workers N           simulator workers
+  --json                one JSON object a line`;
+
+async function main(args: string[]): Promise<void> {
+  const { values: flags, positionals } = parseFlags(args);
+  const [name = 'help', ...files] = positionals;
+  if (flags.help || name === 'help') {
+    console.log(HELP);
+    return;
+  }
+  const command = COMMANDS.get(name);
+  if (!command) throw new InputError(`There is no command "${name}". Choose from: ${[...COMMANDS.keys()].join(', ')}.`);
+  const stray = Object.keys(flags).find((flag) => !command.flags.includes(flag as FlagName));
+  if (stray || (files.length > 0 && !command.takesFiles)) {
+    throw new InputError(
+      `${name} does not take ${stray ? `--${stray}` : `"${files[0]}"`}. Usage: rehearse ${command.usage}`,
+    );
+  }
+  const output = new Output(flags.json === true, flags.episodes);
+  await command.run({ flags, files, output, platform: nodePlatform(import.meta.url) }).finally(() => output.clearBar());
+}
+
+function report(error: unknown): number {
+  if (error instanceof Error && error.name === 'AbortError') {
+    console.error('Interrupted. Finished steps are saved; train again with --resume to go on.');
+    return INTERRUPTED;
+  }
+  console.error(isInputError(error) ? printable(error.message) : error);
+  return isInputError(error) ? 2 : 1;
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));
+
+const code = await main(process.argv.slice(2)).then(() => 0, report);
+// Dawn and open ports would keep the process alive, so it ends itself once its output is through.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit(code);

@@ -1,0 +1,104 @@
+/** Shows events: one JSON object a line for programs, a table and a progress bar for people. */
+import type { Message } from '../core/environment';
+import type { EvalEvent, ProgressEvent, RunEvent, StepEvent, Transcript } from '../core/events';
+
+const PHASES: Record<ProgressEvent['phase'], string> = {
+  load: 'Loading',
+  'warm-start': 'Warm start',
+  rollout: 'Rolling out',
+  learn: 'Learning',
+  eval: 'Evaluating',
+};
+const COLUMNS: [title: string, metric: string, digits: number][] = [
+  ['reward', 'reward', 3],
+  ['mixed', 'groups/mixed', 2],
+  ['turns', 'turns/mean', 2],
+  ['tokens', 'completions/mean_length', 1],
+  ['entropy', 'entropy', 3],
+  ['gap', 'sampling/sampling_logp_difference/mean', 4],
+];
+const BAR_WIDTH = 24;
+
+/** Data and models write text too, and it must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+export function messageLines(messages: readonly Message[]): string {
+  return messages.map(({ role, content }) => `${role}> ${content}`).join('\n');
+}
+
+const tableRow = (cells: readonly (string | number)[]): string =>
+  cells.map((cell) => String(cell).padStart(8)).join(' ');
+
+function stepLine({ step, seconds, metrics }: StepEvent): string {
+  return tableRow([step, ...COLUMNS.map(([, metric, digits]) => metrics[metric].toFixed(digits)), seconds.toFixed(1)]);
+}
+
+function evalLine({ split, step, success, interval: [low, high], tasks }: EvalEvent): string {
+  return `${split} at step ${step}: success ${success.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)}) on ${tasks} tasks`;
+}
+
+function transcriptLines({ task, reward, stop, messages }: Transcript): string {
+  return `\nTask ${task}: reward ${reward} (${stop})\n${messageLines(messages)}`;
+}
+
+export class Output {
+  private inTable = false;
+  private barShown = false;
+
+  constructor(
+    private readonly json: boolean,
+    private readonly withEpisodes = false,
+  ) {}
+
+  /** `text` is for people; with none, they are shown nothing. */
+  print(record: object, text?: string): void {
+    this.clearBar();
+    if (this.json) console.log(JSON.stringify(record));
+    else if (text !== undefined) console.log(printable(text));
+  }
+
+  readonly show = (event: RunEvent): void => {
+    if (event.event === 'progress') this.drawBar(event);
+    else if (event.event !== 'episodes' || this.withEpisodes) {
+      this.print(event, this.describe(event));
+      this.inTable = event.event === 'step';
+    }
+  };
+
+  clearBar(): void {
+    if (this.barShown) process.stderr.write('\r\x1b[K');
+    this.barShown = false;
+  }
+
+  private describe(event: Exclude<RunEvent, ProgressEvent>): string {
+    switch (event.event) {
+      case 'start':
+        return `${event.model} on ${event.backend}: ${event.device}${event.resumedFrom === undefined ? '' : `\nResuming from step ${event.resumedFrom}`}`;
+      case 'warm-start':
+        return `Warm start on ${event.demonstrations} demonstrations: loss ${event.losses[0].toFixed(3)} to ${event.losses.at(-1)?.toFixed(3)}`;
+      case 'step':
+        return (
+          (this.inTable ? '' : `${tableRow(['step', ...COLUMNS.map(([title]) => title), 'seconds'])}\n`) +
+          stepLine(event)
+        );
+      case 'eval':
+        return evalLine(event);
+      case 'episodes':
+        return event.episodes.map(transcriptLines).join('\n');
+      case 'warning':
+        return `Warning: ${event.message}`;
+      case 'done':
+        return `Done at step ${event.step} in ${Math.round(event.seconds)} s.${event.bestStep === undefined ? '' : ` The best on dev is step ${event.bestStep}.`}`;
+    }
+  }
+
+  private drawBar({ phase, detail = '', done, total }: ProgressEvent): void {
+    if (this.json || !process.stderr.isTTY) return;
+    const filled = Math.round((BAR_WIDTH * done) / total);
+    const bar = '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
+    process.stderr.write(`\r\x1b[K${bar} ${Math.floor((100 * done) / total)}% ${PHASES[phase]} ${printable(detail)}`);
+    this.barShown = true;
+  }
+}

@@ -1,0 +1,54 @@
+import { createInterface } from 'node:readline';
+import { InputError } from '../core/errors';
+import { runPlay } from '../host/dry-runs';
+import { readDataFiles } from '../host/node/files';
+import { type Command, splitNamed } from './command';
+import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
+import { messageLines } from './output';
+
+function jsonString(line: string): string | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return typeof value === 'string' ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** One JSON string a line. A person may also type a turn bare. */
+async function* readTurns(strict: boolean): AsyncGenerator<string> {
+  let number = 0;
+  for await (const line of createInterface({ input: process.stdin })) {
+    number++;
+    if (line.trim() === '') continue;
+    const turn = jsonString(line.trim());
+    if (turn === undefined && strict) {
+      throw new InputError(
+        `Standard input, line ${number}: a turn must be one JSON string, such as "<search>rivers</search>".`,
+      );
+    }
+    yield turn ?? line;
+  }
+}
+
+export const play: Command = {
+  usage: 'play --task INDEX [--split S]',
+  summary: 'Play a task yourself, one turn a line, written as the model would. The split is train unless named.',
+  flags: [...COMMON_FLAGS, 'task', 'split'],
+  async run({ flags, output, platform }) {
+    const choice = { index: wholeNumber('task', flags.task ?? '0'), split: splitNamed(flags.split ?? 'train') };
+    const config = await configFrom(flags);
+    const dataset = await readDataFiles(config.data);
+    const outcome = await runPlay({ config, dataset, platform }, choice, readTurns(flags.json === true), {
+      opening: (messages) => output.print({ event: 'opening', messages }, messageLines(messages)),
+      reply(messages) {
+        const text = messages.map(({ content }) => content).join('\n');
+        output.print({ event: 'observation', text }, messageLines(messages) || undefined);
+      },
+    });
+    const checks = outcome.checks.map(
+      ({ name, passed, reason }) => `${passed ? 'pass' : 'FAIL'}  ${name}${reason ? `: ${reason}` : ''}`,
+    );
+    output.print({ event: 'outcome', ...outcome }, [...checks, `Reward ${outcome.reward}`].join('\n'));
+  },
+};

@@ -1,0 +1,95 @@
+/** From what a user wrote to a checked `RunConfig`. */
+import { z } from 'zod';
+import { type RunConfig, runConfigSchema } from './config';
+import { InputError } from './errors';
+import { isJsonObject, type Json, type JsonObject } from './json';
+
+export interface SettingInfo {
+  path: string;
+  description: string;
+  type: string;
+  choices?: string[];
+  default?: Json;
+}
+
+/** Every setting, by its dotted path. */
+export function listSettings(): SettingInfo[] {
+  const walk = (schema: z.core.JSONSchema.JSONSchema, prefix: string): SettingInfo[] =>
+    Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
+      if (typeof child === 'boolean') return [];
+      if (child.type === 'object') return walk(child, `${prefix}${name}.`);
+      const { description = '', type, enum: choices } = child;
+      return [
+        {
+          path: prefix + name,
+          description,
+          type: String(type),
+          choices: choices?.map(String),
+          default: child.default as Json,
+        },
+      ];
+    });
+  return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '');
+}
+
+/** How alike two names are, by the pairs of letters that they share. */
+function likeness(a: string, b: string): number {
+  const pairs = (text: string): Set<string> => {
+    const letters = text.toLowerCase().replace(/[^a-z0-9]/g, '');
+    return new Set(Array.from(letters.slice(1), (letter, i) => letters[i] + letter));
+  };
+  const [ofA, ofB] = [pairs(a), pairs(b)];
+  return (2 * [...ofA].filter((pair) => ofB.has(pair)).length) / (ofA.size + ofB.size);
+}
+
+function unknownSetting(path: string): string {
+  const [closest] = listSettings().toSorted((a, b) => likeness(path, b.path) - likeness(path, a.path));
+  const hint =
+    likeness(path, closest.path) > 0.4 ? `Did you mean "${closest.path}"?` : 'See `rehearse settings` for the list.';
+  return `There is no setting "${path}". ${hint}`;
+}
+
+/** `lora.rank=8` as nested settings. The value is JSON, unless the setting takes text. */
+export function parseAssignment(assignment: string): JsonObject {
+  const [, path, text] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
+  if (path === undefined)
+    throw new InputError(`"${assignment}" is not a setting. Write it as path=value, such as lora.rank=8.`);
+  const known = listSettings().filter((setting) => `${setting.path}.`.startsWith(`${path}.`));
+  if (known.length === 0) throw new InputError(unknownSetting(path));
+  let value: Json = text.trim();
+  try {
+    const parsed = JSON.parse(text);
+    if (known[0].path !== path || known[0].type !== 'string' || typeof parsed === 'string') value = parsed;
+  } catch {
+    // It stays text, and the schema says if that is wrong.
+  }
+  return path.split('.').reduceRight<Json>((inner, name) => ({ [name]: inner }), value) as JsonObject;
+}
+
+function merge(below: unknown, above: unknown): unknown {
+  if (above === undefined) return below;
+  if (!isJsonObject(below) || !isJsonObject(above)) return above;
+  const [lower, upper] = [below, above].map((layer) => new Map(Object.entries(layer)));
+  return Object.fromEntries(
+    [...lower.keys(), ...upper.keys()].map((key) => [key, merge(lower.get(key), upper.get(key))]),
+  );
+}
+
+/** Later layers win. `place` names where they came from, for messages. */
+export function resolveConfig(layers: readonly (object | undefined)[], place = ''): RunConfig {
+  const parsed = runConfigSchema.safeParse(layers.reduce(merge, {}), { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.flatMap((issue) => {
+    if (issue.code === 'unrecognized_keys')
+      return issue.keys.map((key) => unknownSetting([...issue.path, key].join('.')));
+    const given = issue.input === undefined ? 'is missing' : `cannot be ${JSON.stringify(issue.input).slice(0, 80)}`;
+    return `The setting "${issue.path.join('.')}" ${given}. ${issue.message}.`;
+  });
+  throw new InputError(problems.map((problem) => (place ? `${place}: ${problem}` : problem)).join('\n'));
+}
+
+export function settingAt(config: RunConfig, path: string): Json | undefined {
+  return path
+    .split('.')
+    .reduce<Json | undefined>((value, name) => (isJsonObject(value) ? value[name] : undefined), config as JsonObject);
+}

@@ -1,0 +1,68 @@
+/** Training and evaluation, wired up. The same on every platform. */
+import type { RunConfig } from '../core/config';
+import type { Split } from '../core/environment';
+import { InputError } from '../core/errors';
+import type { RunEvent } from '../core/events';
+import type { RunStore } from '../core/run-store';
+import { type CurriculumFactory, uniform } from '../rl/curriculum';
+import { grpo } from '../rl/grpo';
+import { loop } from '../rl/loop';
+import type { Method } from '../rl/method';
+import { evaluate } from '../train/evaluate';
+import { bestStepIn } from '../train/held-out';
+import { train } from '../train/train';
+import { checkResumable, datasetSha256 } from './resume';
+import { type Job, withSession } from './session';
+
+const METHODS: Record<RunConfig['method'], Method> = { loop, grpo };
+const CURRICULA: Record<RunConfig['curriculum'], CurriculumFactory> = { uniform };
+
+/** Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. */
+export async function runTraining(job: Job, store: RunStore): Promise<void> {
+  const { config, signal, emit } = job;
+  const dataSha256 = datasetSha256(job.dataset);
+  const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
+  if (stored) checkResumable(stored, config, dataSha256);
+  await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
+    const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
+    await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const parts = {
+      about: { backend: backend.name, device: backend.description, model: config.model },
+      simulator,
+      learner: policy.learner,
+      method: METHODS[config.method],
+      curriculum: CURRICULA[config.curriculum],
+      store,
+    };
+    for await (const event of train(config, parts, signal)) emit(event);
+  });
+}
+
+export interface CheckpointChoice {
+  store: RunStore;
+  step: number | 'best' | 'last';
+}
+
+async function findStep({ store, step }: CheckpointChoice): Promise<number> {
+  if (typeof step === 'number') return step;
+  const found = step === 'best' ? bestStepIn(await store.events()) : (await store.steps()).at(-1);
+  if (found !== undefined) return found;
+  throw new InputError(
+    step === 'best'
+      ? 'This run was never evaluated on dev, so it has no best step. Name a step.'
+      : 'This run has no checkpoint yet. Train it first.',
+  );
+}
+
+/** Evaluates a run's checkpoint or, with none, the model as it was shipped. */
+export async function runEvaluation(job: Job, splits: readonly Split[], choice?: CheckpointChoice): Promise<void> {
+  const checkpoint = await choice?.store.checkpoint(await findStep(choice));
+  await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator }) => {
+    if (checkpoint) policy.learner.restore(checkpoint.learner);
+    async function* evaluateAll(): AsyncGenerator<RunEvent> {
+      for (const split of splits)
+        yield* yield* evaluate(job.config, simulator, split, checkpoint?.step ?? 0, job.signal);
+    }
+    for await (const event of evaluateAll()) job.emit(event);
+  });
+}

@@ -1,0 +1,31 @@
+/** Reading the files that a user names on the command line. */
+import { readFile } from 'node:fs/promises';
+import type { Dataset } from '../../core/dataset';
+import { InputError, messageOf } from '../../core/errors';
+import { readDataset } from '../../data';
+import { readText } from '../../data/text';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file. Check the path.',
+  EISDIR: 'this is a folder. Name the files in it.',
+  EACCES: 'it may not be read. Check its permissions.',
+};
+
+async function readUserFile(path: string): Promise<Uint8Array> {
+  try {
+    return await readFile(path);
+  } catch (error) {
+    throw new InputError(`${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
+  }
+}
+
+/** In whichever encoding an editor saved it. */
+export async function readUserText(path: string): Promise<string> {
+  return readText({ name: path, bytes: await readUserFile(path) });
+}
+
+export async function readDataFiles(paths: readonly string[]): Promise<Dataset> {
+  if (paths.length === 0)
+    throw new InputError('No data was given. Name a file of questions and passages with --data FILE.');
+  return readDataset(await Promise.all(paths.map(async (name) => ({ name, bytes: await readUserFile(name) }))));
+}

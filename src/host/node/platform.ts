@@ -1,0 +1,61 @@
+/** The platform under Node: `worker_threads`, folders and Dawn. */
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { isAbsolute } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Worker } from 'node:worker_threads';
+import { hubSource } from '../../store/hub/hub-source';
+import { folderCache } from '../../store/node/folder-cache';
+import { folderSource } from '../../store/node/folder-source';
+import type { Platform, WorkerHandle } from '../platform';
+import { endpointOf } from './endpoint';
+
+/** Kept for the life of the process: Dawn frees its devices when this is collected. */
+let dawn: GPU | undefined;
+
+async function loadDawn(): Promise<GPU | undefined> {
+  if (dawn) return dawn;
+  const binding = await import('webgpu').catch(() => undefined); // an optional dependency
+  if (!binding) return undefined;
+  dawn = binding.create([]);
+  Object.assign(globalThis, binding.globals);
+  if (typeof navigator === 'undefined') Object.assign(globalThis, { navigator: {} });
+  Object.defineProperty(navigator, 'gpu', { value: dawn, configurable: true });
+  return dawn;
+}
+
+export function isFolderName(model: string): boolean {
+  return isAbsolute(model) || model.startsWith('.') || existsSync(model);
+}
+
+export function workerHandle(worker: Worker): WorkerHandle {
+  return {
+    endpoint: endpointOf(worker),
+    onDeath(listener) {
+      worker.on('error', (error) => listener(error.message));
+      worker.on('exit', (code) => listener(`it exited with code ${code}`));
+    },
+    terminate: () => void worker.terminate(),
+  };
+}
+
+/** `program` is a file of the built program; the workers' entries lie beside it. */
+export function nodePlatform(program: string | URL): Platform {
+  // Node 20 has fused multiply-add behind a flag, and it makes matrix products 1.8 times as fast.
+  if (Number.parseInt(process.versions.node, 10) === 20) setFlagsFromString('--experimental-wasm-relaxed-simd');
+  return {
+    cores: availableParallelism(),
+    gpu: loadDawn,
+    spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
+    spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
+    openModel: async (name, revision) =>
+      isFolderName(name)
+        ? folderSource(name)
+        : hubSource(name, {
+            revision,
+            cache: folderCache(),
+            endpoint: process.env.HF_ENDPOINT || undefined,
+            token: process.env.HF_TOKEN || undefined,
+          }),
+  };
+}

@@ -1,0 +1,24 @@
+/** Named starting points for a run's settings. */
+import type { Settings } from '../core/config';
+import { InputError } from '../core/errors';
+
+export const PRESETS = {
+  /** A hub model on the user's questions and passages, sized for a laptop with no GPU. */
+  'search-qa': {
+    model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
+    tasksPerStep: 8,
+    groupSize: 4,
+    optimizer: { learningRate: 1e-4 },
+    rollout: { maxTurns: 3, maxTurnTokens: 32, maxReplyTokens: 256, maxTokens: 512 },
+    warmStart: { demonstrations: 32, batchSize: 2, learningRate: 1e-3 },
+    eval: { every: 10, devTasks: 100, testTasks: 400 },
+    env: { name: 'search', results: 1, passageWords: 50 },
+  },
+} satisfies Record<string, Settings>;
+
+export const DEFAULT_PRESET = 'search-qa';
+
+export function presetSettings(name: string = DEFAULT_PRESET): Settings {
+  if (Object.hasOwn(PRESETS, name)) return PRESETS[name as keyof typeof PRESETS];
+  throw new InputError(`There is no preset "${name}". Choose from: ${Object.keys(PRESETS).join(', ')}.`);
+}

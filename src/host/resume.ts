@@ -1,0 +1,35 @@
+/** What must be the same for a stored run to go on. */
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import { InputError } from '../core/errors';
+import type { RunHeader } from '../core/run-store';
+import { listSettings, settingAt } from '../core/settings';
+
+/** These say where and how far to run, and what to report. Data files are compared by their content instead. */
+const MAY_CHANGE = /^(steps|backend|workers|data|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds)$/;
+
+export function datasetSha256({ questions, passages }: Dataset): string {
+  const hash = sha256.create();
+  for (const { question, answers, scope } of questions)
+    hash.update(utf8ToBytes(JSON.stringify([question, answers, scope])));
+  for (const { title, text } of passages) hash.update(utf8ToBytes(JSON.stringify([title, text])));
+  return bytesToHex(hash.digest());
+}
+
+export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256: string): void {
+  for (const { path } of listSettings().filter((setting) => !MAY_CHANGE.test(setting.path))) {
+    const [before, now] = [stored.config, config].map((each) => JSON.stringify(settingAt(each, path)) ?? 'unset');
+    if (before !== now) {
+      throw new InputError(
+        `This run was started with ${path}=${before}, and cannot go on with ${now}. Leave that setting out, or start a new run.`,
+      );
+    }
+  }
+  if (stored.dataSha256 !== dataSha256) {
+    throw new InputError(
+      `The data is not what this run was started on (${stored.config.data.join(', ')}). Give the same data, or start a new run.`,
+    );
+  }
+}

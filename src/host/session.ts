@@ -1,0 +1,68 @@
+/** Starts the machinery of a run: the simulator workers, the backend and the model. */
+import { episodesAtOnce, type RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import type { RunEvent } from '../core/events';
+import type { JsonObject } from '../core/json';
+import { loadPolicy, type Policy, readShape } from '../model/policy';
+import { type Backend, openBackend } from '../tensor/backend';
+import { readChatFiles } from './chat-files';
+import type { Platform } from './platform';
+import { SimulatorPool } from './pool';
+
+export interface Job {
+  config: RunConfig;
+  dataset: Dataset;
+  platform: Platform;
+  signal: AbortSignal;
+  emit(event: RunEvent): void;
+}
+
+export interface Session {
+  backend: Backend;
+  policy: Policy;
+  simulator: SimulatorPool;
+  /** The hub commit that the model was read at. */
+  revision?: string;
+}
+
+const MAX_THREADS = 8;
+
+/** Cheap checks come first, so that bad input is refused before the weights are fetched. */
+export async function withSession(
+  job: Job,
+  kernelChoice: JsonObject | undefined,
+  use: (session: Session) => Promise<void>,
+): Promise<void> {
+  const { config, dataset, platform, signal, emit } = job;
+  const source = await platform.openModel(config.model, config.revision);
+  await readShape(source);
+  const chatFiles = await readChatFiles(source);
+  let backend: Backend | undefined;
+  let policy: Policy | undefined;
+  const simulator = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, {
+    sample: (requests, stop) => (policy as Policy).sampler.sample(requests, stop),
+    release: () => policy?.sampler.release(),
+  });
+  try {
+    await simulator.tasks('train');
+    const threads = config.engine.threads ?? Math.min(MAX_THREADS, platform.cores);
+    backend = await openBackend(config.backend, {
+      gpu: platform.gpu,
+      threads,
+      spawn: platform.spawnThread,
+      kernelChoice,
+    });
+    let shown = '';
+    const onProgress = (file: string, done: number, total: number): void => {
+      const percent = `${file} ${Math.floor((100 * done) / total)}`;
+      if (percent !== shown) emit({ event: 'progress', phase: 'load', detail: file, done, total });
+      shown = percent;
+    };
+    policy = await loadPolicy(source, config, backend, { episodes: episodesAtOnce(config), onProgress, signal });
+    await use({ backend, policy, simulator, revision: source.revision });
+  } finally {
+    simulator.close();
+    policy?.dispose();
+    await backend?.dispose();
+  }
+}

@@ -1,0 +1,42 @@
+/** What a simulator worker does. It holds the environment and the tokenizer, and reaches the sampler by Comlink. */
+import { createChatFormat } from '../chat';
+import type { ChatFiles } from '../core/chat';
+import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import type { Environment, Split, Task } from '../core/environment';
+import type { Completion, SampleRequest } from '../core/policy';
+import type { EpisodeJob, Rollout } from '../core/trajectory';
+import { demonstrate, rollOut, type World } from '../rollout/episode';
+
+export interface SimulatorSetup {
+  config: RunConfig;
+  dataset: Dataset;
+  chatFiles: ChatFiles;
+}
+
+export type SampleForEpisode = (episode: number, request: SampleRequest) => Promise<Completion>;
+
+export interface SimulatorApi {
+  open(setup: SimulatorSetup, sample: SampleForEpisode): void;
+  tasks(split: Split): Promise<Task[]>;
+  roll(episode: number, job: EpisodeJob): Promise<Rollout>;
+  demonstrate(task: Task): Promise<Rollout>;
+}
+
+export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Environment): SimulatorApi {
+  let world: World;
+  let sampleFor: SampleForEpisode;
+  return {
+    open({ config, dataset, chatFiles }, sample) {
+      world = {
+        environment: build(config, dataset),
+        chat: createChatFormat(chatFiles, config.chat),
+        limits: config.rollout,
+      };
+      sampleFor = sample;
+    },
+    tasks: (split) => world.environment.tasks(split),
+    roll: (episode, job) => rollOut(job, world, (request) => sampleFor(episode, request)),
+    demonstrate: (task) => demonstrate(task, world),
+  };
+}

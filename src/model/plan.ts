@@ -1,0 +1,111 @@
+/** Works out where the memory goes before any is taken. The KV cache and the activations take turns in what is left. */
+import type { RunConfig } from '../core/config';
+import { InputError } from '../core/errors';
+import type { Backend } from '../tensor/backend';
+import { BYTES } from '../tensor/formats';
+import type { Format } from '../tensor/kernels';
+import { LOGIT_CHUNK_BYTES } from '../tensor/ops/head';
+import { baseLayout, countOf, loraLayout, type WeightSpec } from './layout';
+import { qkvWidth, type Shape } from './shape';
+
+export interface Plan {
+  base: WeightSpec[];
+  /** The adapter, or the base itself. */
+  trained: WeightSpec[];
+  /** The longest sequence. */
+  maxTokens: number;
+  /** Rows in a forward pass, unless one sequence alone is longer. */
+  microBatchRows: number;
+  /** Up to this many rows, all layers' activations fit; beyond it each block is computed a second time. */
+  tapeRows: number;
+  cacheFormat: 'f16' | 'f32';
+  cacheSlots: number;
+  /** Sequences decoded at once. */
+  decodeRows: number;
+}
+
+export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout'>;
+type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'>;
+
+const MIB = 2 ** 20;
+const MAX_DECODE_ROWS = 256;
+/** Flat weights, gradient and two moments; the weights as matrices; a micro-batch's gradient. */
+const COPIES_OF_TRAINED = 6;
+const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
+
+/** Bytes a row: what one block keeps for its gradient, and what it needs only while it runs. */
+function activationBytes(shape: Shape, rank: number): { kept: number; passing: number } {
+  const { width, inner, heads } = shape;
+  const qkv = qkvWidth(shape);
+  const kept = 6 * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank;
+  return { kept: 4 * kept, passing: 4 * (6 * width + 3 * qkv + 3 * inner) };
+}
+
+/** `episodes` is how many sequences may be alive at once. */
+export function planMemory(
+  shape: Shape,
+  stored: Format,
+  settings: PlanSettings,
+  episodes: number,
+  device: Limits,
+): Plan {
+  const { model, tuning, lora, engine } = settings;
+  const { maxTokens } = settings.rollout;
+  const tooLarge = (cause: string, remedy: string): InputError =>
+    new InputError(`${model} is too large for the ${device.name} backend: ${cause}. ${remedy}`);
+  if (maxTokens > shape.maxPositions) {
+    throw new InputError(
+      `rollout.maxTokens is ${maxTokens}, but ${model} reads at most ${shape.maxPositions} tokens. Lower it.`,
+    );
+  }
+  const numberBytes = tuning === 'full' || device.name === 'reference' ? 4 : BYTES[stored];
+  const base = baseLayout(shape, 8 * Math.floor(device.maxTensorBytes / (8 * shape.width * numberBytes)));
+  const trained = tuning === 'full' ? base : loraLayout(shape, lora.rank);
+  const limit = `and a buffer holds ${mib(device.maxTensorBytes)}`;
+  if (4 * countOf(trained) > device.maxTensorBytes) {
+    const remedy = tuning === 'full' ? 'Set tuning=lora.' : 'Lower lora.rank or choose a smaller model.';
+    throw tooLarge(`the weights to train take ${mib(4 * countOf(trained))}, ${limit}`, remedy);
+  }
+  const largest = Math.max(...base.map(({ rows, columns }) => rows * columns * numberBytes));
+  if (largest > device.maxTensorBytes)
+    throw tooLarge(`one layer takes ${mib(largest)}, ${limit}`, 'Choose a smaller model.');
+
+  const cacheFormat = device.name === 'reference' ? 'f32' : engine.cache;
+  const layerSlotBytes = 2 * shape.heads.keyValue * shape.heads.size * BYTES[cacheFormat];
+  const { kept, passing } = activationBytes(shape, tuning === 'full' ? 0 : lora.rank);
+  const widestRow = 4 * Math.max(2 * shape.inner, qkvWidth(shape), shape.width);
+  const longest = device.bucket(maxTokens);
+  if (longest * widestRow > device.maxTensorBytes) {
+    throw tooLarge(
+      `${maxTokens} tokens of one layer take ${mib(longest * widestRow)}, ${limit}`,
+      'Lower rollout.maxTokens.',
+    );
+  }
+  const logitRows = 2 ** Math.floor(Math.log2(Math.max(1, LOGIT_CHUNK_BYTES / (4 * shape.vocabulary))));
+  const decodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
+  const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, engine.microBatchTokens));
+  const fixed =
+    (tuning === 'full' ? 0 : countOf(base) * numberBytes) + COPIES_OF_TRAINED * 4 * countOf(trained) + logitBytes;
+  // The least that works: one longest episode, learnt block by block or held in the cache.
+  const learning = longest * (4 * shape.width * shape.layers + kept + passing);
+  const decoding = 2 * decodeRows * (4 * shape.vocabulary + kept + passing) + longest * (kept + passing);
+  const least = fixed + Math.max(learning, decoding + (maxTokens + 1) * layerSlotBytes * shape.layers);
+  const budget = engine.memoryMiB === undefined ? device.memoryBytes : engine.memoryMiB * MIB;
+  const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
+  if (least > total) {
+    const raise = device.name === 'simd' && least > device.memoryBytes ? '' : ', or raise engine.memoryMiB';
+    throw tooLarge(
+      `it needs ${mib(least)} and may use ${mib(total)}`,
+      `Choose a smaller model or a lower rollout.maxTokens${raise}.`,
+    );
+  }
+
+  const free = total - fixed;
+  const tapeRows = Math.floor(free / (kept * shape.layers + passing));
+  const passRows = Math.min(engine.microBatchTokens, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
+  let microBatchRows = Math.max(1, passRows);
+  while (microBatchRows > 1 && device.bucket(microBatchRows) > passRows) microBatchRows--;
+  const slots = Math.min((free - decoding) / shape.layers, device.maxTensorBytes) / layerSlotBytes;
+  const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
+  return { base, trained, maxTokens, microBatchRows, tapeRows, cacheFormat, cacheSlots, decodeRows };
+}

@@ -1,0 +1,166 @@
+/** Loads a model and builds its sampler and its learner on the same weights. */
+import * as tf from '@tensorflow/tfjs';
+import type { RunConfig } from '../core/config';
+import { InputError } from '../core/errors';
+import type { ModelSource } from '../core/model-source';
+import type { Learner } from '../core/policy';
+import { derive, uniformStream } from '../core/seed';
+import type { Backend } from '../tensor/backend';
+import { bytesOf, widen } from '../tensor/formats';
+import type { Linear } from '../tensor/ops/linear';
+import { frozenMatrix, type Matrix } from '../tensor/ops/storage';
+import { countOf, flatPlaces, type LinearSpec, linearSpecs, type WeightSpec } from './layout';
+import { TreeLearner } from './learner';
+import { type LoadedPiece, type Loading, loadWeights } from './load';
+import { Parameters } from './parameters';
+import { type Plan, type PlanSettings, planMemory } from './plan';
+import { CachedSampler } from './sampler';
+import { parseShape, type Shape } from './shape';
+import { rotaryAngles, type Transformer } from './transformer';
+
+export interface Policy {
+  sampler: CachedSampler;
+  learner: Learner;
+  parameters: Parameters;
+  plan: Plan;
+  dispose(): void;
+}
+
+export interface PolicyOptions {
+  /** How many episodes may be alive at once. */
+  episodes: number;
+  onProgress?: Loading['onProgress'];
+  signal?: AbortSignal;
+}
+
+type Settings = PlanSettings & Pick<RunConfig, 'seed' | 'optimizer'>;
+
+/** As in PEFT: A is uniform within ±1/√inputs and B is zero, so the adapter starts as no change. */
+function freshAdapter(specs: readonly WeightSpec[], seed: number): Float32Array {
+  const weights = new Float32Array(countOf(specs));
+  for (const [name, { offset, shape }] of flatPlaces(specs)) {
+    if (!name.endsWith('lora_A.weight')) continue;
+    const random = uniformStream(derive(seed, 'adapter', name));
+    for (let i = 0; i < shape[0] * shape[1]; i++) weights[offset + i] = (2 * random() - 1) / Math.sqrt(shape[1]);
+  }
+  return weights;
+}
+
+/** Matrices stay as they were shipped. Vectors, and matrices stacked from mixed formats, become f32. */
+function freeze({ kind, rows, columns }: WeightSpec, pieces: LoadedPiece[]): Matrix {
+  const [{ format }] = pieces;
+  if (kind === 'matrix' && pieces.every((piece) => piece.format === format)) {
+    return frozenMatrix(
+      pieces.map((piece) => piece.bytes),
+      format,
+      rows,
+      columns,
+    );
+  }
+  const matrix = frozenMatrix(
+    pieces.map((piece) => bytesOf(widen(piece.bytes, piece.format))),
+    'f32',
+    rows,
+    columns,
+  );
+  if (kind === 'matrix') return matrix;
+  const tensor = matrix.tensor.flatten();
+  matrix.tensor.dispose();
+  return { ...matrix, tensor };
+}
+
+function assemble(shape: Shape, weights: Map<string, Matrix>, { lora }: Settings, positions: number): Transformer {
+  const optional = (key: string): tf.Tensor | undefined => weights.get(key)?.tensor;
+  const matrix = (key: string): Matrix => weights.get(key) as Matrix;
+  const table = (name: string): Matrix[] =>
+    [...weights.keys()].filter((key) => key.startsWith(`${name}.`)).map((_, shard) => matrix(`${name}.${shard}`));
+  const linear = ({ key, parts }: LinearSpec): Linear => {
+    const [down, up] = [optional(`${key}.loraDown`), optional(`${key}.loraUp`)];
+    const adapter = down &&
+      up && { down, up, rank: lora.rank, scale: lora.alpha / lora.rank, parts: parts.map((part) => part.outputs) };
+    return { weight: matrix(key), bias: optional(`${key}.bias`), lora: adapter };
+  };
+  return {
+    shape,
+    embedding: table('embedding'),
+    blocks: Array.from({ length: shape.layers }, (_, layer) => {
+      const { qkv, out, gateUp, down } = linearSpecs(shape, layer);
+      return {
+        attentionNorm: matrix(`${layer}.attentionNorm`).tensor,
+        qkv: linear(qkv),
+        headNorm: optional(`${layer}.headNorm`),
+        out: linear(out),
+        mlpNorm: matrix(`${layer}.mlpNorm`).tensor,
+        gateUp: linear(gateUp),
+        down: linear(down),
+      };
+    }),
+    finalNorm: matrix('finalNorm').tensor,
+    head: table(shape.tied ? 'embedding' : 'head'),
+    angles: rotaryAngles(shape, positions),
+  };
+}
+
+export async function readShape(source: ModelSource): Promise<Shape> {
+  const config = await source.text('config.json');
+  if (config === undefined)
+    throw new InputError(`${source.name} has no config.json. Give a model as transformers saves it.`);
+  return parseShape(config, source.name);
+}
+
+export async function loadPolicy(
+  source: ModelSource,
+  settings: Settings,
+  backend: Backend,
+  options: PolicyOptions,
+): Promise<Policy> {
+  const shape = await readShape(source);
+  const weights = new Map<string, Matrix>();
+  const disposeWeights = (): void => tf.dispose([...weights.values()].map(({ tensor }) => tensor));
+  let plan!: Plan;
+  let initial!: Float32Array;
+  try {
+    await loadWeights(source, {
+      onProgress: options.onProgress,
+      plan(format) {
+        plan = planMemory(shape, format, settings, options.episodes, backend);
+        initial =
+          settings.tuning === 'full' ? new Float32Array(countOf(plan.base)) : freshAdapter(plan.trained, settings.seed);
+        return plan.base;
+      },
+      async receive(spec, pieces) {
+        if (settings.tuning === 'full') {
+          let offset = countOf(plan.base.slice(0, plan.base.indexOf(spec)));
+          for (const values of pieces.map(({ bytes, format }) => widen(bytes, format))) {
+            initial.set(values, offset);
+            offset += values.length;
+          }
+        } else weights.set(spec.key, freeze(spec, pieces));
+        await backend.settle();
+        options.signal?.throwIfAborted();
+      },
+    });
+  } catch (error) {
+    disposeWeights();
+    throw error;
+  }
+  const parameters = new Parameters(plan.trained, initial, settings.optimizer, backend);
+  for (const { key, rows, columns } of plan.trained) {
+    weights.set(key, { tensor: parameters.variables.get(key) as tf.Variable, format: 'f32', rows, columns });
+  }
+  const model = assemble(shape, weights, settings, plan.maxTokens + backend.decodeSteps);
+  for (const key of parameters.variables.keys()) weights.delete(key);
+  const sampler = new CachedSampler(model, plan, backend, () => parameters.updates);
+  return {
+    sampler,
+    learner: new TreeLearner(model, parameters, plan, backend, () => sampler.release()),
+    parameters,
+    plan,
+    dispose() {
+      sampler.release();
+      parameters.dispose();
+      model.angles.dispose();
+      disposeWeights();
+    },
+  };
+}

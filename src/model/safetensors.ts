@@ -1,0 +1,100 @@
+/** Reads a safetensors file as it streams in, front to back. */
+import { z } from 'zod';
+import { InputError } from '../core/errors';
+import type { FileStream } from '../core/model-source';
+
+const MAX_HEADER_BYTES = 32 * 2 ** 20;
+const offset = z.number().int().nonnegative();
+const entrySchema = z.object({ dtype: z.string(), shape: z.array(offset), data_offsets: z.tuple([offset, offset]) });
+
+export interface TensorEntry {
+  name: string;
+  dtype: string;
+  shape: number[];
+  /** From the start of the file. */
+  start: number;
+  end: number;
+}
+
+export class SafetensorsReader {
+  private readonly chunks: AsyncIterator<Uint8Array>;
+  private rest: Uint8Array = new Uint8Array();
+  private position = 0;
+  private total = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly stream: FileStream,
+    private readonly onProgress: (done: number, total: number) => void = () => {},
+  ) {
+    this.chunks = stream.chunks[Symbol.asyncIterator]();
+  }
+
+  /** The file's tensors, in the order of their bytes. */
+  async entries(): Promise<TensorEntry[]> {
+    const length = Number(new DataView((await this.read(0, 8)).buffer).getBigUint64(0, true));
+    if (length > MAX_HEADER_BYTES) throw this.damaged('is not a safetensors file');
+    const text = new TextDecoder().decode(await this.read(8, length));
+    let entries: TensorEntry[];
+    try {
+      const { __metadata__, ...tensors } = JSON.parse(text);
+      entries = Object.entries(tensors).map(([name, value]) => {
+        const { dtype, shape, data_offsets } = entrySchema.parse(value);
+        return { name, dtype, shape, start: 8 + length + data_offsets[0], end: 8 + length + data_offsets[1] };
+      });
+    } catch {
+      throw this.damaged('has a header that cannot be read');
+    }
+    entries.sort((a, b) => a.start - b.start || a.end - b.end);
+    let end = this.position;
+    for (const entry of entries) {
+      if (entry.start < end || entry.end < entry.start) throw this.damaged(`has a wrong place for ${entry.name}`);
+      end = entry.end;
+    }
+    this.total = end;
+    if (this.stream.size !== undefined && this.stream.size < end) throw this.cutOff(this.stream.size);
+    return entries;
+  }
+
+  /** `start` is at or after the end of the last read. */
+  async read(start: number, length: number): Promise<Uint8Array> {
+    await this.take(start - this.position);
+    const bytes = new Uint8Array(length);
+    await this.take(length, bytes);
+    return bytes;
+  }
+
+  /** Reads to the very end, which is when a download counts as whole. */
+  async finish(): Promise<void> {
+    await this.take(this.total - this.position);
+    while (!(await this.chunks.next()).done);
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return?.();
+  }
+
+  private async take(length: number, into?: Uint8Array): Promise<void> {
+    for (let taken = 0; taken < length; ) {
+      if (this.rest.length === 0) {
+        const next = await this.chunks.next();
+        if (next.done) throw this.cutOff(this.position);
+        this.rest = next.value;
+        if (this.total) this.onProgress(Math.min(this.total, this.position + this.rest.length), this.total);
+      }
+      const part = this.rest.subarray(0, length - taken);
+      into?.set(part, taken);
+      this.rest = this.rest.subarray(part.length);
+      this.position += part.length;
+      taken += part.length;
+    }
+  }
+
+  private cutOff(size: number): InputError {
+    return this.damaged(`is cut off after ${size}${this.total ? ` of ${this.total}` : ''} bytes`);
+  }
+
+  private damaged(cause: string): InputError {
+    return new InputError(`${this.name} ${cause}. Download or copy it again.`);
+  }
+}

@@ -1,0 +1,130 @@
+/** Batched decoding on a KV cache that shares prefixes and lasts from turn to turn. */
+import type { Completion, SampleRequest, Sampler } from '../core/policy';
+import type { Backend } from '../tensor/backend';
+import { Decoder, type Drawn, type Row } from './decoder';
+import type { Plan } from './plan';
+import { type Lease, PrefixCache } from './prefix-cache';
+import { checkTokens } from './shape';
+import type { Transformer } from './transformer';
+
+interface Live {
+  request: SampleRequest;
+  lease: Lease;
+  sequence: number;
+  drawn: Drawn[];
+}
+
+function stopOf({ request, drawn }: Live): Completion['stop'] | undefined {
+  if (request.stopTokens.includes(drawn.at(-1)?.token ?? -1)) return 'stop';
+  return drawn.length >= request.maxTokens ? 'length' : undefined;
+}
+
+/** Leases slots to as many of the first requests as fit. What is evicted is computed again when next needed. */
+function admit(cache: PrefixCache, waiting: readonly SampleRequest[], maxRows: number): Live[] {
+  const cost = ({ tokens, maxTokens }: SampleRequest): number => cache.cost(tokens, maxTokens);
+  const next = waiting.slice(0, maxRows);
+  const fits = (): boolean => next.reduce((sum, request) => sum + cost(request), 0) <= cache.available;
+  if (!fits()) cache.keepOnly(waiting.map((request) => request.tokens));
+  if (cost(next[0]) > cache.available) cache.keepOnly([next[0].tokens]);
+  const cohort: Live[] = [];
+  for (const request of next) {
+    if (cost(request) > cache.available) break;
+    cohort.push({ request, lease: cache.lease(request.tokens, request.maxTokens), sequence: cohort.length, drawn: [] });
+  }
+  if (cohort.length === 0) throw new Error('The KV cache cannot hold one episode. Lower rollout.maxTokens.');
+  return cohort;
+}
+
+export class CachedSampler implements Sampler {
+  private held?: { cache: PrefixCache; decoder: Decoder };
+
+  constructor(
+    private readonly model: Transformer,
+    private readonly plan: Plan,
+    private readonly backend: Backend,
+    private readonly version: () => number,
+  ) {}
+
+  /** One call at a time. */
+  async sample(requests: readonly SampleRequest[], signal: AbortSignal): Promise<Completion[]> {
+    const { model, plan, backend } = this;
+    for (const { tokens, maxTokens } of requests) {
+      if (maxTokens < 1) throw new RangeError('A request must allow at least one token');
+      checkTokens(model.shape, tokens, plan.maxTokens - tokens.length - maxTokens);
+    }
+    if (!this.held) {
+      backend.trim();
+      this.held = { cache: new PrefixCache(plan.cacheSlots), decoder: new Decoder(model, plan, backend) };
+    }
+    const { cache, decoder } = this.held;
+    const done: Live[] = [];
+    try {
+      while (done.length < requests.length) {
+        const cohort = admit(cache, requests.slice(done.length), plan.decodeRows);
+        decoder.setTables(cohort.map(({ lease }) => lease.table));
+        await this.prefill(decoder, cohort, signal);
+        await this.decode(decoder, cohort, signal);
+        for (const { request, lease, drawn } of cohort)
+          cache.giveBack(
+            request.tokens,
+            drawn.map(({ token }) => token),
+            lease,
+          );
+        done.push(...cohort);
+      }
+    } catch (error) {
+      this.release(); // the trie lists tokens that were never computed
+      throw error;
+    }
+    return done.map((live) => ({
+      tokens: Int32Array.from(live.drawn, ({ token }) => token),
+      logprobs: Float32Array.from(live.drawn, ({ logprob }) => logprob),
+      entropies: Float32Array.from(live.drawn, ({ entropy }) => entropy),
+      stop: stopOf(live) ?? 'length',
+      version: this.version(),
+    }));
+  }
+
+  /** Forgets the cache and frees its memory. */
+  release(): void {
+    if (!this.held) return;
+    this.held.decoder.dispose();
+    this.held = undefined;
+    this.backend.trim();
+  }
+
+  private async prefill(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
+    const rows: Row[] = [];
+    for (const { request, lease, sequence } of cohort) {
+      for (let position = lease.firstNew; position < request.tokens.length - 1; position++) {
+        rows.push({ sequence, token: request.tokens[position], position });
+      }
+    }
+    const most = Math.min(this.plan.microBatchRows, this.plan.maxTokens);
+    for (let first = 0; first < rows.length; first += most) {
+      decoder.prefill(rows.slice(first, first + most));
+      await this.pause(signal);
+    }
+  }
+
+  private async decode(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
+    for (let active = cohort; active.length > 0; active = active.filter((live) => !stopOf(live))) {
+      const rows = active.map(({ request: { tokens, key, temperature }, sequence, drawn }) => ({
+        sequence,
+        token: drawn.at(-1)?.token ?? tokens[tokens.length - 1],
+        position: tokens.length - 1 + drawn.length,
+        key,
+        temperature,
+      }));
+      for (const [row, steps] of (await decoder.decode(rows)).entries()) {
+        for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
+      }
+      await this.pause(signal);
+    }
+  }
+
+  private async pause(signal: AbortSignal): Promise<void> {
+    await this.backend.settle();
+    signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,54 @@
+/** Episodes without a model: turns that a person typed, and the check that an environment is sound. */
+import type { ChatFormat } from '../core/chat';
+import { type Environment, type Message, type Outcome, SPLITS, type Task } from '../core/environment';
+
+export interface CheckResult {
+  tasks: number;
+  /** Tasks that the reference solution passes. All should be. */
+  solved: number;
+  /** Tasks that doing nothing passes. None should be. */
+  idleSolved: number;
+}
+
+async function succeeds(environment: Environment, task: Task, actions: readonly Message[]): Promise<boolean> {
+  const episode = await environment.open(task);
+  await episode.start();
+  for (const action of actions) if ((await episode.step(action)).done) break;
+  return (await episode.finish()).success;
+}
+
+export async function checkEnvironment(environment: Environment): Promise<CheckResult> {
+  const result = { tasks: 0, solved: 0, idleSolved: 0 };
+  for (const split of SPLITS) {
+    for (const task of await environment.tasks(split)) {
+      result.tasks++;
+      if (environment.solve && (await succeeds(environment, task, await environment.solve(task)))) result.solved++;
+      if (await succeeds(environment, task, [])) result.idleSolved++;
+    }
+  }
+  return result;
+}
+
+export interface Listener {
+  opening(messages: readonly Message[]): void;
+  reply(messages: readonly Message[]): void;
+}
+
+/** Each of `turns` is a whole turn, written as the model would write it. */
+export async function playTurns(
+  environment: Environment,
+  chat: ChatFormat,
+  task: Task,
+  turns: AsyncIterable<string>,
+  listener: Listener,
+): Promise<Outcome> {
+  const episode = await environment.open(task);
+  const { messages, tools } = await episode.start();
+  listener.opening(messages);
+  for await (const text of turns) {
+    const { reply, done } = await episode.step(chat.parseText(text, tools));
+    listener.reply(reply);
+    if (done) break;
+  }
+  return episode.finish();
+}

@@ -1,0 +1,115 @@
+/** The agent loop: one task in, one graded trajectory out. Tokens are encoded or sampled once, then only appended. */
+import type { ChatFormat } from '../core/chat';
+import type { RunConfig } from '../core/config';
+import type { Environment, Message, Outcome, Task, ToolSchema } from '../core/environment';
+import { messageOf } from '../core/errors';
+import type { Completion, SampleRequest } from '../core/policy';
+import type { EpisodeJob, Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
+
+export interface World {
+  environment: Environment;
+  chat: ChatFormat;
+  limits: RunConfig['rollout'];
+}
+
+/** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. */
+type Actor = (context: Int32Array, maxTokens: number, tools?: ToolSchema[]) => Promise<Completion | undefined>;
+
+/** What a chat format adds around a reply, about. */
+const FRAME_TOKENS = 16;
+const LEAST_REPLY_TOKENS = 8;
+
+function joined(first: Int32Array, second: Int32Array): Int32Array {
+  const both = new Int32Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
+
+/** Cuts a reply to its limit, and further if the model would otherwise have no room to answer it. */
+function fitted(reply: readonly Message[], used: number, { chat, limits }: World): Message[] {
+  const share = Math.floor((limits.maxTokens - used - limits.maxTurnTokens) / reply.length) - FRAME_TOKENS;
+  const most = Math.min(limits.maxReplyTokens, Math.max(LEAST_REPLY_TOKENS, share));
+  return reply.map((message) => ({ ...message, content: chat.clip(message.content, most) }));
+}
+
+function checked(outcome: Outcome): Outcome {
+  if (!Number.isFinite(outcome?.reward)) throw new Error(`The reward is ${outcome?.reward}, not a finite number`);
+  return outcome;
+}
+
+async function play(task: Task, world: World, act: Actor): Promise<Trajectory> {
+  const { chat, limits } = world;
+  const episode = await world.environment.open(task);
+  const { messages: opening, tools } = await episode.start();
+  const messages = [...opening];
+  const turns: Turn[] = [];
+  let tokens: Int32Array = new Int32Array();
+  let context = chat.begin(opening, tools);
+  let version = 0;
+  let stop: StopReason = 'context';
+  while (context.length < limits.maxTokens) {
+    const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools);
+    if (!turn) {
+      stop = 'done';
+      break;
+    }
+    const cut = turn.stop === 'length';
+    const result = await episode.step(chat.parse(turn.tokens, tools));
+    const failed = result.reply.some((message) => message.isError);
+    turns.push({ start: context.length, logprobs: turn.logprobs, entropies: turn.entropies, cut, failed });
+    tokens = joined(context, turn.tokens);
+    version = turn.version;
+    const reply = fitted(result.reply, tokens.length, world);
+    messages.push(
+      { role: 'assistant', content: chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
+      ...reply,
+    );
+    if (result.done || turns.length === limits.maxTurns) {
+      stop = result.done ? 'done' : 'turns';
+      break;
+    }
+    context = joined(tokens, chat.extend(turn.tokens, reply));
+  }
+  return { task, tokens, turns, messages, stop, outcome: checked(await episode.finish()), version };
+}
+
+/** A mistake by the model is an observation, but anything thrown is a fault: it must not look like a reward of zero. */
+function orFault(task: Task, attempt: Promise<Trajectory>): Promise<Rollout> {
+  return attempt.catch((error) => ({ task, fault: messageOf(error) }));
+}
+
+export function rollOut(
+  job: EpisodeJob,
+  world: World,
+  sample: (request: SampleRequest) => Promise<Completion>,
+): Promise<Rollout> {
+  const { task, key, temperature } = job;
+  const { stopTokens } = world.chat;
+  return orFault(
+    task,
+    play(task, world, (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens })),
+  );
+}
+
+/** Plays the reference solution under the limits that the model has, so that what is imitated can be done. */
+export function demonstrate(task: Task, world: World): Promise<Rollout> {
+  let script: Message[] | undefined;
+  const act: Actor = async (_context, maxTokens, tools) => {
+    if (!world.environment.solve) throw new Error('The environment has no reference solution');
+    script ??= [...(await world.environment.solve(task))];
+    const action = script.shift();
+    if (!action) return undefined;
+    const whole = world.chat.write(action, tools);
+    const tokens = whole.slice(0, maxTokens);
+    const zeros = new Float32Array(tokens.length);
+    return {
+      tokens,
+      logprobs: zeros,
+      entropies: zeros,
+      stop: whole.length > maxTokens ? 'length' : 'stop',
+      version: 0,
+    };
+  };
+  return orFault(task, play(task, world, act));
+}

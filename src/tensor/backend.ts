@@ -1,0 +1,98 @@
+/** Opens one of the three backends. tfjs has one active backend at a time, and so do we. */
+import * as tf from '@tensorflow/tfjs';
+import type { RunConfig } from '../core/config';
+import { InputError } from '../core/errors';
+import type { JsonObject } from '../core/json';
+import type { Device } from './device';
+import { openSimd, type SimdOptions } from './simd';
+
+/** What the model needs of a backend beside the ops. */
+export interface Backend extends Omit<Device, 'name' | 'kernels' | 'empty' | 'write'> {
+  readonly name: Device['name'] | 'reference';
+}
+
+export interface BackendOptions extends SimdOptions {
+  /** Called only if WebGPU might be used. */
+  gpu?: () => Promise<GPU | undefined>;
+  kernelChoice?: JsonObject;
+}
+
+let active: Device | undefined;
+
+/** The device that ops run on; none on `reference`. */
+export function activeDevice(): Device | undefined {
+  return active;
+}
+
+/** Lets messages and signals in between long stretches of work. Timers would be throttled in a hidden tab. */
+function nextTask(): Promise<void> {
+  if (typeof setImmediate === 'function') return new Promise((resolve) => setImmediate(resolve));
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = (): void => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+function activate(device: Device, note?: string): Backend {
+  active = device;
+  return {
+    name: device.name,
+    description: note ? `${device.description} (${note})` : device.description,
+    kernelChoice: device.kernelChoice,
+    maxTensorBytes: device.maxTensorBytes,
+    memoryBytes: device.memoryBytes,
+    decodeSteps: device.decodeSteps,
+    bucket: (rows) => device.bucket(rows),
+    read: (source) => device.read(source),
+    record: (work) => device.record(work),
+    settle: () => device.settle().then(nextTask),
+    trim: () => device.trim(),
+    dispose: () => {
+      active = undefined;
+      return device.dispose();
+    },
+  };
+}
+
+async function openReference(): Promise<Backend> {
+  await tf.setBackend('cpu');
+  return {
+    name: 'reference',
+    description: 'stock tfjs ops in JavaScript',
+    maxTensorBytes: 2 ** 30,
+    memoryBytes: 3840 * 2 ** 20,
+    decodeSteps: 1,
+    bucket: (rows) => rows,
+    read: async (source) => (await source.data()).slice().buffer,
+    record: (work) => ({ run: () => tf.tidy(work), dispose: () => {} }),
+    settle: nextTask,
+    trim: () => {},
+    dispose: async () => {},
+  };
+}
+
+/** `auto` takes a hardware GPU, else `simd`, and says why. A backend asked for by name never falls back. */
+export async function openBackend(name: RunConfig['backend'], options: BackendOptions = {}): Promise<Backend> {
+  if (active) throw new Error(`The ${active.name} backend is still open; dispose of it first`);
+  // This only silences tfjs's advice to install its native Node binding.
+  tf.env().set('PROD', true);
+  if (name === 'reference') return openReference();
+  if (name === 'simd') return activate(await openSimd(options));
+  const gpu = await options.gpu?.();
+  const webgpu = gpu && (await import('./webgpu'));
+  const found = await webgpu?.findAdapter(gpu);
+  if (webgpu && found && (name === 'webgpu' || !found.software)) {
+    return activate(await webgpu.openWebGpu(found, { kernelChoice: options.kernelChoice }));
+  }
+  if (name === 'webgpu') {
+    throw new InputError('The webgpu backend was asked for, but there is no WebGPU adapter here. Choose simd or auto.');
+  }
+  return activate(
+    await openSimd(options),
+    found ? 'the only WebGPU adapter is software' : 'no WebGPU adapter was found',
+  );
+}

@@ -1,0 +1,138 @@
+/** From hidden rows to tokens. Logits exist for one chunk of rows at a time, and are made again for the gradient. */
+import * as tf from '@tensorflow/tfjs';
+import { mix } from '../../core/seed';
+import { activeDevice } from '../backend';
+import type { Device } from '../device';
+import type { Draw, LogitChunk, View } from '../kernels';
+import { fused, trained } from './fused';
+import { firstRows, type Table, wholeTable } from './gather';
+import { assign, view, weightView } from './storage';
+
+/** The most that a chunk of logits takes. */
+export const LOGIT_CHUNK_BYTES = 32 * 2 ** 20;
+
+const vocabularyOf = (table: Table): number => table.reduce((sum, shard) => sum + shard.rows, 0);
+const fromRow = (tensor: tf.Tensor, row: number): View => ({ ...view(tensor), offset: row * view(tensor).stride });
+
+function project(device: Device, hidden: View, rows: number, table: Table, logits: tf.Tensor): void {
+  firstRows(table).forEach((offset, index) => {
+    const shard = table[index];
+    const c = { ...view(logits), offset };
+    device.kernels.matmul({ a: hidden, b: weightView(shard, true), c, m: rows, n: shard.rows, k: shard.columns });
+  });
+}
+
+/** The log-probability of `tokens[i]` after row i, and the entropy there. Only the first has a gradient. */
+export function scoreTokens(
+  hidden: tf.Tensor2D,
+  table: Table,
+  ids: Int32Array,
+  temperature: number,
+): { logprobs: tf.Tensor1D; entropies: tf.Tensor1D } {
+  const vocabulary = vocabularyOf(table);
+  const device = activeDevice();
+  if (!device) {
+    const all = tf.logSoftmax(tf.matMul(hidden, wholeTable(table), false, true).div(temperature));
+    return {
+      logprobs: all.mul(tf.oneHot(tf.tensor1d(ids, 'int32'), vocabulary)).sum(1),
+      entropies: tf.neg(all.exp().mul(all).sum<tf.Tensor1D>(1)),
+    };
+  }
+  const [rows, width] = hidden.shape;
+  const chunkRows = Math.min(rows, Math.max(1, Math.floor(LOGIT_CHUNK_BYTES / (4 * vocabulary))));
+  const eachChunk = (input: tf.Tensor, visit: (chunk: LogitChunk) => void): void => {
+    const tokens = tf.tensor1d(ids, 'int32');
+    const logits = device.empty([chunkRows, vocabulary]);
+    for (let first = 0; first < rows; first += chunkRows) {
+      const count = Math.min(chunkRows, rows - first);
+      project(device, fromRow(input, first), count, table, logits);
+      visit({ logits, tokens, first, count, temperature });
+    }
+  };
+  const entropies = device.empty([rows]) as tf.Tensor1D;
+  const logprobs = fused<tf.Tensor1D>(
+    [hidden, ...table.map((shard) => trained(shard.tensor))],
+    () => {
+      const [out, logSums] = [device.empty([rows]), device.empty([rows])];
+      eachChunk(hidden, (chunk) => device.kernels.tokenScores({ ...chunk, logprobs: out, entropies, logSums }));
+      return [out, hidden, logSums];
+    },
+    (dLogprobs, [input, logSums]) => {
+      const { logitGrad, matmul } = device.kernels;
+      const dHidden = device.empty(hidden.shape);
+      const dShards = table.map(({ tensor }) => trained(tensor) && device.empty(tensor.shape));
+      eachChunk(input, (chunk) => {
+        const { first, count } = chunk;
+        logitGrad({ ...chunk, logSums, dLogprobs });
+        firstRows(table).forEach((offset, index) => {
+          const [shard, dShard] = [table[index], dShards[index]];
+          const a = { ...view(chunk.logits), offset };
+          matmul({
+            a,
+            b: weightView(shard),
+            c: fromRow(dHidden, first),
+            m: count,
+            n: width,
+            k: shard.rows,
+            accumulate: index > 0,
+          });
+          if (!dShard) return;
+          const b = fromRow(input, first);
+          matmul({
+            a: { ...a, transposed: true },
+            b,
+            c: view(dShard),
+            m: shard.rows,
+            n: width,
+            k: count,
+            accumulate: first > 0,
+          });
+        });
+      });
+      return [dHidden, ...dShards];
+    },
+  );
+  return { logprobs, entropies };
+}
+
+/** The decoder's state on the device; see `Draw`. */
+export type DrawState = Record<Exclude<keyof Draw, 'logits'>, tf.Variable>;
+
+/** Samples each row's next token and moves `state` on by one step. */
+export function drawTokens(hidden: tf.Tensor2D, table: Table, state: DrawState): void {
+  const device = activeDevice();
+  if (!device) {
+    drawReference(tf.matMul(hidden, wholeTable(table), false, true), state);
+    return;
+  }
+  const logits = device.empty([hidden.shape[0], vocabularyOf(table)]);
+  project(device, view(hidden), hidden.shape[0], table, logits);
+  device.kernels.draw({ ...state, logits });
+}
+
+function gumbelNoise(key: number, position: number, id: number): number {
+  const v = ((mix(mix(key ^ mix(position)) ^ mix(id + 0x9e3779b9)) >>> 9) + 0.5) / 2 ** 23;
+  return -Math.log(-Math.log(1 - v));
+}
+
+function drawReference(logits: tf.Tensor2D, state: DrawState): void {
+  const [keys, positions, temperatures] = [state.keys, state.positions, state.temperatures].map((t) => t.dataSync());
+  const steps = state.drawn.size / (3 * keys.length);
+  const drawn = Float32Array.from(state.drawn.dataSync());
+  const tokens = Int32Array.from(tf.unstack(logits), (line, row) => {
+    const logprobs = tf.logSoftmax(line.div(temperatures[row] || 1));
+    const noise = Array.from({ length: line.size }, (_, id) =>
+      temperatures[row] ? gumbelNoise(keys[row], positions[row], id) : 0,
+    );
+    const [token] = logprobs.add(noise).argMax().dataSync();
+    const [entropy] = logprobs.exp().mul(logprobs).sum().neg().dataSync();
+    drawn.set([token, logprobs.dataSync()[token], entropy], 3 * (row * steps + (positions[row] % steps)));
+    return token;
+  });
+  assign(state.drawn, drawn);
+  assign(state.tokens, tokens);
+  assign(
+    state.positions,
+    Int32Array.from(positions, (position) => position + 1),
+  );
+}

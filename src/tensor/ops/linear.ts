@@ -1,0 +1,103 @@
+import * as tf from '@tensorflow/tfjs';
+import { activeDevice } from '../backend';
+import type { Device } from '../device';
+import { fused, trained } from './fused';
+import { type Matrix, view, weightView } from './storage';
+
+/** The adapters of layers that share an input (Q, K and V; gate and up), stacked like their weights. */
+export interface Lora {
+  down: tf.Tensor; // [parts · rank, in], PEFT's A
+  up: tf.Tensor; // [out, rank], PEFT's B
+  rank: number;
+  scale: number;
+  /** How many outputs each of the stacked layers has. */
+  parts: readonly number[];
+}
+
+export interface Linear {
+  weight: Matrix; // [out, in]
+  bias?: tf.Tensor;
+  lora?: Lora;
+}
+
+/** `x·Wᵀ + bias + scale · x·Aᵀ·Bᵀ + residual`. */
+export function linear(x: tf.Tensor2D, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
+  const device = activeDevice();
+  if (!device) return reference(x, layer, residual);
+  const { weight, bias, lora } = layer;
+  const { matmul } = device.kernels;
+  const [m, n, k] = [x.shape[0], weight.rows, weight.columns];
+  return fused(
+    [x, residual, trained(weight.tensor), trained(bias), lora?.down, lora?.up],
+    () => {
+      const y = device.empty([m, n]);
+      const product = { a: view(x), b: weightView(weight, true), c: view(y), m, n, k, bias, residual };
+      if (!lora) {
+        matmul(product);
+        return [y, x];
+      }
+      const low = device.empty([m, lora.down.shape[0]]);
+      matmul({ a: view(x), b: view(lora.down, true), c: view(low), m, n: lora.down.shape[0], k, scale: lora.scale });
+      matmul({ ...product, lora: { low, up: lora.up, rank: lora.rank, parts: lora.parts } });
+      return [y, x, low];
+    },
+    (dy, [input, low]) => {
+      const dx = device.empty([m, k]);
+      matmul({ a: view(dy), b: weightView(weight), c: view(dx), m, n: k, k: n });
+      const dWeight = trained(weight.tensor) && device.empty([n, k]);
+      if (dWeight) matmul({ a: view(dy, true), b: view(input), c: view(dWeight), m: n, n: k, k: m });
+      const dBias = trained(bias) && device.empty([n]);
+      if (dBias)
+        matmul({ a: view(tf.ones([1, m])), b: view(dy), c: { tensor: dBias, offset: 0, stride: n }, m: 1, n, k: m });
+      return [
+        dx,
+        residual && dy.clone(),
+        dWeight,
+        dBias,
+        ...(lora ? loraGradients(device, lora, input, low, dy, dx) : []),
+      ];
+    },
+  );
+}
+
+/** The gradients of A and B. It also adds the adapter's share to `dx`. */
+function loraGradients(
+  device: Device,
+  lora: Lora,
+  x: tf.Tensor,
+  low: tf.Tensor,
+  dy: tf.Tensor,
+  dx: tf.Tensor,
+): tf.Tensor[] {
+  const { matmul } = device.kernels;
+  const { down, up, rank, scale } = lora;
+  const [rows, inputs] = x.shape as [number, number];
+  const [dLow, dDown, dUp] = [low, down, up].map((tensor) => device.empty(tensor.shape));
+  let first = 0;
+  lora.parts.forEach((size, part) => {
+    const dyPart = { ...view(dy), offset: first };
+    const [lowPart, dLowPart] = [low, dLow].map((tensor) => ({ ...view(tensor), offset: part * rank }));
+    const [upPart, dUpPart] = [up, dUp].map((tensor) => ({ ...view(tensor), offset: first * rank }));
+    matmul({ a: dyPart, b: upPart, c: dLowPart, m: rows, n: rank, k: size, scale });
+    matmul({ a: { ...dyPart, transposed: true }, b: lowPart, c: dUpPart, m: size, n: rank, k: rows });
+    first += size;
+  });
+  matmul({ a: view(dLow, true), b: view(x), c: view(dDown), m: down.shape[0], n: inputs, k: rows });
+  matmul({ a: view(dLow), b: view(down), c: view(dx), m: rows, n: inputs, k: down.shape[0], accumulate: true });
+  return [dDown, dUp];
+}
+
+function reference(x: tf.Tensor2D, { weight, bias, lora }: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
+  let y: tf.Tensor2D = tf.matMul(x, weight.tensor, false, true);
+  if (lora) {
+    // Slices, because tfjs cannot differentiate a `split` into one part.
+    const changes = lora.parts.map((size, part) => {
+      const first = lora.parts.slice(0, part).reduce((a, b) => a + b, 0);
+      const low = tf.matMul(x, lora.down.slice(part * lora.rank, lora.rank), false, true);
+      return tf.matMul(low, lora.up.slice(first, size), false, true);
+    });
+    y = y.add(tf.concat(changes, 1).mul(lora.scale));
+  }
+  if (bias) y = y.add(bias);
+  return residual ? y.add(residual) : y;
+}

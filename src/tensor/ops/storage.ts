@@ -1,0 +1,68 @@
+/** Making tensors that last, and changing them in place. */
+import * as tf from '@tensorflow/tfjs';
+import { activeDevice } from '../backend';
+import { BYTES, bytesOf, widen } from '../formats';
+import type { Copy, Format, View } from '../kernels';
+
+/** A weight matrix. A packed one has half as many int32 columns in `tensor`. */
+export interface Matrix {
+  tensor: tf.Tensor;
+  format: Format;
+  rows: number;
+  columns: number;
+}
+
+/** A whole two-dimensional tensor as an operand of a product. */
+export function view(tensor: tf.Tensor, transposed = false): View {
+  return { tensor, offset: 0, stride: tensor.size / tensor.shape[0], transposed };
+}
+
+export function weightView({ tensor, format, columns }: Matrix, transposed = false): View {
+  return { tensor, offset: 0, stride: columns, transposed, format };
+}
+
+/** A frozen matrix from the bytes of its rows. It stays packed, except on `reference`. */
+export function frozenMatrix(pieces: readonly Uint8Array[], format: Format, rows: number, columns: number): Matrix {
+  const device = activeDevice();
+  if (!device) {
+    const tensor = tf.tidy(() => tf.reshape(tf.concat(pieces.map((piece) => widen(piece, format))), [rows, columns]));
+    return { tensor, format: 'f32', rows, columns };
+  }
+  const tensor = device.empty([rows, (columns * BYTES[format]) / 4], format === 'f32' ? 'float32' : 'int32');
+  let offset = 0;
+  for (const piece of pieces) {
+    device.write(tensor, piece, offset);
+    offset += piece.length;
+  }
+  return { tensor, format, rows, columns };
+}
+
+/** A tensor to be changed in place, of undefined content. */
+export function mutable(shape: number[], dtype: 'float32' | 'int32' = 'float32'): tf.Variable {
+  return tf.tidy(() => tf.variable(activeDevice()?.empty(shape, dtype) ?? tf.zeros(shape, dtype), dtype === 'float32'));
+}
+
+/** Overwrites the start of `target`, or all of it. */
+export function assign(target: tf.Variable, values: Float32Array | Int32Array): void {
+  const device = activeDevice();
+  if (device) {
+    device.write(target, bytesOf(values), 0);
+    return;
+  }
+  const whole = target.dataSync().slice();
+  whole.set(values);
+  tf.tidy(() => target.assign(tf.tensor(whole, target.shape, target.dtype)));
+}
+
+export function copy(args: Copy & { target: tf.Variable }): void {
+  const device = activeDevice();
+  if (device) {
+    device.kernels.copy(args);
+    return;
+  }
+  const { source, sourceOffset, target, targetOffset, count, accumulate } = args;
+  const piece = source.dataSync().subarray(sourceOffset, sourceOffset + count);
+  const whole = Float32Array.from(target.dataSync());
+  for (let i = 0; i < count; i++) whole[targetOffset + i] = piece[i] + (accumulate ? whole[targetOffset + i] : 0);
+  assign(target, whole);
+}

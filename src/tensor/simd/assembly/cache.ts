@@ -1,0 +1,89 @@
+// Attention over the KV cache.
+import { attend } from './attend';
+import { at, F16, F32, loadFour } from './vector';
+
+/** Rounds four floats to f16, in the low 64 bits. Those too small for a normal f16 become zero: they widen slowly. */
+function narrow(v: v128): v128 {
+  const magnitude = f32x4.pmin(f32x4.abs(v), f32x4.splat(65504));
+  const odd = v128.and(i32x4.shr_u(magnitude, 13), i32x4.splat(1));
+  const rounded = i32x4.shr_u(i32x4.add(i32x4.add(magnitude, odd), i32x4.splat(0xfff - 0x38000000)), 13);
+  const bits = v128.andnot(rounded, f32x4.lt(magnitude, f32x4.splat(1.0 / 16384)));
+  const signed = v128.or(bits, v128.and(i32x4.shr_u(v, 16), i32x4.splat(0x8000)));
+  return i16x8.narrow_i32x4_u(signed, signed);
+}
+
+export function cacheStore(
+  task: i32,
+  _scratch: usize,
+  span: i32,
+  rows: i32,
+  queries: i32,
+  keys: i32,
+  size: i32,
+  qkv: usize,
+  cache: usize,
+  format: i32,
+  tables: usize,
+  tableStart: usize,
+  positions: usize,
+): void {
+  const slotSize = 2 * keys * size;
+  for (let row = task * span; row < min((task + 1) * span, rows); row++) {
+    const slot = load<i32>(at(tables, load<i32>(at(tableStart, row)) + load<i32>(at(positions, row))));
+    const from = at(qkv, row * (queries * size + slotSize) + queries * size);
+    for (let d = 0; d < slotSize; d += 4) {
+      const v = v128.load(at(from, d));
+      if (format === F32) v128.store(at(cache, slot * slotSize + d), v);
+      else v128.store64_lane(cache + ((<usize>(slot * slotSize + d)) << 1), narrow(v), 0);
+    }
+  }
+}
+
+/** A task is a span of rows for one key head. Rows of one sequence widen its keys and values once between them. */
+export function cacheAttend(
+  task: i32,
+  scratch: usize,
+  span: i32,
+  rows: i32,
+  queries: i32,
+  keys: i32,
+  size: i32,
+  qkv: usize,
+  cache: usize,
+  format: i32,
+  tables: usize,
+  tableStart: usize,
+  positions: usize,
+  out: usize,
+  longest: i32,
+): void {
+  const group = queries / keys;
+  const key = task % keys;
+  const room = (longest + 7) & ~3;
+  const scores = at(scratch, room);
+  const widened = at(scratch, 2 * room);
+  const valueOffset = at(0, format === F32 ? keys * size : longest * size);
+  let listedTable = -1;
+  let listed = 0;
+  const first = (task / keys) * span;
+  for (let row = first; row < min(first + span, rows); row++) {
+    const table = load<i32>(at(tableStart, row));
+    const count = load<i32>(at(positions, row)) + 1;
+    if (table !== listedTable) listed = 0;
+    listedTable = table;
+    for (; listed < count; listed++) {
+      const from = (load<i32>(at(tables, table + listed)) * 2 * keys + key) * size;
+      const to = at(widened, listed * size);
+      store<usize>(at(scratch, listed), format === F32 ? at(cache, from) : to);
+      if (format === F32) continue;
+      for (let d = 0; d < size; d += 4) {
+        v128.store(at(to, d), loadFour(cache, from + d, F16));
+        v128.store(at(to + valueOffset, d), loadFour(cache, from + keys * size + d, F16));
+      }
+    }
+    for (let head = key * group; head < (key + 1) * group; head++) {
+      const query = at(qkv, (row * (queries + 2 * keys) + head) * size);
+      attend(query, scratch, 0, valueOffset, count, size, scores, at(out, (row * queries + head) * size));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+/** The `simd` backend: WebAssembly SIMD on as many threads as the host can start. */
+import * as tf from '@tensorflow/tfjs';
+import type { Device } from '../device';
+import { SimdBackend } from './backend';
+import { Board, type ThreadSetup } from './board';
+import { plain, relaxed } from './generated/binaries';
+import { Heap } from './heap';
+import { addInto, type Machine, simdKernels } from './kernels';
+
+export interface SimdOptions {
+  threads?: number;
+  /** Starts a thread that calls `new Board(setup).serve()`. Without it there is one thread. */
+  spawn?: (setup: ThreadSetup) => void;
+}
+
+/** Room for the host's own needs and for gaps between tensors. */
+const RESERVED_BYTES = 256 * 2 ** 20;
+
+const decode = (base64: string): Uint8Array<ArrayBuffer> => Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
+
+async function compile(memory: WebAssembly.Memory): Promise<{ module: WebAssembly.Module; fused: boolean }> {
+  if (WebAssembly.validate(decode(relaxed))) {
+    const { module, instance } = await WebAssembly.instantiate(decode(relaxed), { env: { memory } });
+    const probe = instance.exports.probe as (a: number, b: number, c: number) => number;
+    if (probe(2, 3, 5) === 11) return { module, fused: true };
+  }
+  return { module: await WebAssembly.compile(decode(plain)), fused: false };
+}
+
+function createMachine(heap: Heap, backend: SimdBackend, board: Board, threads: number): Machine {
+  let scratchBytes = 0;
+  let scratch = heap.allocate(0);
+  return {
+    threads,
+    address: (tensor) => backend.address(tensor),
+    integers: (tensor) => {
+      const address = backend.address(tensor);
+      return new Int32Array(heap.memory.buffer, address, tensor.size);
+    },
+    bytes: (address, length) => heap.bytes(address, length),
+    withTemporary(bytes, use) {
+      const address = heap.allocate(bytes);
+      try {
+        use(address);
+      } finally {
+        heap.free(address);
+      }
+    },
+    run(kernel, tasks, args, neededScratch = 0) {
+      if (neededScratch > scratchBytes) {
+        const bytes = 2 ** Math.ceil(Math.log2(neededScratch));
+        const larger = heap.allocate(threads * bytes);
+        heap.free(scratch);
+        [scratch, scratchBytes] = [larger, bytes];
+      }
+      board.run(kernel, tasks, scratch, scratchBytes, args);
+    },
+  };
+}
+
+/** Stock ops run on the CPU backend's kernels, except the addition with which the tape joins gradients. */
+function registerStockKernels(backend: SimdBackend, machine: Machine): void {
+  for (const stock of tf.getKernelsForBackend('cpu')) {
+    const add: tf.KernelFunc = (call) => {
+      const { a, b } = call.inputs as tf.BinaryInputs;
+      if (a?.dtype !== 'float32' || b?.dtype !== 'float32' || !tf.util.arraysEqual(a.shape, b.shape)) {
+        return stock.kernelFunc(call);
+      }
+      const out = backend.empty(a.shape, 'float32');
+      addInto(machine, tf.util.sizeFromShape(a.shape), backend.address(a), backend.address(b), backend.address(out));
+      return out;
+    };
+    tf.registerKernel({
+      ...stock,
+      backendName: 'simd',
+      kernelFunc: stock.kernelName === tf.Add ? add : stock.kernelFunc,
+    });
+  }
+}
+
+export async function openSimd({ threads: wanted = 1, spawn }: SimdOptions = {}): Promise<Device> {
+  const threads = spawn ? wanted : 1;
+  const heap = new Heap();
+  const { module, fused } = await compile(heap.memory);
+  const board = new Board({ module, memory: heap.memory, index: 0 });
+  for (let index = 1; index < threads; index++) spawn?.({ module, memory: heap.memory, index });
+  const backend = new SimdBackend(heap);
+  const machine = createMachine(heap, backend, board, threads);
+  if (!tf.registerBackend('simd', () => backend)) throw new Error('The simd backend is already open');
+  registerStockKernels(backend, machine);
+  await tf.setBackend('simd');
+  return {
+    name: 'simd',
+    description: `WebAssembly ${fused ? 'relaxed ' : ''}SIMD on ${threads} ${threads === 1 ? 'thread' : 'threads'}`,
+    kernels: simdKernels(machine),
+    maxTensorBytes: 2 ** 30,
+    memoryBytes: heap.limit - Math.min(RESERVED_BYTES, heap.limit / 8),
+    decodeSteps: 1,
+    bucket: (rows) => rows,
+    empty: (shape, dtype = 'float32') => tf.engine().makeTensorFromTensorInfo(backend.empty(shape, dtype)),
+    write: (target, bytes, byteOffset) => heap.bytes(backend.address(target), 4 * target.size).set(bytes, byteOffset),
+    read: async (source) => heap.bytes(backend.address(source), 4 * source.size).slice().buffer,
+    // Calls cost little beside the arithmetic here, so there is nothing to gain from a list of them.
+    record: (work) => ({ run: () => tf.tidy(work), dispose: () => {} }),
+    settle: async () => {},
+    trim: () => {},
+    async dispose() {
+      board.close();
+      tf.removeBackend('simd');
+      for (const { kernelName } of tf.getKernelsForBackend('simd')) tf.unregisterKernel(kernelName, 'simd');
+    },
+  };
+}

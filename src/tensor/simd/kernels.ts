@@ -1,0 +1,177 @@
+/** Cuts each kernel into tasks and passes tensors as addresses. The arithmetic is in `assembly/`. */
+import type { Tensor, TensorInfo } from '@tensorflow/tfjs';
+import { type Format, type Heads, type Kernels, type Norm, type Product, SQUARES_BLOCK, type View } from '../kernels';
+
+export interface Machine {
+  threads: number;
+  address(tensor: TensorInfo): number;
+  integers(tensor: Tensor): Int32Array;
+  bytes(address: number, length: number): Uint8Array;
+  withTemporary(bytes: number, use: (address: number) => void): void;
+  run(kernel: string, tasks: number, args: readonly number[], scratchBytes?: number): void;
+}
+
+const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2 };
+/** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
+const TASK_SIZE = 16384;
+const MATMUL_SCRATCH = 512 * 1024;
+const MAX_BLOCK_ROWS = 192;
+const MAX_BLOCK_COLUMNS = 576;
+const MIN_TASK_PRODUCTS = 200_000;
+
+const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
+const headSizes = (heads: Heads): number[] => [heads.query, heads.keyValue, heads.size];
+
+/** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
+function blockShape({ m, n, k }: Product, threads: number): [number, number] {
+  let down = Math.ceil(m / MAX_BLOCK_ROWS);
+  let across = Math.ceil(n / MAX_BLOCK_COLUMNS);
+  const wanted = threads === 1 ? 1 : Math.min(4 * threads, (m * n * k) / MIN_TASK_PRODUCTS);
+  while (down * across < wanted) {
+    if (m / down > n / across) down++;
+    else across++;
+  }
+  return [roundUp(m / down, 3), roundUp(n / across, 12)];
+}
+
+/** `out = a + b` over `count` numbers at these addresses. */
+export function addInto(machine: Machine, count: number, a: number, b: number, out: number): void {
+  machine.run('addInto', Math.ceil(count / (4 * TASK_SIZE)), [4 * TASK_SIZE, count, a, b, out]);
+}
+
+export function simdKernels(machine: Machine): Kernels {
+  const at = (tensor: Tensor | undefined, index = 0): number => (tensor ? machine.address(tensor) + 4 * index : 0);
+  const viewAt = ({ tensor, offset, format = 'f32' }: View): number => at(tensor) + offset * (format === 'f32' ? 4 : 2);
+
+  function byRows(kernel: string, rows: number, width: number, args: readonly number[]): void {
+    const span = Math.ceil(TASK_SIZE / width);
+    machine.run(kernel, Math.ceil(rows / span), [span, rows, ...args]);
+  }
+
+  function byRowsAndKeyHeads(kernel: string, qkv: Tensor, heads: Heads, args: number[], scratchFloats: number): void {
+    const rows = qkv.shape[0];
+    const span = Math.min(32, Math.ceil(rows / 8));
+    const tasks = Math.ceil(rows / span) * heads.keyValue;
+    machine.run(kernel, tasks, [span, rows, ...headSizes(heads), ...args], 4 * scratchFloats);
+  }
+
+  function byNormedRuns(kernel: string, { x, gain, epsilon, heads }: Norm, rest: number[]): void {
+    const size = heads?.size ?? gain.size;
+    byRows(kernel, x.size / size, size, [
+      size,
+      heads?.query ?? 0,
+      heads?.keyValue ?? 0,
+      epsilon,
+      at(x),
+      at(gain),
+      ...rest,
+    ]);
+  }
+
+  function matmul(product: Product): void {
+    const { a, b, c, m, n, k, scale = 1, accumulate, bias, residual, lora } = product;
+    const [blockRows, blockColumns] = blockShape(product, machine.threads);
+    const args = [
+      ...[viewAt(a), a.stride, a.transposed ? 1 : 0],
+      ...[viewAt(b), b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32']],
+      ...[viewAt(c), c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual)],
+    ];
+    machine.run('matmul', Math.ceil(m / blockRows) * Math.ceil(n / blockColumns), args, MATMUL_SCRATCH);
+    let first = 0;
+    lora?.parts.forEach((size, part) => {
+      const { low, up, rank, parts } = lora;
+      matmul({
+        a: { tensor: low, offset: part * rank, stride: parts.length * rank },
+        b: { tensor: up, offset: first * rank, stride: rank, transposed: true },
+        c: { ...c, offset: c.offset + first },
+        m,
+        n: size,
+        k: rank,
+        accumulate: true,
+      });
+      first += size;
+    });
+  }
+
+  return {
+    matmul,
+    gatherRows({ table, format, firstRow, ids, out }) {
+      const width = out.size / ids.size;
+      byRows('gatherRows', ids.size, width, [
+        width,
+        at(table),
+        FORMATS[format],
+        firstRow,
+        table.shape[0],
+        at(ids),
+        at(out),
+      ]);
+    },
+    sumRows({ source, order, starts, out }) {
+      const width = out.size / out.shape[0];
+      byRows('sumRows', out.shape[0], width, [width, at(source), at(order), at(starts), at(out)]);
+    },
+    rmsNorm: (args) => byNormedRuns('rmsNorm', args, [at(args.out)]),
+    rmsNormGrad: (args) => byNormedRuns('rmsNormGrad', args, [at(args.dy), at(args.dx), at(args.gainTerms)]),
+    rope({ qkv, heads, positions, angles, inverse, out }) {
+      const args = [...headSizes(heads), at(qkv), at(positions), at(angles), inverse ? -1 : 1, at(out)];
+      byRows('rope', positions.size, qkv.size / positions.size, args);
+    },
+    attention({ qkv, heads, subtreeEnd, out, logSums }) {
+      const args = [at(qkv), at(subtreeEnd), at(out), at(logSums)];
+      byRowsAndKeyHeads('attention', qkv, heads, args, 2 * (qkv.shape[0] + 8));
+    },
+    attentionGrad({ qkv, heads, subtreeEnd, out, logSums, dOut, dQkv }) {
+      const scratch = 6 * (qkv.shape[0] + 8);
+      machine.withTemporary(4 * logSums.size, (deltas) => {
+        const tree = [at(qkv), at(subtreeEnd)];
+        const rest = [at(logSums), at(dOut), at(dQkv), deltas];
+        byRowsAndKeyHeads('attentionGradQueries', qkv, heads, [...tree, at(out), ...rest], scratch);
+        byRowsAndKeyHeads('attentionGradKeys', qkv, heads, [...tree, ...rest], scratch);
+      });
+    },
+    cachedAttention({ qkv, heads, cache, format, tables, tableStart, positions, out }) {
+      const args = [at(qkv), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
+      byRows('cacheStore', positions.size, 2 * heads.keyValue * heads.size, [...headSizes(heads), ...args]);
+      const longest = 1 + machine.integers(positions).reduce((a, b) => Math.max(a, b));
+      byRowsAndKeyHeads('cacheAttend', qkv, heads, [...args, at(out), longest], 2 * (longest + 8) * (heads.size + 1));
+    },
+    swiglu({ x, out }) {
+      const inner = out.size / out.shape[0];
+      byRows('swiglu', out.shape[0], 2 * inner, [inner, at(x), at(out)]);
+    },
+    swigluGrad({ x, dy, dx }) {
+      const inner = dy.size / dy.shape[0];
+      byRows('swigluGrad', dy.shape[0], 2 * inner, [inner, at(x), at(dy), at(dx)]);
+    },
+    tokenScores({ logits, tokens, first, count, temperature, logprobs, entropies, logSums }) {
+      const vocabulary = logits.size / logits.shape[0];
+      const targets = [tokens, logprobs, entropies, logSums].map((tensor) => at(tensor, first));
+      byRows('tokenScores', count, vocabulary, [vocabulary, temperature, at(logits), ...targets]);
+    },
+    logitGrad({ logits, tokens, first, count, temperature, logSums, dLogprobs }) {
+      const vocabulary = logits.size / logits.shape[0];
+      const targets = [tokens, logSums, dLogprobs].map((tensor) => at(tensor, first));
+      byRows('logitGrad', count, vocabulary, [vocabulary, temperature, at(logits), ...targets]);
+    },
+    draw({ logits, keys, temperatures, tokens, positions, drawn }) {
+      const rows = tokens.size;
+      const vocabulary = logits.size / rows;
+      const addresses = [logits, keys, temperatures, tokens, positions, drawn].map((tensor) => at(tensor));
+      byRows('draw', rows, vocabulary, [vocabulary, drawn.size / (3 * rows), ...addresses]);
+    },
+    sumSquares: ({ x, out }) => machine.run('sumSquares', out.size, [SQUARES_BLOCK, x.size, at(x), at(out)]),
+    adamW(step) {
+      const { weights, gradientScale, beta1, beta2, decay, stepSize, secondCorrection, epsilon } = step;
+      const arrays = [weights, step.gradient, step.firstMoments, step.secondMoments].map((tensor) => at(tensor));
+      const numbers = [gradientScale, beta1, beta2, decay, stepSize, secondCorrection, epsilon];
+      machine.run('adamW', Math.ceil(weights.size / TASK_SIZE), [TASK_SIZE, weights.size, ...arrays, ...numbers]);
+    },
+    copy({ source, sourceOffset, target, targetOffset, count, accumulate }) {
+      const from = at(source, sourceOffset);
+      const to = at(target, targetOffset);
+      if (accumulate) addInto(machine, count, from, to, to);
+      else machine.bytes(to, 4 * count).set(machine.bytes(from, 4 * count));
+    },
+  };
+}

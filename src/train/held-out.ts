@@ -1,0 +1,52 @@
+/** When a run is evaluated, and which checkpoint is best. `dev` chooses; `test` only reports. */
+import type { RunConfig } from '../core/config';
+import type { Split } from '../core/environment';
+import type { EvalEvent, RunEvent } from '../core/events';
+import { evaluate } from './evaluate';
+import type { Parts } from './parts';
+
+const evalsIn = (events: readonly RunEvent[]): EvalEvent[] => events.filter((event) => event.event === 'eval');
+
+/** The earliest step with the highest success on `dev`. */
+export function bestStepIn(events: readonly RunEvent[]): number | undefined {
+  const onDev = evalsIn(events).filter(({ split }) => split === 'dev');
+  return onDev.toSorted((a, b) => b.success - a.success || a.step - b.step)[0]?.step;
+}
+
+export class HeldOut {
+  private constructor(
+    private readonly config: RunConfig,
+    private readonly parts: Parts,
+    private readonly splits: readonly Split[],
+    private readonly done: EvalEvent[],
+  ) {}
+
+  /** Evaluations that the store has are not repeated, and one that was interrupted is. */
+  static async open(config: RunConfig, parts: Parts): Promise<HeldOut> {
+    const splits: Split[] = [];
+    if (config.eval.every > 0) splits.push('dev');
+    if (config.eval.test) splits.push('test');
+    return new HeldOut(config, parts, splits, evalsIn(await parts.store.events()));
+  }
+
+  get bestStep(): number | undefined {
+    return bestStepIn(this.done);
+  }
+
+  async *evaluateIfDue(step: number, signal: AbortSignal): AsyncGenerator<RunEvent> {
+    const { config, parts } = this;
+    for (const split of this.splits) {
+      const due = step === 0 || step === config.steps || (split === 'dev' && step % config.eval.every === 0);
+      if (!due || this.done.some((event) => event.step === step && event.split === split)) continue;
+      if ((await parts.simulator.tasks(split)).length === 0) {
+        const message = `No task falls in the ${split} split, so it is not evaluated. Give more data.`;
+        if (step === 0) yield { event: 'warning', step, code: 'empty-split', message };
+        continue;
+      }
+      const events = yield* evaluate(config, parts.simulator, split, step, signal);
+      await parts.store.append(events);
+      this.done.push(...evalsIn(events));
+      yield* events;
+    }
+  }
+}

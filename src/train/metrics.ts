@@ -1,0 +1,59 @@
+/** What is reported about episodes. Names follow TRL's where it has one. */
+import type { Metrics, Transcript } from '../core/events';
+import { type Fault, type Group, sampledLogprobs, type Trajectory } from '../core/trajectory';
+import { allEqual, mean, standardDeviation } from '../rl/statistics';
+
+function share<T>(items: readonly T[], holds: (item: T) => boolean): number {
+  return mean(items.map((item) => Number(holds(item))));
+}
+
+export function episodeMetrics(trajectories: readonly Trajectory[], faults: readonly Fault[]): Metrics {
+  const turns = trajectories.flatMap((trajectory) => trajectory.turns);
+  // Every turn but the one that ended the episode was answered by the environment.
+  const answered = trajectories.flatMap(({ turns, stop }) => (stop === 'done' ? turns.slice(0, -1) : turns));
+  const own = trajectories.map(({ outcome }) => outcome.metrics ?? {});
+  const names = new Set(own.flatMap(Object.keys));
+  return {
+    ...Object.fromEntries(
+      [...names].map((name) => [name, mean(own.map((metrics) => metrics[name]).filter(Number.isFinite))]),
+    ),
+    reward: mean(trajectories.map(({ outcome }) => outcome.reward)),
+    success: share(trajectories, ({ outcome }) => outcome.success),
+    entropy: mean(turns.flatMap(({ entropies }) => [...entropies])),
+    'completions/mean_length': mean(trajectories.map((trajectory) => sampledLogprobs(trajectory).length)),
+    'completions/clipped_ratio': share(
+      trajectories,
+      ({ turns, stop }) => stop === 'context' || turns.some(({ cut }) => cut),
+    ),
+    'tools/failure_frequency': share(answered, ({ failed }) => failed),
+    'turns/mean': mean(trajectories.map(({ turns }) => turns.length)),
+    faults: faults.length,
+  };
+}
+
+export function groupMetrics(groups: readonly Group[]): Metrics {
+  const rewards = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.reward));
+  const passed = groups.map(({ trajectories }) => share(trajectories, ({ outcome }) => outcome.success));
+  return {
+    reward_std: mean(rewards.map(standardDeviation)),
+    frac_reward_zero_std: share(rewards, allEqual),
+    'groups/all_good': share(passed, (part) => part === 1),
+    'groups/all_bad': share(passed, (part) => part === 0),
+    'groups/mixed': share(passed, (part) => part > 0 && part < 1),
+  };
+}
+
+export function transcripts(trajectories: readonly Trajectory[]): Transcript[] {
+  return trajectories.map(({ task, messages, stop, outcome: { reward, success, checks } }) => ({
+    task: task.id,
+    messages,
+    reward,
+    success,
+    checks,
+    stop,
+  }));
+}
+
+export function secondsSince(began: number): number {
+  return Math.round(performance.now() - began) / 1000;
+}

@@ -1,0 +1,16 @@
+import type { StartEvent } from '../core/events';
+import type { Learner } from '../core/policy';
+import type { RunStore } from '../core/run-store';
+import type { Simulator } from '../core/trajectory';
+import type { CurriculumFactory } from '../rl/curriculum';
+import type { Method } from '../rl/method';
+
+/** What the host hands to the loop. The simulator samples from the weights that the learner trains. */
+export interface Parts {
+  about: Pick<StartEvent, 'backend' | 'device' | 'model'>;
+  simulator: Simulator;
+  learner: Learner;
+  method: Method;
+  curriculum: CurriculumFactory;
+  store: RunStore;
+}
