@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { VARIANTS } from '../../src/tensor/webgpu/kernels/matmul-variants';
 import { type BrowserSession, openBrowser } from '../support/browser';
 import { kernelCases } from '../support/kernel-cases';
+import type { KernelCase } from '../support/kernel-check';
 
 let browser: BrowserSession;
 
@@ -10,17 +11,22 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-function testCases(variant: string, wanted: (kernel: string) => boolean) {
-  kernelCases.forEach(({ kernel, name }, index) => {
-    if (!wanted(kernel)) return;
-    test(name, async () => {
-      expect(await browser.call('test/browser/pages/webgpu-kernels.ts', 'check', variant, index)).toEqual([]);
+function testCases(variant: string, cacheTeams: number, wanted: (kernelCase: KernelCase) => boolean) {
+  kernelCases.forEach((kernelCase, index) => {
+    if (!wanted(kernelCase)) return;
+    test(kernelCase.name, async () => {
+      expect(await browser.call('test/browser/pages/webgpu-kernels.ts', 'check', index, variant, cacheTeams)).toEqual(
+        [],
+      );
     });
   });
 }
 
-testCases('lanes', (kernel) => kernel !== 'matmul');
+// Compiling takes most of the time here, and this variant compiles fastest.
+describe('register4', () => testCases('register4', 1, () => true));
 
-describe.each(Object.keys(VARIANTS))('%s', (variant) => {
-  testCases(variant, (kernel) => kernel === 'matmul');
+describe.each(Object.keys(VARIANTS).filter((variant) => variant !== 'register4'))('%s', (variant) => {
+  testCases(variant, 1, ({ kernel, storageOnly }) => kernel === 'matmul' && !storageOnly);
 });
+
+describe('eight teams', () => testCases('register4', 8, ({ kernel }) => kernel === 'cachedAttention'));

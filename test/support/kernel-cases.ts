@@ -8,12 +8,12 @@ export const kernelCases: KernelCase[] = [];
 
 let uniform = uniformStream(0);
 
-function add(kernel: KernelCase['kernel'], name: string, make: () => object, tolerance?: number) {
+function add(kernel: KernelCase['kernel'], name: string, make: () => object, options: Partial<KernelCase> = {}) {
   const args = () => {
     uniform = uniformStream(derive(1, kernel, name));
     return make();
   };
-  kernelCases.push({ kernel, name: `${kernel}: ${name}`, args, tolerance });
+  kernelCases.push({ kernel, name: `${kernel}: ${name}`, args, ...options });
 }
 
 const ROUND = { f32: Math.fround, f16: roundToHalf, bf16: (x: number) => Math.round(x * 128) / 128 };
@@ -75,6 +75,7 @@ function linear(m: number, parts: number[], k: number, rank: number, format: For
 
 const ODD = { offset: 3, gap: 2 };
 const ALIGNED = { offset: 8, gap: 4 };
+const STORAGE = { storageOnly: true };
 
 for (const layout of ['NN', 'NT', 'TN']) {
   add('matmul', `${layout} of one number`, () => product(layout, [1, 1, 1]));
@@ -85,16 +86,23 @@ for (const layout of ['NN', 'NT', 'TN']) {
 }
 for (const layout of ['NN', 'NT']) {
   for (const format of ['bf16', 'f16'] as const) {
-    add('matmul', `${layout} on ${format}`, () => product(layout, [35, 88, 72], ALIGNED, format));
-    add('matmul', `${layout} on ${format} of odd sizes`, () => product(layout, [5, 21, 35], ODD, format));
+    add('matmul', `${layout} on ${format}`, () => product(layout, [35, 88, 72], ALIGNED, format), {
+      storageOnly: format === 'f16',
+    });
+    add('matmul', `${layout} on ${format} of odd sizes`, () => product(layout, [5, 21, 35], ODD, format), STORAGE);
   }
 }
-add('matmul', 'TN on bf16', () => product('TN', [20, 24, 19], {}, 'bf16'));
+add('matmul', 'TN on bf16', () => product('TN', [20, 24, 19], {}, 'bf16'), STORAGE);
 add('matmul', 'TN over an odd number of rows', () => accumulating('TN', [16, 72, 131], {}));
 add('matmul', 'NT with a long k and a small result', () => product('NT', [32, 16, 2048]));
 add('matmul', 'NN over a whole vocabulary', () => product('NN', [3, 24, 49_152], {}, 'bf16'));
 add('matmul', 'NT onto a large vocabulary', () => product('NT', [2, 151_936, 8], {}, 'bf16'));
-add('matmul', 'NT onto part of an odd vocabulary', () => product('NT', [9, 101, 16], { offset: 8, gap: 8 }, 'bf16'));
+add(
+  'matmul',
+  'NT onto part of an odd vocabulary',
+  () => product('NT', [9, 101, 16], { offset: 8, gap: 8 }, 'bf16'),
+  STORAGE,
+);
 add('matmul', 'every term, with LoRA in three parts', () => linear(37, [40, 8, 24], 48, 16, 'bf16'));
 add('matmul', 'every term, with LoRA of odd rank in two parts', () => linear(1, [8, 72], 24, 3, 'f32'));
 add('matmul', 'every term at odd offsets', () => linear(18, [24], 8, 33, 'f32', ODD));
@@ -117,7 +125,7 @@ add(
     const table = new Host([1, 8], Float64Array.from(numbers), 'f16');
     return { table, format: 'f16', firstRow: 0, ids: ints([0]), out: blank(1, 8) };
   },
-  0,
+  { tolerance: 0 },
 );
 add('gatherRows', 'single numbers', () => {
   const ids = ints(range(301).map(() => below(9)));
@@ -199,8 +207,8 @@ function addAttention(name: string, heads: Heads, forest: Tree[], spread = 1.5, 
     oracle.attention(args);
     return { ...args, dOut: random(args.out.shape, 1 / spread), dQkv: blank(rows, qkvWidth(heads)) };
   };
-  add('attention', name, forward, tolerance);
-  add('attentionGrad', name, backward, tolerance);
+  add('attention', name, forward, { tolerance });
+  add('attentionGrad', name, backward, { tolerance });
 }
 
 for (const heads of HEADS) addAttention(nameOf(heads), heads, [[9, [14], [3, [8], [5]]], [6]]);
@@ -233,7 +241,7 @@ function decoding(heads: Heads, format: 'f32' | 'f16', rows: number[][]) {
 const nextTokens = (...positions: number[]) => positions.map((position, sequence) => [sequence, position]);
 
 for (const format of ['f32', 'f16'] as const) {
-  for (const heads of HEADS) {
+  for (const heads of format === 'f16' ? HEADS : [HEADS[1]]) {
     add('cachedAttention', `${nameOf(heads)} in ${format}`, () =>
       decoding(heads, format, nextTokens(2, 127, 128, 300)),
     );

@@ -11,6 +11,8 @@ export interface KernelCase {
   args(): object;
   /** Of the larger of 1 and the expected size. */
   tolerance?: number;
+  /** Differs from another case only in how an operand is stored, so variants that share that code need not all run it. */
+  storageOnly?: boolean;
 }
 
 function toHalf(value: number) {

@@ -2,12 +2,13 @@
 import * as tf from '@tensorflow/tfjs';
 import { InputError } from '../../core/errors';
 import type { JsonObject } from '../../core/json';
-import { launchProduct, type MatmulChoice, SHAPE_CLASSES, type ShapeClass } from './kernels/matmul';
+import type { Choice } from './kernels';
+import { launchProduct, SHAPE_CLASSES, type ShapeClass } from './kernels/matmul';
 import { VARIANTS, type VariantName } from './kernels/matmul-variants';
 import type { Launcher } from './launch';
 
 /** It is stored with a run, so a variant keeps its name and its order of sums. */
-export type KernelChoice = { version: 1 } & MatmulChoice;
+export type KernelChoice = { version: 1 } & Choice;
 
 interface Contest {
   /** m, n and k. */
@@ -15,7 +16,10 @@ interface Contest {
   variants: readonly VariantName[];
 }
 
-/** A GPU needs large products to fill it, and has no room for the largest register tile. */
+/**
+ * A GPU needs large products to fill it, and has no room for the largest register tile. In software the variants with
+ * workgroup memory take seconds to compile, and then lose.
+ */
 const CONTESTS: Record<'hardware' | 'software', Record<ShapeClass, Contest>> = {
   hardware: {
     fewRows: { shape: [4, 2048, 1024], variants: ['lanes', 'register4'] },
@@ -23,9 +27,9 @@ const CONTESTS: Record<'hardware' | 'software', Record<ShapeClass, Contest>> = {
     manyTiles: { shape: [1024, 1024, 512], variants: ['workgroup8', 'workgroup4', 'register8', 'register4'] },
   },
   software: {
-    fewRows: { shape: [4, 512, 256], variants: ['lanes', 'register4'] },
-    fewTiles: { shape: [32, 256, 256], variants: ['lanes', 'register16'] },
-    manyTiles: { shape: [128, 128, 256], variants: ['workgroup8', 'register16'] },
+    fewRows: { shape: [4, 1024, 256], variants: ['register4', 'register8'] },
+    fewTiles: { shape: [32, 512, 256], variants: ['register8', 'register16'] },
+    manyTiles: { shape: [128, 128, 256], variants: ['register8', 'register16'] },
   },
 };
 
@@ -74,12 +78,14 @@ export async function chooseByTiming(launcher: Launcher, settle: Settle, softwar
     fewRows: await fastest(launcher, settle, contests.fewRows),
     fewTiles: await fastest(launcher, settle, contests.fewTiles),
     manyTiles: await fastest(launcher, settle, contests.manyTiles),
+    cacheTeams: software ? 1 : 8,
   };
 }
 
 export function parseChoice(stored: JsonObject): KernelChoice {
   const known = SHAPE_CLASSES.every((shapeClass) => Object.keys(VARIANTS).includes(stored[shapeClass] as string));
-  if (stored.version === 1 && known) return stored as KernelChoice;
+  if (stored.version === 1 && known && (stored.cacheTeams === 1 || stored.cacheTeams === 8))
+    return stored as KernelChoice;
   throw new InputError(
     `The run's kernelChoice, ${JSON.stringify(stored)}, names GPU kernels that this version does not have. ` +
       'Update Rehearse, or choose the simd backend.',

@@ -3,17 +3,18 @@ import { kernelCases } from '../../support/kernel-cases';
 import { checkKernel } from '../../support/kernel-check';
 import { openWith } from './webgpu-open';
 
-let open: { variant: string; device: Device } | undefined;
+let open: { key: string; device: Device } | undefined;
 
-export async function check(variant: string, index: number) {
-  if (open?.variant !== variant) {
+export async function check(index: number, variant: string, cacheTeams: number) {
+  const key = `${variant} ${cacheTeams}`;
+  if (open?.key !== key) {
     await open?.device.dispose();
-    open = { variant, device: await openWith(variant) };
+    open = { key, device: await openWith(variant, cacheTeams) };
   }
   try {
     return await checkKernel(open.device, kernelCases[index]);
   } catch (error) {
-    open.variant = ''; // A device that has failed stays so, and would fail the later cases too.
+    open.key = ''; // A device that has failed stays so, and would fail the later cases too.
     throw error;
   }
 }

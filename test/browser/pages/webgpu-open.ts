@@ -7,7 +7,7 @@ export async function requireAdapter() {
 }
 
 /** With one matmul variant for every shape, and so with no timing. */
-export async function openWith(variant: string) {
-  const kernelChoice = { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant };
+export async function openWith(variant: string, cacheTeams = 1) {
+  const kernelChoice = { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams };
   return openWebGpu(await requireAdapter(), { kernelChoice });
 }

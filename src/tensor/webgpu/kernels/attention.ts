@@ -9,7 +9,7 @@
 import type { Tensor } from '@tensorflow/tfjs';
 import type { Heads } from '../../kernels';
 import type { Launch, Launcher } from '../launch';
-import { type ArgsOf, LOWEST, list, qkvWidth, unroll } from './wgsl';
+import { type ArgsOf, headConstants, LOWEST, list, qkvWidth, unroll } from './wgsl';
 
 const BLOCK = 32;
 
@@ -17,14 +17,14 @@ const BLOCK = 32;
 function common(heads: Heads): string {
   return `
     const BLOCK = ${BLOCK}u;
-    const QUADS = ${heads.size / 4}u;
+    ${headConstants(heads)}
     const SCALE = ${1 / Math.sqrt(heads.size)};
     const FOUR = vec4u(0u, 1u, 2u, 3u);
 
     fn clamped(first: u32) -> vec4u { return min(first + FOUR, vec4u(u.rows - 1u)); }
-    fn inQkv(rows: vec4u, head: u32) -> vec4u { return (rows * (u.query + 2u * u.keyValue) + head) * QUADS; }
-    fn inOut(rows: vec4u, head: u32) -> vec4u { return (rows * u.query + head) * QUADS; }
-    fn keyHeadOf(head: u32) -> u32 { return u.query + head / (u.query / u.keyValue); }
+    fn inQkv(rows: vec4u, head: u32) -> vec4u { return (rows * (QUERY + 2u * KEY_VALUE) + head) * QUADS; }
+    fn inOut(rows: vec4u, head: u32) -> vec4u { return (rows * QUERY + head) * QUADS; }
+    fn keyHeadOf(head: u32) -> u32 { return QUERY + head / (QUERY / KEY_VALUE); }
 
     // Which of four rows see a key.
     fn see(rows: vec4u, key: u32) -> vec4<bool> {
@@ -114,7 +114,7 @@ function forward(heads: Heads): string {
     var<workgroup> weights: array<vec4f, BLOCK * 8u>;
 
     fn run(group: u32, thread: u32) {
-      ${placeThread('u.query')}
+      ${placeThread('QUERY')}
       let keyHead = keyHeadOf(head);
       var top = vec4f(${LOWEST});
       var total = vec4f();
@@ -140,7 +140,7 @@ function forward(heads: Heads): string {
         ${sums.scale('shrink')}
         for (var j = 0u; j < min(BLOCK, end - block); j++) {
           let weight = weights[j * 8u + team];
-          let value = inQkv(vec4u(block + j), keyHead + u.keyValue).x;
+          let value = inQkv(vec4u(block + j), keyHead + KEY_VALUE).x;
           total += weight;
           ${sums.add('weight', 'qkv', 'value')}
         }
@@ -149,7 +149,7 @@ function forward(heads: Heads): string {
       let starts = inOut(rows, head);
       ${sums.scale('share')}
       ${sums.store('out', 'starts')}
-      if (lane < 4u && own + lane < u.rows) { logSums[(own + lane) * u.query + head] = (top + log(total))[lane]; }
+      if (lane < 4u && own + lane < u.rows) { logSums[(own + lane) * QUERY + head] = (top + log(total))[lane]; }
     }`;
 }
 
@@ -163,21 +163,21 @@ function queryGrad(heads: Heads): string {
     var<workgroup> dScores: array<vec4f, BLOCK * 8u>;
 
     fn run(group: u32, thread: u32) {
-      ${placeThread('u.query')}
+      ${placeThread('QUERY')}
       let keyHead = keyHeadOf(head);
       let queries = inQkv(rows, head);
       let outs = inOut(rows, head);
-      let logSum = vec4f(${list(4, (i) => `logSums[rows[${i}] * u.query + head]`)});
+      let logSum = vec4f(${list(4, (i) => `logSums[rows[${i}] * QUERY + head]`)});
       var baseline = vec4f();
       for (var d = 0u; d < QUADS; d++) {
         baseline += vec4f(${list(4, (i) => `dot(dOut[outs[${i}] + d], out[outs[${i}] + d])`)});
       }
-      if (lane < 4u && own + lane < u.rows) { baselines[(own + lane) * u.query + head] = baseline[lane]; }
+      if (lane < 4u && own + lane < u.rows) { baselines[(own + lane) * QUERY + head] = baseline[lane]; }
       ${sums.declare()}
       for (var block = nextKey(0u, first); block < end; block = nextKey(block + BLOCK, first)) {
         let key = block + 4u * lane;
         let scores = scoresOf(queries, inQkv(clamped(key), keyHead)) * SCALE;
-        let dWeights = dWeightsOf(outs, inQkv(clamped(key), keyHead + u.keyValue));
+        let dWeights = dWeightsOf(outs, inQkv(clamped(key), keyHead + KEY_VALUE));
         workgroupBarrier();
         ${unroll(
           4,
@@ -208,15 +208,15 @@ function keyValueGrad(heads: Heads): string {
     var<workgroup> dScores: array<vec4f, BLOCK * 8u>;
 
     fn run(group: u32, thread: u32) {
-      ${placeThread('u.keyValue')}
-      let keys = inQkv(rows, u.query + head);
-      let values = inQkv(rows, u.query + u.keyValue + head);
+      ${placeThread('KEY_VALUE')}
+      let keys = inQkv(rows, QUERY + head);
+      let values = inQkv(rows, QUERY + KEY_VALUE + head);
       let ends = vec4u(${list(4, (i) => `subtreeEnd[rows[${i}]]`)});
       var reach = 0u;
       for (var key = first; key < end; key++) { reach = max(reach, min(subtreeEnd[key], u.rows)); }
       ${dKeys.declare()}
       ${dValues.declare()}
-      let sharers = u.query / u.keyValue;
+      let sharers = QUERY / KEY_VALUE;
       for (var queryHead = head * sharers; queryHead < (head + 1u) * sharers; queryHead++) {
         for (var block = first; block < reach; block += BLOCK) {
           let others = clamped(block + 4u * lane);
@@ -227,7 +227,7 @@ function keyValueGrad(heads: Heads): string {
             4,
             (j) => `{
               let seen = (rows <= vec4u(others[${j}])) & (vec4u(others[${j}]) < ends);
-              let at = others[${j}] * u.query + queryHead;
+              let at = others[${j}] * QUERY + queryHead;
               let weight = select(vec4f(), exp(min(scores[${j}] - logSums[at], vec4f(1.0))), seen);
               weights[(4u * lane + ${j}u) * 8u + team] = weight;
               dScores[(4u * lane + ${j}u) * 8u + team] = weight * (dWeights[${j}] - baselines[at]) * SCALE;
@@ -256,13 +256,13 @@ function gridOf(qkv: Tensor, heads: Heads, owners: number): Pick<Launch, 'thread
     threads: 64,
     groups: Math.ceil(rows / BLOCK) * owners,
     cost: 4 * rows * rows * heads.query * heads.size,
-    integers: { rows, query: heads.query, keyValue: heads.keyValue },
+    integers: { rows },
   };
 }
 
 export function attention(launcher: Launcher, { qkv, heads, subtreeEnd, out, logSums }: ArgsOf<'attention'>): void {
   launcher.launch({
-    name: `attention ${heads.size}`,
+    name: `attention ${headConstants(heads)}`,
     ...gridOf(qkv, heads, heads.query),
     reads: { qkv: [qkv, 'vec4f'], subtreeEnd: [subtreeEnd, 'u32'] },
     writes: { out: [out, 'vec4f'], logSums: [logSums, 'f32'] },
@@ -280,14 +280,14 @@ export function attentionGrad(launcher: Launcher, args: ArgsOf<'attentionGrad'>)
     dOut: [dOut, 'vec4f'],
   };
   launcher.launch({
-    name: `queryGrad ${heads.size}`,
+    name: `queryGrad ${headConstants(heads)}`,
     ...gridOf(qkv, heads, heads.query),
     reads: { ...reads, out: [out, 'vec4f'] },
     writes: { dQkv: [dQkv, 'vec4f'], baselines: [baselines, 'f32'] },
     code: () => queryGrad(heads),
   });
   launcher.launch({
-    name: `keyValueGrad ${heads.size}`,
+    name: `keyValueGrad ${headConstants(heads)}`,
     ...gridOf(qkv, heads, heads.keyValue),
     reads: { ...reads, baselines: [baselines, 'f32'] },
     writes: { dQkv: [dQkv, 'vec4f'] },

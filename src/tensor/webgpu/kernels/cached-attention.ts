@@ -7,7 +7,7 @@
  */
 import type { CacheAccess } from '../../kernels';
 import type { Binding, Launcher } from '../launch';
-import { type ArgsOf, LOWEST, launchElements, list, qkvWidth, unroll, widen } from './wgsl';
+import { type ArgsOf, headConstants, LOWEST, launchElements, list, qkvWidth, unroll, widen } from './wgsl';
 
 const MOST_THREADS = 128;
 
@@ -53,10 +53,11 @@ function store(launcher: Launcher, access: CacheAccess, rows: number): void {
   });
 }
 
-function attend({ heads, format }: CacheAccess): string {
+function attend({ heads, format }: CacheAccess, bundles: number): string {
   const cached = format === 'f16' ? 'vec4f(widen(cache[at].x), widen(cache[at].y))' : 'cache[at]';
   return `
-    const QUADS = ${heads.size / 4}u;
+    ${headConstants(heads)}
+    const BUNDLES = ${bundles}u; // Of four query heads, for each key head.
     ${widen(format)}
     fn cached(at: u32) -> vec4f { return ${cached}; }
     var<workgroup> scores: array<vec4f, THREADS>;
@@ -66,13 +67,13 @@ function attend({ heads, format }: CacheAccess): string {
     var<workgroup> partSums: array<mat4x4f, THREADS>;
 
     fn run(group: u32, thread: u32) {
-      let row = group / (u.keyValue * u.bundles);
-      let keyHead = group / u.bundles % u.keyValue;
-      let sharers = u.query / u.keyValue;
-      let firstHead = keyHead * sharers + group % u.bundles * 4u;
+      let row = group / (KEY_VALUE * BUNDLES);
+      let keyHead = group / BUNDLES % KEY_VALUE;
+      let sharers = QUERY / KEY_VALUE;
+      let firstHead = keyHead * sharers + group % BUNDLES * 4u;
       let headCount = min(4u, (keyHead + 1u) * sharers - firstHead);
       let heads = firstHead + min(vec4u(0u, 1u, 2u, 3u), vec4u(headCount - 1u));
-      let queries = (row * (u.query + 2u * u.keyValue) + heads) * QUADS;
+      let queries = (row * (QUERY + 2u * KEY_VALUE) + heads) * QUADS;
       let context = positions[row] + 1u;
       let lane = thread % QUADS;
       let team = thread / QUADS;
@@ -83,7 +84,7 @@ function attend({ heads, format }: CacheAccess): string {
       for (var chunk = 0u; chunk < context; chunk += THREADS) {
         let count = min(THREADS, context - chunk);
         if (thread < count) {
-          let key = (tables[tableStart[row] + chunk + thread] * 2u * u.keyValue + keyHead) * QUADS;
+          let key = (tables[tableStart[row] + chunk + thread] * 2u * KEY_VALUE + keyHead) * QUADS;
           var score = vec4f();
           for (var d = 0u; d < QUADS; d++) {
             score += cached(key + d) * mat4x4f(${list(4, (h) => `qkv[queries[${h}] + d]`)});
@@ -100,7 +101,7 @@ function attend({ heads, format }: CacheAccess): string {
         sums = mat4x4f(${list(4, (h) => `sums[${h}] * shrink[${h}]`)});
         for (var i = team; i < count; i += THREADS / QUADS) {
           let weight = exp(scores[i] - top);
-          let value = cached(slots[i] + u.keyValue * QUADS + lane);
+          let value = cached(slots[i] + KEY_VALUE * QUADS + lane);
           total += weight;
           sums += mat4x4f(${list(4, (h) => `value * weight[${h}]`)});
         }
@@ -123,12 +124,12 @@ function attend({ heads, format }: CacheAccess): string {
         total += totals[other] * shrink;
         sums += mat4x4f(${list(4, (h) => `partSums[other * QUADS + lane][${h}] * shrink[${h}]`)});
       }
-      let at = (row * u.query + heads) * QUADS + lane;
+      let at = (row * QUERY + heads) * QUADS + lane;
       ${unroll(4, (h) => `if (${h}u < headCount) { out[at[${h}]] = sums[${h}] / total[${h}]; }`)}
     }`;
 }
 
-export function cachedAttention(launcher: Launcher, args: ArgsOf<'cachedAttention'>): void {
+export function cachedAttention(launcher: Launcher, mostTeams: number, args: ArgsOf<'cachedAttention'>): void {
   const { qkv, heads, format, tables, out } = args;
   const rows = qkv.size / qkvWidth(heads);
   const quads = heads.size / 4;
@@ -139,13 +140,13 @@ export function cachedAttention(launcher: Launcher, args: ArgsOf<'cachedAttentio
   const groups = rows * heads.keyValue * bundles;
   store(launcher, args, rows);
   launcher.launch({
-    name: `cachedAttention ${format} ${heads.size}`,
-    threads: quads * Math.min(8, Math.floor(MOST_THREADS / quads)),
+    name: `cachedAttention ${format} ${headConstants(heads)}`,
+    threads: quads * Math.min(mostTeams, Math.floor(MOST_THREADS / quads)),
     groups,
     cost: 16 * groups * heads.size * Math.min(tables.size, ASSUMED_CONTEXT),
     reads: { ...inputsOf(args), cache: cacheBinding(args) },
     writes: { out: [out, 'vec4f'] },
-    integers: { query: heads.query, keyValue: heads.keyValue, bundles },
-    code: () => attend(args),
+    integers: {},
+    code: () => attend(args, bundles),
   });
 }

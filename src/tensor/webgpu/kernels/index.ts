@@ -8,7 +8,12 @@ import { rmsNorm, rmsNormGrad } from './norm';
 import { adamW, sumSquares } from './optimizer';
 import { draw, logitGrad, tokenScores } from './softmax';
 
-export function createKernels(launcher: Launcher, choice: MatmulChoice): Kernels {
+export type Choice = MatmulChoice & {
+  /** How many teams of threads share a row's context in `cachedAttention`. */
+  cacheTeams: number;
+};
+
+export function createKernels(launcher: Launcher, choice: Choice): Kernels {
   return {
     matmul: (product) => launchProduct(launcher, choice[shapeClassOf(product)], product),
     gatherRows: (args) => gatherRows(launcher, args),
@@ -18,7 +23,7 @@ export function createKernels(launcher: Launcher, choice: MatmulChoice): Kernels
     rope: (args) => rope(launcher, args),
     attention: (args) => attention(launcher, args),
     attentionGrad: (args) => attentionGrad(launcher, args),
-    cachedAttention: (args) => cachedAttention(launcher, args),
+    cachedAttention: (args) => cachedAttention(launcher, choice.cacheTeams, args),
     swiglu: (args) => swiglu(launcher, args),
     swigluGrad: (args) => swigluGrad(launcher, args),
     tokenScores: (args) => tokenScores(launcher, args),

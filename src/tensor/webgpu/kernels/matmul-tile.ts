@@ -2,7 +2,7 @@
  * The WGSL that all matmul variants share: reading the operands, and one thread's square tile of sums.
  *
  * A thread's tile starts at (`row`, `column`), and `sum{i}_{q}` is quad q of its row i. Reads past the edge of a
- * matrix give its last numbers again, and the results of those are never stored. Reads past k are not left so.
+ * matrix give its last numbers again. Past m or n the results are never stored, and past k those of `a` are zeroed.
  */
 import type { Format } from '../../kernels';
 import { list, unroll, widen } from './wgsl';
@@ -22,30 +22,68 @@ export interface Layout {
 }
 
 /**
- * `fn {name}Quad(line, at)`: four numbers of a line in memory. Where k is not a multiple of four, the operand that
- * runs along k is read number by number and gives zeros past the end, which cancel what the other one gives.
+ * `{name}Quad({name}Outer(i) + {name}Inner(k))` is the quad that starts at row or column i and at step k. The index
+ * is in two terms so that one is worked out before the loop over k, and the other once for a whole tile.
  */
 function reader(name: 'a' | 'b', { alongK, quads, format }: Operand): string {
-  const outer = name === 'a' ? 'u.m' : 'u.n';
-  const [lines, run] = alongK ? [outer, 'u.k'] : ['u.k', outer];
-  const start = `let start = u.${name}Offset + min(line, ${lines} - 1u) * u.${name}Stride;`;
-  if (quads) {
-    return `
-      fn ${name}Quad(line: u32, at: u32) -> vec4f {
-        ${start}
-        let stored = ${name}[(start + min(at, ${run} - 4u)) >> 2u];
-        return ${format === 'f32' ? 'stored' : 'vec4f(widen(stored.x), widen(stored.y))'};
-      }`;
-  }
+  const index = quads ? 'u32' : 'vec4u';
+  const inElements = (numbers: string): string => (quads ? `(${numbers}) >> 2u` : `vec4u(${numbers})`);
+  const line = (count: string): string => `min(i, ${count} - 1u) * u.${name}Stride`;
+  const within = (count: string): string => (quads ? `min(i, ${count} - 4u)` : `min(i + FOUR, vec4u(${count} - 1u))`);
+  const outer = (alongK ? line : within)(name === 'a' ? 'u.m' : 'u.n');
+  const inner = (alongK ? within : line)('u.k');
   const number = (at: string): string =>
     format === 'f32' ? `${name}[${at}]` : `widen(${name}[${at} >> 1u])[${at} & 1u]`;
+  const quad = quads
+    ? `let stored = ${name}[at]; return ${format === 'f32' ? 'stored' : 'vec4f(widen(stored.x), widen(stored.y))'};`
+    : `return vec4f(${list(4, (i) => number(`at[${i}]`))});`;
   return `
-    fn ${name}Quad(line: u32, at: u32) -> vec4f {
-      ${start}
-      let wanted = at + vec4u(0u, 1u, 2u, 3u);
-      let index = start + min(wanted, vec4u(${run} - 1u));
-      return select(vec4f(), vec4f(${list(4, (i) => number(`index[${i}]`))}), wanted < vec4u(${run}));
-    }`;
+    fn ${name}Outer(i: u32) -> ${index} { return ${inElements(`u.${name}Offset + ${outer}`)}; }
+    fn ${name}Inner(i: u32) -> ${index} { return ${inElements(inner)}; }
+    fn ${name}Quad(at: ${index}) -> vec4f { ${quad} }`;
+}
+
+/** Reads, in blocks of 4 × 4, `side` rows of `a` or columns of `b` and four steps of k. */
+export class Strip {
+  constructor(
+    private readonly name: 'a' | 'b',
+    private readonly operand: Operand,
+    private readonly side: number,
+  ) {}
+
+  /** Before the loop over k. */
+  place(first: string): string {
+    const [count, step] = this.operand.alongK ? [this.side, 1] : [this.side / 4, 4];
+    return unroll(count, (i) => `let ${this.name}At${i} = ${this.name}Outer(${first} + ${i * step}u);`);
+  }
+
+  load(k: string, zeroPastEnd: boolean): string {
+    const { name, side } = this;
+    const quad = (at: string, inside: string): string =>
+      zeroPastEnd ? `select(vec4f(), ${name}Quad(${at}), ${inside})` : `${name}Quad(${at})`;
+    if (this.operand.alongK) {
+      return `
+        let ${name}K = ${name}Inner(${k});
+        let ${name}Inside = ${k} + FOUR < vec4u(u.k);
+        ${unroll(side, (i) => `let ${name}${i} = ${quad(`${name}At${i} + ${name}K`, `${name}Inside`)};`)}`;
+    }
+    return unroll(
+      4,
+      (d) => `
+        let ${name}K${d} = ${name}Inner(${k} + ${d}u);
+        ${unroll(side / 4, (q) => `let ${name}${d}_${q} = ${quad(`${name}At${q} + ${name}K${d}`, `${k} + ${d}u < u.k`)};`)}`,
+    );
+  }
+
+  /** Of what was loaded, row or column i at step d. */
+  number(i: number, d: number): string {
+    return this.operand.alongK ? `${this.name}${i}[${d}]` : `${this.name}${d}_${i >> 2}[${i & 3}]`;
+  }
+
+  /** Four such, from 4q on. */
+  quad(q: number, d: number): string {
+    return `vec4f(${list(4, (i) => this.number(4 * q + i, d))})`;
+  }
 }
 
 /** `fn store(i, j, quad)` adds the optional terms and writes what falls inside `c`. */
@@ -67,7 +105,13 @@ function writer(inQuads: boolean): string {
 }
 
 export function accessors({ a, b, cInQuads }: Layout): string {
-  return [widen(b.format), reader('a', a), reader('b', b), writer(cInQuads)].join('\n');
+  return [
+    'const FOUR = vec4u(0u, 1u, 2u, 3u);',
+    widen(b.format),
+    reader('a', a),
+    reader('b', b),
+    writer(cInQuads),
+  ].join('\n');
 }
 
 export class Tile {
@@ -95,23 +139,20 @@ export class Tile {
 
   /** Sums straight from the operands. Of `lanes` threads that share the tile, this one takes every `lanes`-th step. */
   multiply({ a, b }: Layout, lane: string, lanes: number): string {
-    const depth = a.alongK || b.alongK ? 4 : 1;
-    const load = (name: string, { alongK }: Operand, first: string): string =>
-      alongK
-        ? unroll(this.side, (i) => `let ${name}${i} = ${name}Quad(${first} + ${i}u, k);`)
-        : unroll(depth, (d) =>
-            unroll(this.quads, (q) => `let ${name}${d}_${q} = ${name}Quad(k + ${d}u, ${first} + ${4 * q}u);`),
-          );
+    const [left, right] = [new Strip('a', a, this.side), new Strip('b', b, this.side)];
     const step = (d: number): string =>
       this.addOuter(
-        (i) => (a.alongK ? `a${i}[${d}]` : `a${d}_${i >> 2}[${i & 3}]`),
-        (q) => (b.alongK ? `vec4f(${list(4, (j) => `b${4 * q + j}[${d}]`)})` : `b${d}_${q}`),
+        (i) => left.number(i, d),
+        (q) => right.quad(q, d),
       );
+    const wholeSteps = a.alongK && a.quads;
     return `
-      for (var k = ${lane} * ${depth}u; k < u.k; k += ${lanes * depth}u) {
-        ${load('a', a, 'row')}
-        ${load('b', b, 'column')}
-        ${unroll(depth, step)}
+      ${left.place('row')}
+      ${right.place('column')}
+      for (var k = ${lane} * 4u; k < u.k; k += ${lanes * 4}u) {
+        ${left.load('k', !wholeSteps)}
+        ${right.load('k', false)}
+        ${unroll(4, step)}
       }`;
   }
 

@@ -1,6 +1,6 @@
 /** Ways to share a matrix product among threads. Each is right for every shape; which is fast depends on the GPU. */
-import { accessors, type Layout, type Operand, Tile } from './matmul-tile';
-import { list, unroll } from './wgsl';
+import { accessors, type Layout, type Operand, Strip, Tile } from './matmul-tile';
+import { unroll } from './wgsl';
 
 export interface Variant {
   threads: number;
@@ -76,22 +76,23 @@ function workgroupTiled(side: number): Variant {
   const quads = side / 4; // A thread's, in a line of a panel.
   const line = 8 * quads;
   const depth = 256 / line;
-  const fill = (name: string, { alongK }: Operand, first: string): string => `{
-    let quad = ${alongK ? `thread / ${depth / 4}u` : `thread % ${line}u`};
-    let step = 4u * (${alongK ? `thread % ${depth / 4}u` : `thread / ${line}u`});
-    let outer = ${first} + 4u * quad;
-    let block = ${
-      alongK
-        ? `transpose(mat4x4f(${list(4, (i) => `${name}Quad(outer + ${i}u, k + step)`)}))`
-        : `mat4x4f(${list(4, (d) => `${name}Quad(k + step + ${d}u, outer)`)})`
+  const copier = (name: 'a' | 'b', operand: Operand, first: string): { place: string; copy: string } => {
+    const strip = new Strip(name, operand, 4);
+    // Neighbouring threads read neighbouring quads, here from memory and later from the panel.
+    const [quad, step] = operand.alongK
+      ? [`(thread / ${depth / 4}u)`, `(thread % ${depth / 4}u * 4u)`]
+      : [`(thread % ${line}u)`, `(thread / ${line}u * 4u)`];
+    const slot = `${step} * ${line}u + ${quad} % ${quads}u * 8u + ${quad} / ${quads}u`;
+    return {
+      place: strip.place(`${first} + 4u * ${quad}`),
+      copy: `
+        ${strip.load(`k + ${step}`, name === 'a')}
+        ${unroll(4, (d) => `${name}Panel[${slot} + ${d * line}u] = ${strip.quad(0, d)};`)}`,
     };
-    let place = quad % ${quads}u * 8u + quad / ${quads}u; // So that neighbouring threads read neighbouring quads.
-    ${unroll(4, (d) => `${name}Panel[(step + ${d}u) * ${line}u + place] = block[${d}];`)}
-  }`;
-  return {
-    threads: 64,
-    groups: (m, n) => tileCount(m, n, 8 * side),
-    code: (layout) => `
+  };
+  const code = (layout: Layout): string => {
+    const [a, b] = [copier('a', layout.a, 'firstRow'), copier('b', layout.b, 'firstColumn')];
+    return `
       ${accessors(layout)}
       var<workgroup> aPanel: array<vec4f, 256>;
       var<workgroup> bPanel: array<vec4f, 256>;
@@ -99,12 +100,14 @@ function workgroupTiled(side: number): Variant {
         ${placeTile('group', 8 * side, ['firstRow', 'firstColumn'])}
         let row = firstRow + thread / 8u * ${side}u;
         let column = firstColumn + thread % 8u * ${side}u;
+        ${a.place}
+        ${b.place}
         ${tile.declare()}
         for (var k = 0u; k < u.k; k += ${depth}u) {
-          ${fill('a', layout.a, 'firstRow')}
-          ${fill('b', layout.b, 'firstColumn')}
+          ${a.copy}
+          ${b.copy}
           workgroupBarrier();
-          for (var step = 0u; step < min(${depth}u, u.k - k); step++) {
+          for (var step = 0u; step < ${depth}u; step++) {
             ${unroll(quads, (q) => `let left${q} = aPanel[step * ${line}u + ${8 * q}u + thread / 8u];`)}
             ${tile.addOuter(
               (i) => `left${i >> 2}[${i & 3}]`,
@@ -115,8 +118,9 @@ function workgroupTiled(side: number): Variant {
         }
         ${tile.scaleAndAddLora('0u', 1)}
         ${tile.store()}
-      }`,
+      }`;
   };
+  return { threads: 64, groups: (m, n) => tileCount(m, n, 8 * side), code };
 }
 
 export const VARIANTS = {

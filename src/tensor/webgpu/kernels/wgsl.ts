@@ -24,6 +24,11 @@ export function qkvWidth({ query, keyValue, size }: Heads): number {
   return (query + 2 * keyValue) * size;
 }
 
+/** A model has one shape of heads, so it is compiled in. The text also serves to name the shader. */
+export function headConstants({ query, keyValue, size }: Heads): string {
+  return `const QUERY = ${query}u; const KEY_VALUE = ${keyValue}u; const QUADS = ${size / 4}u;`;
+}
+
 /** `fn widen(word: u32) -> vec2f`, for the packed formats. */
 export function widen(format: Format): string {
   if (format === 'f32') return '';

@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import * as scenarios from './webgpu-device';
+
+expose(scenarios);
