@@ -1,0 +1,4 @@
+import { exposeToPage } from './connection';
+import { Library } from './library';
+
+exposeToPage(new Library());

@@ -1,0 +1,40 @@
+/** Runs where the browser gives no storage. They live in the library worker, so they outlast a trainer. */
+import type { DataFile } from '../../core/dataset';
+import { InputError } from '../../core/errors';
+import type { RunStore } from '../../core/run-store';
+import type { RunDatabase, RunSummary } from '../../store/browser/run-database';
+import { memoryStore } from '../../store/memory-store';
+
+interface MemoryRun {
+  created: number;
+  inputs: DataFile[];
+  store: RunStore;
+}
+
+export function memoryRuns(): Omit<RunDatabase, 'lock' | 'close'> {
+  const runs = new Map<string, MemoryRun>();
+  let count = 0;
+
+  function existing(id: string): MemoryRun {
+    const run = runs.get(id);
+    if (!run) throw new InputError('That run is no longer in memory. Start a new run.');
+    return run;
+  }
+
+  async function summarise([id, { created, store }]: [string, MemoryRun]): Promise<RunSummary> {
+    return { id, created, header: await store.header(), lastStep: (await store.steps()).at(-1) };
+  }
+
+  return {
+    list: () => Promise.all([...runs].reverse().map(summarise)),
+    async create(inputs, header) {
+      const [id, store] = [`memory-${++count}`, memoryStore()];
+      if (header) await store.setHeader(header);
+      runs.set(id, { created: Date.now(), inputs: [...inputs], store });
+      return id;
+    },
+    inputs: async (id) => existing(id).inputs,
+    store: (id) => existing(id).store,
+    delete: async (id) => void runs.delete(id),
+  };
+}

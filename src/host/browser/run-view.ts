@@ -1,0 +1,63 @@
+/** What the page knows of a run: its events, folded. Of all the transcripts it holds only the latest. */
+import type { RunConfig } from '../../core/config';
+import type {
+  DoneEvent,
+  EpisodesEvent,
+  EvalEvent,
+  RunEvent,
+  StartEvent,
+  StepEvent,
+  WarmStartEvent,
+  WarningEvent,
+} from '../../core/events';
+
+/** Names the transcripts of one step or evaluation. */
+export type EpisodesKey = Pick<EpisodesEvent, 'step' | 'split'>;
+
+export interface RunView {
+  id: string;
+  config: RunConfig;
+  /** Of the last time that it was trained. */
+  start?: StartEvent;
+  warmStart?: WarmStartEvent;
+  steps: StepEvent[];
+  evals: EvalEvent[];
+  /** The latest of each kind. */
+  warnings: WarningEvent[];
+  episodeKeys: EpisodesKey[];
+  latestEpisodes?: EpisodesEvent;
+  /** Set while the run stands where it finished. */
+  done?: DoneEvent;
+}
+
+export function viewOf(id: string, config: RunConfig, events: readonly RunEvent[]): RunView {
+  const view = events.reduce(withEvent, { id, config, steps: [], evals: [], warnings: [], episodeKeys: [] });
+  return view.done && view.done.step < config.steps ? { ...view, done: undefined } : view;
+}
+
+export function withEvent(view: RunView, event: RunEvent): RunView {
+  switch (event.event) {
+    case 'start':
+      return { ...view, start: event, done: undefined };
+    case 'warm-start':
+      return { ...view, warmStart: event };
+    case 'step':
+      return { ...view, steps: [...view.steps, event] };
+    case 'eval':
+      return { ...view, evals: [...view.evals, event] };
+    case 'warning':
+      return { ...view, warnings: [...view.warnings.filter(({ code }) => code !== event.code), event] };
+    case 'episodes': {
+      const { step, split } = event;
+      return { ...view, episodeKeys: [...view.episodeKeys, { step, split }], latestEpisodes: event };
+    }
+    case 'done':
+      return { ...view, done: event };
+    default:
+      return view;
+  }
+}
+
+export function lastStepOf({ steps }: RunView): number {
+  return steps.at(-1)?.step ?? 0;
+}

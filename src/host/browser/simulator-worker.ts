@@ -1,0 +1,5 @@
+import { expose } from 'comlink';
+import { buildEnvironment } from '../../envs';
+import { simulatorApi } from '../simulator-api';
+
+expose(simulatorApi(buildEnvironment));

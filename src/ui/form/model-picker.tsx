@@ -1,0 +1,70 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Draft } from '../../host/browser/draft';
+
+const SUGGESTIONS = [
+  'HuggingFaceTB/SmolLM2-135M-Instruct',
+  'HuggingFaceTB/SmolLM2-360M-Instruct',
+  'Qwen/Qwen2.5-0.5B-Instruct',
+  'Qwen/Qwen3-0.6B',
+];
+
+interface Props {
+  /** The preset's model. */
+  initial: string;
+  model: Draft['model'];
+  onChange(model: Draft['model']): void;
+}
+
+export function ModelPicker({ initial, model, onChange }: Props): JSX.Element {
+  const [choice, setChoice] = useState(initial);
+  const choose = (chosen: string): void => {
+    setChoice(chosen);
+    if (chosen === 'folder') onChange([]);
+    else onChange(chosen === 'hub' ? '' : chosen);
+  };
+  return (
+    <div class="stack">
+      <div class="field">
+        <label for="model">Model</label>
+        <select id="model" value={choice} onChange={(event) => choose(event.currentTarget.value)}>
+          {[...new Set([initial, ...SUGGESTIONS])].map((id) => (
+            <option key={id} value={id}>
+              {id.split('/').at(-1)}
+            </option>
+          ))}
+          <option value="hub">Another model on Hugging Face…</option>
+          <option value="folder">A folder on this computer…</option>
+        </select>
+      </div>
+      {choice === 'hub' && (
+        <label class="field">
+          Hugging Face id
+          <input
+            type="text"
+            value={String(model)}
+            placeholder="owner/name"
+            autocapitalize="off"
+            spellcheck={false}
+            onInput={(event) => onChange(event.currentTarget.value)}
+          />
+        </label>
+      )}
+      {choice === 'folder' && (
+        <label class="field">
+          Model folder
+          <input
+            type="file"
+            ref={(input) => input?.setAttribute('webkitdirectory', '')}
+            onChange={(event) => onChange([...(event.currentTarget.files ?? [])])}
+          />
+        </label>
+      )}
+      <p class="hint">
+        {choice === 'folder'
+          ? 'A Llama, Qwen2 or Qwen3 model as transformers saves it. This browser keeps a copy; nothing is uploaded.'
+          : 'Downloaded from Hugging Face when you press Train, and kept in this browser.'}
+      </p>
+    </div>
+  );
+}

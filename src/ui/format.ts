@@ -1,0 +1,30 @@
+/** Numbers and names as people read them. Stored events have `null` where a number was not finite. */
+
+const MISSING = '–';
+
+export function fixed(value: number | undefined, digits: number): string {
+  return Number.isFinite(value) ? (value as number).toFixed(digits) : MISSING;
+}
+
+export function percent(share: number | undefined, digits = 0): string {
+  return Number.isFinite(share) ? `${(100 * (share as number)).toFixed(digits)}%` : MISSING;
+}
+
+/** For values of any size. */
+export function significant(value: number | undefined): string {
+  if (value === undefined || !Number.isFinite(value)) return MISSING;
+  return value !== 0 && Math.abs(value) < 1e-4 ? value.toExponential(1) : String(Number(value.toPrecision(3)));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function fileSize(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** Without the owner of a hub id, or the hash of an imported folder. */
+export function shortModelName(model: string): string {
+  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.slice(model.indexOf('/') + 1);
+}

@@ -1,0 +1,34 @@
+/** What the page remembers over a reload: the run that it showed, and which runs were training. */
+
+const SHOWN = 'rehearse/v1/shown';
+const trainingKey = (id: string): string => `rehearse/v1/training/${id}`;
+
+/** A browser may refuse storage. Then there are no saved runs to remember either. */
+function ifAllowed<Result>(use: () => Result): Result | undefined {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+}
+
+/** This tab's own; in a new tab, the last that any tab showed. */
+export function lastShown(): string | undefined {
+  return ifAllowed(() => sessionStorage.getItem(SHOWN) ?? localStorage.getItem(SHOWN) ?? undefined);
+}
+
+export function rememberShown(id: string): void {
+  ifAllowed(() => {
+    sessionStorage.setItem(SHOWN, id);
+    localStorage.setItem(SHOWN, id);
+  });
+}
+
+/** True from Train or Resume until the run stops, fails or finishes. A page that goes away leaves it true. */
+export function isMarkedTraining(id: string): boolean {
+  return ifAllowed(() => localStorage.getItem(trainingKey(id)) !== null) ?? false;
+}
+
+export function markTraining(id: string, training: boolean): void {
+  ifAllowed(() => (training ? localStorage.setItem(trainingKey(id), '') : localStorage.removeItem(trainingKey(id))));
+}
