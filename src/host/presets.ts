@@ -6,11 +6,13 @@ export const PRESETS = {
   /** A hub model on the user's questions and passages, sized for a laptop with no GPU. */
   'search-qa': {
     model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
-    tasksPerStep: 8,
-    groupSize: 4,
-    optimizer: { learningRate: 1e-4 },
-    rollout: { maxTurns: 3, maxTurnTokens: 32, maxReplyTokens: 256, maxTokens: 512 },
-    warmStart: { demonstrations: 32, batchSize: 2, learningRate: 1e-3 },
+    tasksPerStep: 12,
+    groupSize: 8,
+    epochs: 1,
+    minibatches: 3,
+    optimizer: { learningRate: 3e-4 },
+    rollout: { temperature: 0.8, maxTurns: 3, maxTurnTokens: 32, maxReplyTokens: 256, maxTokens: 512 },
+    warmStart: { demonstrations: 24, batchSize: 2, learningRate: 1e-3 },
     eval: { every: 10, devTasks: 100, testTasks: 400 },
     env: { name: 'search', results: 1, passageWords: 50 },
   },

@@ -58,38 +58,28 @@ export class Decoder {
 
   /** Computes the keys and values of `rows`, whose earlier positions are cached or among them. */
   prefill(rows: readonly Row[]): void {
-    const size = this.backend.bucket(rows.length);
-    tf.tidy(() => {
-      const [tokens, positions, tableStart] = this.columns(rows, size).map((values) => tf.tensor1d(values, 'int32'));
-      this.forward(tokens, positions, tableStart);
-    });
+    tf.tidy(() => void this.forwardRows(rows));
   }
 
   /** Draws `backend.decodeSteps` tokens for each row, with one readback. */
-  async decode(rows: readonly LiveRow[]): Promise<Drawn[][]> {
-    const { decodeSteps } = this.backend;
+  decode(rows: readonly LiveRow[]): Promise<Drawn[][]> {
     const size = this.backend.bucket(rows.length);
     const { state, recording } = this.steps.get(size) ?? this.recordStep(size);
-    const [tokens, positions, tableStart] = this.columns(rows, size);
-    assign(state.tokens, tokens);
-    assign(state.positions, positions);
-    assign(state.tableStart, tableStart);
-    assign(
-      state.keys,
-      Int32Array.from({ length: size }, (_, i) => rows[i]?.key ?? 0),
-    );
-    assign(
-      state.temperatures,
-      Float32Array.from({ length: size }, (_, i) => rows[i]?.temperature ?? 0),
-    );
-    for (let step = 0; step < decodeSteps; step++) recording.run();
-    const drawn = new Float32Array(await this.backend.read(state.drawn));
-    return rows.map(({ position }, row) =>
-      Array.from({ length: decodeSteps }, (_, step) => {
-        const at = 3 * (row * decodeSteps + ((position + step) % decodeSteps));
-        return { token: drawn[at], logprob: drawn[at + 1], entropy: drawn[at + 2] };
-      }),
-    );
+    this.load(state, rows);
+    for (let step = 0; step < this.backend.decodeSteps; step++) recording.run();
+    return this.readDrawn(state, rows);
+  }
+
+  /** Draws one token for each row, computing only the rows `distinct`: row i has the logits of `distinct[sources[i]]`. */
+  async decodeShared(rows: readonly LiveRow[], distinct: readonly Row[], sources: Int32Array): Promise<Drawn[][]> {
+    const state = this.newState(rows.length);
+    try {
+      this.load(state, rows);
+      tf.tidy(() => drawTokens(finalNorm(this.model, this.forwardRows(distinct)), this.model.head, state, sources));
+      return await this.readDrawn(state, rows);
+    } finally {
+      tf.dispose(state);
+    }
   }
 
   dispose(): void {
@@ -111,6 +101,41 @@ export class Decoder {
     ];
   }
 
+  private newState(size: number): StepState {
+    const [tokens, positions, tableStart, keys] = Array.from({ length: 4 }, () => mutable([size], 'int32'));
+    const drawn = mutable([size, this.backend.decodeSteps, 3]);
+    return { tokens, positions, tableStart, keys, temperatures: mutable([size]), drawn };
+  }
+
+  private load(state: StepState, rows: readonly LiveRow[]): void {
+    const { size } = state.tokens;
+    const [tokens, positions, tableStart] = this.columns(rows, size);
+    const keys = Int32Array.from(tokens, (_, i) => rows[i]?.key ?? 0);
+    const temperatures = Float32Array.from(tokens, (_, i) => rows[i]?.temperature ?? 0);
+    assign(state.tokens, tokens);
+    assign(state.positions, positions);
+    assign(state.tableStart, tableStart);
+    assign(state.keys, keys);
+    assign(state.temperatures, temperatures);
+  }
+
+  private async readDrawn(state: StepState, rows: readonly Row[]): Promise<Drawn[][]> {
+    const { decodeSteps } = this.backend;
+    const drawn = new Float32Array(await this.backend.read(state.drawn));
+    return rows.map(({ position }, row) =>
+      Array.from({ length: decodeSteps }, (_, step) => {
+        const at = 3 * (row * decodeSteps + ((position + step) % decodeSteps));
+        return { token: drawn[at], logprob: drawn[at + 1], entropy: drawn[at + 2] };
+      }),
+    );
+  }
+
+  private forwardRows(rows: readonly Row[]): tf.Tensor2D {
+    const columns = this.columns(rows, this.backend.bucket(rows.length));
+    const [tokens, positions, tableStart] = columns.map((values) => tf.tensor1d(values, 'int32'));
+    return this.forward(tokens, positions, tableStart);
+  }
+
   private forward(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor): tf.Tensor2D {
     const { model, layers, tables } = this;
     const access = { heads: model.shape.heads, format: this.plan.cacheFormat, tables, tableStart, positions };
@@ -121,9 +146,8 @@ export class Decoder {
   }
 
   private recordStep(size: number): { state: StepState; recording: Recording } {
-    const [tokens, positions, tableStart, keys] = Array.from({ length: 4 }, () => mutable([size], 'int32'));
-    const drawn = mutable([size, this.backend.decodeSteps, 3]);
-    const state = { tokens, positions, tableStart, keys, temperatures: mutable([size]), drawn };
+    const state = this.newState(size);
+    const { tokens, positions, tableStart } = state;
     const recording = this.backend.record(() => {
       drawTokens(finalNorm(this.model, this.forward(tokens, positions, tableStart)), this.model.head, state);
     });

@@ -1,7 +1,7 @@
 /** Batched decoding on a KV cache that shares prefixes and lasts from turn to turn. */
 import type { Completion, SampleRequest, Sampler } from '../core/policy';
 import type { Backend } from '../tensor/backend';
-import { Decoder, type Drawn, type Row } from './decoder';
+import { Decoder, type Drawn, type LiveRow, type Row } from './decoder';
 import type { Plan } from './plan';
 import { type Lease, PrefixCache } from './prefix-cache';
 import { checkTokens } from './shape';
@@ -33,6 +33,25 @@ function admit(cache: PrefixCache, waiting: readonly SampleRequest[], maxRows: n
   }
   if (cohort.length === 0) throw new Error('The KV cache cannot hold one episode. Lower rollout.maxTokens.');
   return cohort;
+}
+
+/**
+ * One step in which sequences that are still identical, as a group's often are, are computed once. A row's past is
+ * named by its previous slot, and a twin's table is pointed at the slot that the first of its kind fills.
+ */
+function decodeTwins(decoder: Decoder, rows: readonly LiveRow[], tables: readonly Int32Array[]): Promise<Drawn[][]> {
+  const distinct: Row[] = [];
+  const indexOf = new Map<string, number>();
+  const sources = Int32Array.from(rows, (row) => {
+    const { sequence, position, token } = row;
+    const past = `${tables[sequence][position - 1]} ${token}`;
+    const source = indexOf.get(past) ?? distinct.push(row) - 1;
+    indexOf.set(past, source);
+    tables[sequence][position] = tables[distinct[source].sequence][position];
+    return source;
+  });
+  decoder.setTables(tables);
+  return decoder.decodeShared(rows, distinct, sources);
 }
 
 export class CachedSampler implements Sampler {
@@ -108,6 +127,7 @@ export class CachedSampler implements Sampler {
   }
 
   private async decode(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
+    const tables = cohort.map(({ lease }) => lease.table.slice());
     for (let active = cohort; active.length > 0; active = active.filter((live) => !stopOf(live))) {
       const rows = active.map(({ request: { tokens, key, temperature }, sequence, drawn }) => ({
         sequence,
@@ -116,7 +136,9 @@ export class CachedSampler implements Sampler {
         key,
         temperature,
       }));
-      for (const [row, steps] of (await decoder.decode(rows)).entries()) {
+      // Twins can be followed only where every step is read back.
+      const drawing = this.backend.decodeSteps === 1 ? decodeTwins(decoder, rows, tables) : decoder.decode(rows);
+      for (const [row, steps] of (await drawing).entries()) {
         for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
       }
       await this.pause(signal);

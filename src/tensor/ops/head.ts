@@ -5,7 +5,7 @@ import { activeDevice } from '../backend';
 import type { Device } from '../device';
 import type { Draw, LogitChunk, View } from '../kernels';
 import { fused, trained } from './fused';
-import { firstRows, type Table, wholeTable } from './gather';
+import { firstRows, type Table, takeRows, wholeTable } from './gather';
 import { assign, view, weightView } from './storage';
 
 /** The most that a chunk of logits takes. */
@@ -98,16 +98,18 @@ export function scoreTokens(
 /** The decoder's state on the device; see `Draw`. */
 export type DrawState = Record<Exclude<keyof Draw, 'logits'>, tf.Variable>;
 
-/** Samples each row's next token and moves `state` on by one step. */
-export function drawTokens(hidden: tf.Tensor2D, table: Table, state: DrawState): void {
+/**
+ * Samples each row's next token and moves `state` on by one step. Row i of `state` draws from row `sources[i]` of
+ * `hidden`, if they are given.
+ */
+export function drawTokens(hidden: tf.Tensor2D, table: Table, state: DrawState, sources?: Int32Array): void {
   const device = activeDevice();
-  if (!device) {
-    drawReference(tf.matMul(hidden, wholeTable(table), false, true), state);
-    return;
-  }
-  const logits = device.empty([hidden.shape[0], vocabularyOf(table)]);
-  project(device, view(hidden), hidden.shape[0], table, logits);
-  device.kernels.draw({ ...state, logits });
+  const distinct =
+    device?.empty([hidden.shape[0], vocabularyOf(table)]) ?? tf.matMul(hidden, wholeTable(table), false, true);
+  if (device) project(device, view(hidden), hidden.shape[0], table, distinct);
+  const logits = sources ? takeRows(distinct, sources) : distinct;
+  if (device) device.kernels.draw({ ...state, logits });
+  else drawReference(logits, state);
 }
 
 function gumbelNoise(key: number, position: number, id: number): number {
@@ -115,7 +117,7 @@ function gumbelNoise(key: number, position: number, id: number): number {
   return -Math.log(-Math.log(1 - v));
 }
 
-function drawReference(logits: tf.Tensor2D, state: DrawState): void {
+function drawReference(logits: tf.Tensor, state: DrawState): void {
   const [keys, positions, temperatures] = [state.keys, state.positions, state.temperatures].map((t) => t.dataSync());
   const steps = state.drawn.size / (3 * keys.length);
   const drawn = Float32Array.from(state.drawn.dataSync());

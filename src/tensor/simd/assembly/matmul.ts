@@ -112,8 +112,9 @@ function strip(
     let c20 = zero;
     let c21 = zero;
     let c22 = zero;
-    // Four steps to a round. The exits between them also stop V8 from hoisting all the loads, which would spill.
-    for (let left = depth; left > 0; left -= 4, a += 4 * A_STEP, b += 4 * B_STEP) {
+    const last = packedB + <usize>(depth - 1) * B_STEP;
+    // Two steps to a round. The exit between them also stops V8 from hoisting all the loads, which would spill.
+    do {
       let b0 = v128.load(b, 0);
       let b1 = v128.load(b, 16);
       let b2 = v128.load(b, 32);
@@ -129,7 +130,7 @@ function strip(
       c20 = madd(x, b0, c20);
       c21 = madd(x, b1, c21);
       c22 = madd(x, b2, c22);
-      if (left === 1) break;
+      if (b === last) break;
       b0 = v128.load(b, 48);
       b1 = v128.load(b, 64);
       b2 = v128.load(b, 80);
@@ -145,39 +146,9 @@ function strip(
       c20 = madd(x, b0, c20);
       c21 = madd(x, b1, c21);
       c22 = madd(x, b2, c22);
-      if (left === 2) break;
-      b0 = v128.load(b, 96);
-      b1 = v128.load(b, 112);
-      b2 = v128.load(b, 128);
-      x = v128.load32_splat(a, 32);
-      c00 = madd(x, b0, c00);
-      c01 = madd(x, b1, c01);
-      c02 = madd(x, b2, c02);
-      x = v128.load32_splat(a, 36);
-      c10 = madd(x, b0, c10);
-      c11 = madd(x, b1, c11);
-      c12 = madd(x, b2, c12);
-      x = v128.load32_splat(a, 40);
-      c20 = madd(x, b0, c20);
-      c21 = madd(x, b1, c21);
-      c22 = madd(x, b2, c22);
-      if (left === 3) break;
-      b0 = v128.load(b, 144);
-      b1 = v128.load(b, 160);
-      b2 = v128.load(b, 176);
-      x = v128.load32_splat(a, 48);
-      c00 = madd(x, b0, c00);
-      c01 = madd(x, b1, c01);
-      c02 = madd(x, b2, c02);
-      x = v128.load32_splat(a, 52);
-      c10 = madd(x, b0, c10);
-      c11 = madd(x, b1, c11);
-      c12 = madd(x, b2, c12);
-      x = v128.load32_splat(a, 56);
-      c20 = madd(x, b0, c20);
-      c21 = madd(x, b1, c21);
-      c22 = madd(x, b2, c22);
-    }
+      a += 2 * A_STEP;
+      b += 2 * B_STEP;
+    } while (b <= last);
     const c = corner + <usize>row * pitch;
     const factor = f32x4.splat(scale);
     addRow(c, c00, c01, c02, factor, columns);
