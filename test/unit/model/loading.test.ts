@@ -1,0 +1,144 @@
+import * as tf from '@tensorflow/tfjs';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { resolveConfig } from '../../../src/core/settings';
+import { planMemory } from '../../../src/model/plan';
+import { loadPolicy } from '../../../src/model/policy';
+import { parseShape } from '../../../src/model/shape';
+import { openBackend } from '../../../src/tensor/backend';
+import { largestGap } from '../../support/model-checks';
+import { llamaConfig, memorySource, randomModel, randomTensors, safetensors } from '../../support/random-model';
+
+let backend: Awaited<ReturnType<typeof openBackend>>;
+beforeAll(async () => {
+  backend = await openBackend('simd');
+});
+afterAll(() => backend.dispose());
+
+const settings = (extra = {}) =>
+  resolveConfig([{ model: 'toy', lora: { rank: 1 }, rollout: { maxTokens: 16 } }, extra]);
+const model = randomModel();
+const weights = model['model.safetensors'];
+const { 'model.norm.weight': norm, ...others } = randomTensors(llamaConfig());
+
+test.each([
+  [
+    'another family',
+    { 'config.json': llamaConfig({ model_type: 'gemma2' }) },
+    /"gemma2" is not supported.*Choose a Llama/,
+  ],
+  ['other RoPE scaling', { 'config.json': llamaConfig({ rope_scaling: { type: 'yarn' } }) }, /"yarn" is not supported/],
+  ['a sliding window', { 'config.json': llamaConfig({ use_sliding_window: true }) }, /sliding-window/],
+  ['quantised weights', { 'config.json': llamaConfig({ quantization_config: { bits: 4 } }) }, /quantised/],
+  ['an odd width', { 'config.json': llamaConfig({ hidden_size: 30 }) }, /hidden_size in config\.json/],
+  ['a cut-off config', { 'config.json': llamaConfig().slice(0, 20) }, /config\.json is cut off/],
+  ['no config', { 'config.json': undefined }, /has no config\.json/],
+  ['no weights', { 'model.safetensors': undefined }, /has no model\.safetensors/],
+  [
+    'cut-off weights',
+    { 'model.safetensors': weights.subarray(0, -10) },
+    /model\.safetensors is cut off after \d+ of \d+ bytes\. Download/,
+  ],
+  ['a cut-off header', { 'model.safetensors': weights.subarray(0, 50) }, /is cut off after 50 bytes/],
+  [
+    'a web page',
+    { 'model.safetensors': new TextEncoder().encode('<!doctype html><p>Hello') },
+    /not a safetensors file/,
+  ],
+  ['a missing tensor', { 'model.safetensors': safetensors(others) }, /lack model\.norm\.weight/],
+  [
+    'an integer tensor',
+    { 'model.safetensors': safetensors({ ...others, 'model.norm.weight': { ...norm, dtype: 'I32' } }) },
+    /stored as I32/,
+  ],
+  [
+    'the config of another model',
+    { 'config.json': llamaConfig({ intermediate_size: 72 }) },
+    /has shape \[64,32\].*implies \[72,32\]/,
+  ],
+  ['a broken index', { 'model.safetensors.index.json': '{"weight' }, /index\.json is cut off/],
+])('%s is refused with the cause, and takes no memory', async (_name, files, message) => {
+  const before = tf.memory().numTensors;
+  for (const sized of [true, false]) {
+    const loading = loadPolicy(memorySource({ ...model, ...files }, { sized }), settings(), backend, { episodes: 1 });
+    await expect(loading).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
+  }
+  expect(tf.memory().numTensors).toBe(before);
+});
+
+test('a table in shards gives the scores, gradients and draws of a whole one', async () => {
+  const source = memorySource(randomModel({ vocab_size: 1001 }));
+  const batch = [{ tokens: Int32Array.of(3, 1000, 255, 256, 700, 9), targets: Int32Array.of(1, 2, 3, 4, 5) }];
+  const run = async (limits) => {
+    const policy = await loadPolicy(source, settings(), { ...backend, ...limits }, { episodes: 1 });
+    const request = { tokens: batch[0].tokens, maxTokens: 6, temperature: 1, key: 1, stopTokens: [] };
+    const [{ tokens }] = await policy.sampler.sample([request], new AbortController().signal);
+    const { scores } = await policy.learner.accumulate(batch, 1, (logprobs) => logprobs.sum());
+    const gradient = await policy.parameters.gradient();
+    policy.dispose();
+    return { tokens, scores, gradient, shards: policy.plan.base.filter(({ key }) => key.startsWith('head')).length };
+  };
+  const [whole, sharded] = [await run({}), await run({ maxTensorBytes: 32768 })];
+  expect([whole.shards, sharded.shards]).toEqual([1, 4]);
+  expect([sharded.tokens, sharded.scores]).toEqual([whole.tokens, whole.scores]);
+  expect(largestGap(sharded.gradient, whole.gradient)).toBeLessThan(1e-5);
+});
+
+test('a token outside the vocabulary is refused before a kernel reads past the table', async () => {
+  const policy = await loadPolicy(memorySource(model), settings(), backend, { episodes: 1 });
+  await expect(policy.learner.score([{ tokens: Int32Array.of(1, 288), targets: Int32Array.of(1) }], 1)).rejects.toThrow(
+    /Token 288 is outside/,
+  );
+  policy.dispose();
+});
+
+describe('the memory plan', () => {
+  const shapeOf = (
+    hidden_size,
+    num_hidden_layers,
+    num_attention_heads,
+    num_key_value_heads,
+    intermediate_size,
+    vocab_size,
+  ) =>
+    parseShape(
+      llamaConfig({
+        hidden_size,
+        num_hidden_layers,
+        num_attention_heads,
+        num_key_value_heads,
+        intermediate_size,
+        vocab_size,
+        tie_word_embeddings: true,
+      }),
+      'toy',
+    );
+  const [halfBillion, threeBillion] = [shapeOf(896, 24, 14, 2, 4864, 151936), shapeOf(3072, 28, 24, 8, 8192, 128256)];
+  const gpu = { name: 'webgpu', maxTensorBytes: 2 ** 27, memoryBytes: 2 ** 32, bucket: (rows) => rows };
+  const plan = (shape, extra = {}) =>
+    planMemory(shape, 'bf16', settings({ rollout: { maxTokens: 1024 }, lora: { rank: 16 }, ...extra }), 32, gpu);
+
+  test('shards a large embedding to fit default limits', () => {
+    const { base, cacheSlots } = plan(halfBillion);
+    expect(base.filter(({ key }) => key.startsWith('embedding'))).toHaveLength(3);
+    expect(Math.max(...base.map(({ rows, columns }) => 2 * rows * columns))).toBeLessThanOrEqual(2 ** 27);
+    expect(cacheSlots).toBe(32 * 1024 + 1);
+  });
+
+  test('with little memory, takes smaller passes and computes long episodes twice', () => {
+    const { microBatchRows, tapeRows } = plan(halfBillion, { engine: { memoryMiB: 1700 } });
+    expect(tapeRows).toBeLessThan(1024);
+    expect(microBatchRows).toBe(tapeRows);
+  });
+
+  test.each([
+    [
+      threeBillion,
+      {},
+      /too large for the webgpu backend: it needs [\d,]+ MiB and may use 4,096 MiB\. Choose a smaller model/,
+    ],
+    [halfBillion, { tuning: 'full' }, /the weights to train take.*Set tuning=lora/],
+    [halfBillion, { rollout: { maxTokens: 4096 } }, /reads at most 2048 tokens/],
+  ])('refuses what does not fit, with the remedy', (shape, extra, message) => {
+    expect(() => plan(shape, extra)).toThrow(message);
+  });
+});

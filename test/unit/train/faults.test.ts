@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { defineEnvironment } from '../../../src/envs';
+import { toyDefinition } from '../../support/toy';
+import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
+
+const quiet = { eval: { every: 0, test: false }, workers: 1 };
+const graded = (grade) => ({
+  platform: { spawnSimulator: () => inProcessWorker(() => defineEnvironment({ ...toyDefinition, grade })) },
+});
+
+test.each([
+  [0, /every rollout fails.*warmStart\.demonstrations/],
+  [1, /every rollout passes.*too easy/],
+])('a reward that is always %s is explained within five steps, and moves nothing', async (reward, message) => {
+  const options = graded(() => ({ reward, success: reward === 1 }));
+  const events = await runToy({ ...quiet, steps: 5 }, options);
+  expect(ofKind(events, 'warning')).toEqual([
+    expect.objectContaining({ code: 'no-signal', message: expect.stringMatching(message) }),
+  ]);
+  expect(events.at(-1).weightsSha256).toBe((await runToy({ ...quiet, steps: 0 }, options)).at(-1).weightsSha256);
+  for (const { metrics } of ofKind(events, 'step'))
+    expect(metrics['sampling/sampling_logp_difference/mean']).toBeGreaterThan(0);
+});
+
+test('rewards that throw, are NaN or are missing are counted, shown and left out of the baseline', async () => {
+  let calls = 0;
+  const grades = [
+    () => ({ reward: 1, success: true }),
+    () => {
+      throw new Error('the judge is away');
+    },
+    () => ({ reward: Number.NaN, success: false }),
+    () => ({ success: false }),
+  ];
+  const events = await runToy(
+    { ...quiet, steps: 1, groupSize: 8 },
+    graded(() => grades[calls++ % 4]()),
+  );
+  expect(ofKind(events, 'step')[0].metrics).toMatchObject({ faults: 24, reward: 1, trained_trajectories: 0 });
+  expect(ofKind(events, 'warning')[0].message).toMatch(/left out: 24.*(the judge is away|not a finite number)/);
+});
+
+test('an evaluation in which nothing can be graded names the fault instead of reporting zero', async () => {
+  await expect(
+    runToy(
+      {},
+      graded(() => ({})),
+    ),
+  ).rejects.toThrow(/No dev episode could be graded.*not a finite number/);
+});
+
+test('an episode that is dropped leaves the update as if it had never been played', async () => {
+  // With one task a step, the first 32 rollouts have the same keys in a group of 32 and in one of 33.
+  const firstStep = async (groupSize) => {
+    let opened = 0;
+    const setup = (data) => {
+      if (++opened > 32) throw new Error('lost');
+      return toyDefinition.setup(data);
+    };
+    const grade = ({ said }) => ({ reward: said[0] === 'a' ? 1 : 0, success: false });
+    const spawnSimulator = () => inProcessWorker(() => defineEnvironment({ ...toyDefinition, setup, grade }));
+    const events = await runToy({ ...quiet, steps: 1, tasksPerStep: 1, groupSize }, { platform: { spawnSimulator } });
+    return { ...ofKind(events, 'step')[0].metrics, weights: events.at(-1).weightsSha256 };
+  };
+  const without = await firstStep(32);
+  expect(without.grad_norm).toBeGreaterThan(0);
+  expect(await firstStep(33)).toEqual({ ...without, faults: 1 });
+});
