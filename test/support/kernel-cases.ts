@@ -92,6 +92,7 @@ for (const layout of ['NN', 'NT']) {
     add('matmul', `${layout} on ${format} of odd sizes`, () => product(layout, [5, 21, 35], ODD, format), STORAGE);
   }
 }
+add('matmul', 'NN with less than a quad in a', () => product('NN', [1, 8, 2]), STORAGE);
 add('matmul', 'TN on bf16', () => product('TN', [20, 24, 19], {}, 'bf16'), STORAGE);
 add('matmul', 'TN over an odd number of rows', () => accumulating('TN', [16, 72, 131], {}));
 add('matmul', 'NT with a long k and a small result', () => product('NT', [32, 16, 2048]));

@@ -53,6 +53,8 @@ export class Dispatcher implements Launcher {
   private readonly pipelines: Pipelines;
   private readonly uniforms: UniformTable;
   private readonly maxGroups: number;
+  /** Bound in place of a missing tensor. */
+  private readonly blank: GPUBuffer;
   private pending = { dispatches: 0, cost: 0 };
   private capture: Capture | undefined;
 
@@ -63,6 +65,7 @@ export class Dispatcher implements Launcher {
     this.pipelines = new Pipelines(backend.device);
     this.uniforms = new UniformTable(backend.device, DISPATCHES_PER_SUBMISSION);
     this.maxGroups = backend.device.limits.maxComputeWorkgroupsPerDimension;
+    this.blank = backend.device.createBuffer({ size: 16, usage: GPUBufferUsage.STORAGE });
     backend.beforeSubmit = (): void => {
       this.uniforms.upload();
       this.pending = { dispatches: 0, cost: 0 };
@@ -84,7 +87,7 @@ export class Dispatcher implements Launcher {
   launch(launch: Launch): void {
     const pipeline = this.pipelines.for(launch);
     const buffers = [
-      ...Object.values(launch.reads).map(([tensor]) => this.backend.bufferOf(tensor)),
+      ...Object.values(launch.reads).map(([tensor]) => (tensor ? this.backend.bufferOf(tensor) : this.blank)),
       ...Object.values(launch.writes).map(([tensor]) => this.backend.bufferToChange(tensor)),
     ];
     const groupCost = launch.cost / launch.groups;

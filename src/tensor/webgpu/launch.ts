@@ -1,8 +1,9 @@
 /** What a kernel asks of the GPU, and the pipelines that are compiled for it. */
 import type { Tensor } from '@tensorflow/tfjs';
 
-/** A tensor, and the type of the elements that the shader sees it as an array of. */
-export type Binding = readonly [Tensor, 'f32' | 'u32' | 'vec2u' | 'vec4f'];
+/** What a shader sees a tensor as an array of. */
+export type ElementType = 'f32' | 'u32' | 'vec2u' | 'vec4f';
+export type Binding = readonly [Tensor, ElementType];
 
 export interface Launch {
   /** Names the shader, together with `threads` and the bindings' types: so it must hold all else that `code` uses. */
@@ -13,7 +14,8 @@ export interface Launch {
   groups: number;
   /** Roughly the time it takes, counted in the floating-point operations of a matrix product. */
   cost: number;
-  reads: Record<string, Binding>;
+  /** A tensor may be missing, if the shader will not use it. */
+  reads: Record<string, readonly [Tensor | undefined, ElementType]>;
   writes: Record<string, Binding>;
   integers: Record<string, number>;
   floats?: Record<string, number>;

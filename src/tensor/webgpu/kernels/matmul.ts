@@ -1,6 +1,6 @@
 /** Matrix products: which variant a shape gets, and what the variant is told. */
 import type { Product, View } from '../../kernels';
-import type { Binding, Launcher } from '../launch';
+import type { ElementType, Launcher } from '../launch';
 import type { Layout, Operand } from './matmul-tile';
 import { VARIANTS, type VariantName } from './matmul-variants';
 
@@ -30,7 +30,7 @@ function layoutOf({ a, b, c, m, n, k }: Product): Layout {
   };
 }
 
-function elementOf({ quads, format }: Operand): Binding[1] {
+function elementOf({ quads, format }: Operand): ElementType {
   if (format === 'f32') return quads ? 'vec4f' : 'f32';
   return quads ? 'vec2u' : 'u32';
 }
@@ -47,14 +47,14 @@ export function launchProduct(launcher: Launcher, variantName: VariantName, prod
     threads: variant.threads,
     groups: variant.groups(m, n),
     cost: 2 * Math.max(m, 16) * Math.max(n, 16) * k, // A thin product is bound by reading its other operand.
-    // The optional terms are switched by uniforms, so that they need no pipelines of their own. `a` fills the gaps.
+    // The optional terms are switched by uniforms, so that they need no pipelines of their own.
     reads: {
       a: [a.tensor, elementOf(layout.a)],
       b: [b.tensor, elementOf(layout.b)],
-      bias: [bias ?? a.tensor, cElement],
-      residual: [residual ?? a.tensor, cElement],
-      low: [lora?.low ?? a.tensor, 'f32'],
-      up: [lora?.up ?? a.tensor, 'f32'],
+      bias: [bias, cElement],
+      residual: [residual, cElement],
+      low: [lora?.low, 'f32'],
+      up: [lora?.up, 'f32'],
     },
     writes: { c: [c.tensor, cElement] },
     integers: {

@@ -8,7 +8,7 @@ export type ArgsOf<Name extends keyof Kernels> = Parameters<Kernels[Name]>[0];
 export const ELEMENT_COST = 100;
 
 /** Stands for minus infinity, which a shader compiler may assume never occurs. */
-export const LOWEST = '-3.0e38';
+export const LOWEST = '-1.0e37';
 
 /** Statements written out for 0 up to `count`. Unlike a loop over an array, they surely stay in registers. */
 export function unroll(count: number, statement: (index: number) => string): string {
