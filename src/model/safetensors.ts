@@ -53,6 +53,7 @@ export class SafetensorsReader {
     }
     this.total = end;
     if (this.stream.size !== undefined && this.stream.size < end) throw this.cutOff(this.stream.size);
+    this.report();
     return entries;
   }
 
@@ -80,7 +81,7 @@ export class SafetensorsReader {
         const next = await this.chunks.next();
         if (next.done) throw this.cutOff(this.position);
         this.rest = next.value;
-        if (this.total) this.onProgress(Math.min(this.total, this.position + this.rest.length), this.total);
+        this.report();
       }
       const part = this.rest.subarray(0, length - taken);
       into?.set(part, taken);
@@ -88,6 +89,10 @@ export class SafetensorsReader {
       this.position += part.length;
       taken += part.length;
     }
+  }
+
+  private report(): void {
+    if (this.total) this.onProgress(Math.min(this.total, this.position + this.rest.length), this.total);
   }
 
   private cutOff(size: number): InputError {
