@@ -37,7 +37,7 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
         <span>
           Drop or <u>pick data files</u>
         </span>
-        <span class="hint">Questions and passages, as JSON or JSON Lines</span>
+        <span class="hint">Questions and passages in JSON or JSONL</span>
         <input
           type="file"
           class="visually-hidden"

@@ -9,6 +9,11 @@ import type { PageProps } from '../state/controller';
 /** What Resume offers to add to a finished run. */
 const MORE_STEPS = 10;
 
+/** Or a double click on Resume would stop the run again. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
 /** Stop and Resume are one button, so that it keeps the focus. */
 export function Controls(props: PageProps & { run: RunView; settings: SettingInfo[] }): JSX.Element {
   const { run, settings, state, controller } = props;
@@ -41,7 +46,11 @@ export function Controls(props: PageProps & { run: RunView; settings: SettingInf
           />
         </>
       )}
-      <button type="submit" aria-disabled={state.activity === 'stopping' || state.activity === 'preparing'}>
+      <button
+        type="submit"
+        onClick={ignoreSecondClick}
+        aria-disabled={state.activity === 'stopping' || state.activity === 'preparing'}
+      >
         {resting ? 'Resume' : 'Stop'}
       </button>
     </form>
