@@ -1,0 +1,50 @@
+/** The production build, served as a static host would, under a sub-path. */
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { preview } from 'vite';
+import pageConfig from '../../../vite.config';
+import { CHECKOUT } from '../../support/server';
+
+export interface Site {
+  /** The built files. */
+  folder: string;
+  /** The page's address with the headers of cross-origin isolation, and without them. */
+  isolated: string;
+  plain: string;
+  close(): Promise<void>;
+}
+
+export async function buildSite(hubEndpoint: string): Promise<Site> {
+  const folder = await mkdtemp(join(tmpdir(), 'rehearse-site-'));
+  // In a process of its own, because Vitest's NODE_ENV would make it a development build.
+  await promisify(execFile)(process.execPath, ['node_modules/vite/bin/vite.js', 'build', '--outDir', folder], {
+    cwd: CHECKOUT,
+    env: { ...process.env, NODE_ENV: 'production', VITE_HF_ENDPOINT: hubEndpoint },
+  });
+  const servers = await Promise.all(
+    [pageConfig.preview?.headers, {}].map((headers) =>
+      preview({
+        configFile: false,
+        root: CHECKOUT,
+        base: '/some/path/',
+        appType: 'mpa',
+        logLevel: 'error',
+        build: { outDir: folder },
+        preview: { host: '127.0.0.1', port: 0, headers },
+      }),
+    ),
+  );
+  const [isolated, plain] = servers.map((server) => server.resolvedUrls?.local[0] ?? '');
+  return {
+    folder,
+    isolated,
+    plain,
+    async close() {
+      await Promise.all(servers.map((server) => server.close()));
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
