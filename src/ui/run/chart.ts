@@ -47,6 +47,12 @@ function drawSplit(plot: uPlot, evals: readonly EvalEvent[], split: keyof typeof
   ctx.restore();
 }
 
+/** Up to the run's last step, unless that is so far off that the curve would be squeezed against the axis. */
+function stepRange({ steps, config }: CurveData): uPlot.Range.MinMax {
+  const reached = steps.at(-1)?.step ?? 0;
+  return [0, Math.max(1, Math.min(config.steps, 50 * Math.ceil((reached + 1) / 40)))];
+}
+
 function valueRange({ steps, evals }: CurveData): uPlot.Range.MinMax {
   const values = [...steps.map(({ metrics }) => metrics.reward), ...evals.map(({ interval }) => interval[1])];
   const finite = values.filter(Number.isFinite);
@@ -78,7 +84,7 @@ export class Chart {
       legend: { show: false },
       cursor: { show: false },
       scales: {
-        x: { time: false, range: () => [0, Math.max(1, this.data.config.steps)] },
+        x: { time: false, range: () => stepRange(this.data) },
         y: { range: () => valueRange(this.data) },
       },
       axes: [
