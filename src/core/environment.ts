@@ -26,12 +26,15 @@ export interface Message {
   isError?: boolean;
 }
 
-export const SPLITS = ['train', 'dev', 'test'] as const;
+/** `challenge` holds kinds of task that `train` lacks. An environment may leave it empty. */
+export const SPLITS = ['train', 'dev', 'test', 'challenge'] as const;
 export type Split = (typeof SPLITS)[number];
 
 export interface Task {
   /** Unique in its environment, and the same from run to run. */
   id: string;
+  /** Shared by the variants of one scenario. A scenario counts as completed when all its tasks in a split pass. */
+  scenario?: string;
   data: Json;
 }
 

@@ -20,7 +20,7 @@ function splitOf(questionHash: string): Split {
 }
 
 export function splitTasks({ questions, passages }: Dataset): SearchTasks {
-  const tasks: SearchTasks = { train: [], dev: [], test: [] };
+  const tasks: SearchTasks = { train: [], dev: [], test: [], challenge: [] };
   const copies = new Map<string, number>();
   for (const { question, answers, scope } of questions) {
     const questionHash = hash(normalise(question));
