@@ -1,0 +1,4 @@
+/** The shell in which a model's JavaScript runs. See docs/sandbox.md. */
+export { type Budgets, DEFAULT_BUDGETS } from './budgets';
+export { codeIn } from './fences';
+export { ApiError, type Observation, openShell, type Shell, type ShellOptions } from './shell';

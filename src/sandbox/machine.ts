@@ -1,0 +1,122 @@
+/**
+ * One instance of QuickJS's WebAssembly, whose whole state can be saved as an image and put back.
+ *
+ * What depends on the pinned build lives here: the layout of its memory and the minified names of its imports.
+ *
+ *     | static data | stack, 5 MiB, empty between turns | heap → |
+ */
+import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
+import { BudgetError, type Budgets, DEFAULT_BUDGETS, LARGEST_BUDGETS } from './budgets';
+import { type Meters, metered } from './meter';
+
+const PAGE = 65_536;
+const STACK_BYTES = 5 * 2 ** 20;
+/** Only the pages that get written take up real memory. */
+const MEMORY_PAGES = (6 * 2 ** 20 + LARGEST_BUDGETS.memory) / PAGE;
+const IMPORTS = { resizeHeap: 'k', localTime: 'm', setTimeZone: 'n', now: 'p' };
+/** The place of `tm_gmtoff` in C's `struct tm`. QuickJS reads no other field. */
+const ZONE_OFFSET = 36;
+
+export type EmscriptenModule = Awaited<ReturnType<typeof loadModule>>;
+
+/** The static data, then the heap. */
+export type Image = Uint8Array;
+
+export class Machine {
+  /** What `Date.now()` gives inside. */
+  now = 0;
+  module!: EmscriptenModule;
+  private readonly memory = new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES });
+  private readonly bytes = new Uint8Array(this.memory.buffer);
+  private meters!: Meters;
+  private heapStart = 0;
+  private heapBudget = 0;
+
+  static async start(): Promise<Machine> {
+    const machine = new Machine();
+    const compiled = await WebAssembly.compile(metered(await readWasm()));
+    machine.module = await new Promise((resolve, reject) => {
+      const options = {
+        wasmMemory: machine.memory,
+        instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void): void {
+          machine.instantiate(compiled, imports).then(done, reject);
+        },
+      };
+      loadModule(options as Parameters<typeof loadModule>[0]).then(resolve, reject);
+    });
+    return machine;
+  }
+
+  /** Writes over `spare` if that has the right size. */
+  save(spare?: Image): Image {
+    const statics = this.bytes.subarray(0, this.heapStart - STACK_BYTES);
+    const heap = this.bytes.subarray(this.heapStart, this.meters.pages.value * PAGE);
+    const length = statics.length + heap.length;
+    const image = spare?.length === length ? spare : new Uint8Array(length);
+    image.set(statics);
+    image.set(heap, statics.length);
+    return image;
+  }
+
+  /**
+   * Does `work` from the state in `image`. When a budget runs out this throws a `BudgetError`. After any throw
+   * QuickJS has been left in mid-step, and its state is not worth saving.
+   */
+  runFrom(image: Image, budgets: Budgets, work: () => void): void {
+    const heap = image.subarray(this.heapStart - STACK_BYTES);
+    this.bytes.set(image.subarray(0, this.heapStart - STACK_BYTES));
+    this.bytes.set(heap, this.heapStart);
+    this.setMeters(heap.length, budgets);
+    try {
+      work();
+    } catch (error) {
+      if (!(error instanceof WebAssembly.RuntimeError)) throw error;
+      if (this.meters.fuel.value < 0) throw new BudgetError('instructions');
+      if (this.meters.stackPointer.value < this.meters.stackFloor.value) throw new BudgetError('stack');
+      throw error;
+    }
+  }
+
+  private setMeters(heapBytes: number, budgets: Budgets): void {
+    this.meters.stackPointer.value = this.heapStart;
+    this.meters.stackFloor.value = this.heapStart - budgets.stack;
+    this.meters.fuel.value = budgets.instructions;
+    this.meters.pages.value = Math.ceil((this.heapStart + heapBytes) / PAGE);
+    this.heapBudget = budgets.memory;
+  }
+
+  private async instantiate(compiled: WebAssembly.Module, imports: WebAssembly.Imports): Promise<WebAssembly.Instance> {
+    Object.assign(imports.a, {
+      [IMPORTS.resizeHeap]: (end: number) => this.extendHeap(end >>> 0),
+      [IMPORTS.localTime]: (_time: bigint, tm: number) => this.bytes.fill(0, tm + ZONE_OFFSET, tm + ZONE_OFFSET + 4),
+      [IMPORTS.setTimeZone]: () => undefined,
+      [IMPORTS.now]: () => this.now,
+    });
+    const instance = await WebAssembly.instantiate(compiled, imports);
+    this.meters = instance.exports as unknown as Meters;
+    this.heapStart = this.meters.stackPointer.value;
+    this.setMeters(0, DEFAULT_BUDGETS);
+    return instance;
+  }
+
+  private extendHeap(end: number): boolean {
+    if (end - this.heapStart > this.heapBudget) throw new BudgetError('memory');
+    const pages = Math.ceil(end / PAGE);
+    // Another shell's bytes may lie there.
+    this.bytes.fill(0, this.meters.pages.value * PAGE, pages * PAGE);
+    this.meters.pages.value = pages;
+    return true;
+  }
+}
+
+async function readWasm(): Promise<Uint8Array> {
+  // Not imports, which a bundler would try to follow for the browser.
+  const node = globalThis.process;
+  if (node?.getBuiltinModule) {
+    const { resolve } = node.getBuiltinModule('node:module').createRequire(import.meta.url);
+    return node.getBuiltinModule('node:fs').promises.readFile(resolve('@jitl/quickjs-wasmfile-release-sync/wasm'));
+  }
+  const response = await fetch(new URL('@jitl/quickjs-wasmfile-release-sync/wasm', import.meta.url));
+  if (!response.ok) throw new Error(`QuickJS did not load: ${response.url} answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
