@@ -17,10 +17,10 @@ export interface Budgets {
 }
 
 export const DEFAULT_BUDGETS: Readonly<Budgets> = {
-  instructions: 50_000_000,
+  instructions: 30_000_000,
   memory: 8 * 2 ** 20,
   stack: 384 * 2 ** 10,
-  output: 100_000,
+  output: 50_000,
   calls: 1000,
   source: 20_000,
 };

@@ -27,11 +27,16 @@ export interface Host {
   finish(error?: string): undefined;
 }
 
+/** In the order of the prelude's arguments. */
+const METHODS = ['apps', 'apis', 'call', 'print', 'random', 'finish'] as const;
+
 /** The interface's own types tell each kind of pointer from the others. To this file they are all numbers. */
 type Ffi = Record<keyof QuickJSFFI & `QTS_${string}`, (...args: (number | string | boolean)[]) => number>;
 
 /** `JS_EVAL_FLAG_ASYNC`: a global script may use `await`, and gives a promise of `{ value }`. */
 const ASYNC_SCRIPT = 1 << 7;
+
+const encoder = new TextEncoder();
 
 export class Interpreter {
   /** The state in which every shell starts. */
@@ -40,7 +45,7 @@ export class Interpreter {
   private readonly runtime: number;
   private readonly context: number;
   private readonly follow: number;
-  /** Room for three pointers. */
+  /** Room for the pointers to a call's arguments. */
   private readonly scratch: number;
   private host?: Host;
 
@@ -51,15 +56,22 @@ export class Interpreter {
   private constructor(private readonly machine: Machine) {
     const ffi = new QuickJSFFI(machine.module) as unknown as Ffi;
     this.ffi = ffi;
-    const callFunction = (_asyncify: unknown, _context: number, _this: number, count: number, args: number): number =>
-      this.answer(count, args);
+    const callFunction = (
+      _async: unknown,
+      _context: number,
+      _this: number,
+      count: number,
+      args: number,
+      id: number,
+    ): number => this.answer(METHODS[id - 1], count, args);
     Object.assign(machine.module, { callbacks: { callFunction } });
-    this.scratch = machine.module._malloc(12);
+    this.scratch = machine.module._malloc(4 * METHODS.length);
     this.runtime = ffi.QTS_NewRuntime();
     // The meter bounds the stack. QuickJS's own check throws an error that the code could catch.
     ffi.QTS_RuntimeSetMaxStackSize(this.runtime, 0);
     this.context = ffi.QTS_NewContext(this.runtime, 0);
-    this.follow = this.apply(this.evaluate(PRELUDE, 0), [ffi.QTS_NewFunction(this.context, 'host', 0, false, 1)]);
+    const methods = METHODS.map((name, index) => ffi.QTS_NewFunction(this.context, name, 0, false, index + 1));
+    this.follow = this.apply(this.evaluate(PRELUDE, 0), methods);
     this.fresh = machine.save();
   }
 
@@ -81,15 +93,15 @@ export class Interpreter {
     return machine.save(image === this.fresh ? undefined : image);
   }
 
-  /** The prelude's `host`. Its reply is `[]`, `[value]` or `[null, message]`. */
-  private answer(count: number, args: number): number {
-    const [name, ...values] = Array.from({ length: count }, (_, index) =>
-      this.jsonAt(this.ffi.QTS_ArgvGetJSValueConstPointer(args, index)),
-    );
-    const host = this.host as unknown as Record<string, (...values: unknown[]) => unknown>;
-    const value = host[name as keyof Host](...values);
-    const reply = value instanceof Refusal ? [null, value.message] : value === undefined ? [] : [value];
-    return this.withText(JSON.stringify(reply), (text) => this.ffi.QTS_NewString(this.context, text));
+  /** Gives a pointer to the reply, or 0 for `undefined`. */
+  private answer(method: keyof Host, count: number, args: number): number {
+    const values: unknown[] = [];
+    for (let i = 0; i < count; i++) values.push(this.jsonAt(this.ffi.QTS_ArgvGetJSValueConstPointer(args, i)));
+    const host = this.host as Record<keyof Host, (...values: unknown[]) => unknown>;
+    const value = host[method](...values);
+    if (value === undefined) return 0;
+    const reply = value instanceof Refusal ? `!${JSON.stringify(value.message)}` : JSON.stringify(value);
+    return this.withText(reply, (text) => this.ffi.QTS_NewString(this.context, text));
   }
 
   private jsonAt(value: number): Json | undefined {
@@ -110,10 +122,11 @@ export class Interpreter {
 
   private withText(text: string, use: (pointer: number, length: number) => number): number {
     const { module } = this.machine;
-    const length = module.lengthBytesUTF8(text);
-    const pointer = module._malloc(length + 1);
-    module.stringToUTF8(text, pointer as never, length + 1);
-    const result = use(pointer, length);
+    // Emscripten's own encoder miscounts half a surrogate pair.
+    const bytes = encoder.encode(`${text}\0`);
+    const pointer = module._malloc(bytes.length);
+    module.HEAPU8.set(bytes, pointer);
+    const result = use(pointer, bytes.length - 1);
     module._free(pointer);
     return result;
   }

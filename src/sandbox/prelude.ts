@@ -1,18 +1,19 @@
 /**
  * The code that runs inside QuickJS before any model's. It sets up the globals, and its value is `follow`.
  *
- * `host(name, ...texts)` reaches a method of `Host`, each text being JSON. The model's code can change any prototype,
- * which may spoil its own output, but cannot make a text that is not JSON: `stringify` is taken before it runs.
+ * Its arguments are the methods of `Host`. They take and give JSON texts, and a reply that starts with `!` is a
+ * refusal. The model's code can change any prototype, which may spoil its own output, but it cannot send a text that
+ * is not JSON: `stringify` is taken before it runs.
  */
-export const PRELUDE = `(host) => {
+export const PRELUDE = `(hostApps, hostApis, hostCall, hostPrint, hostRandom, hostFinish) => {
   'use strict';
   const { parse, stringify } = JSON;
-  const { Error, Proxy, String, TypeError } = globalThis;
+  const { Error, Map, Promise, Proxy, RegExp, Set, String, TypeError } = globalThis;
 
-  function ask(name, first, second, third) {
-    const reply = parse(host(stringify(name), stringify(first), stringify(second), stringify(third)));
-    if (reply.length === 2) throw new Error(reply[1]);
-    return reply[0];
+  function valueIn(reply) {
+    if (reply === undefined) return undefined;
+    if (reply[0] === '!') throw new Error(parse(reply.slice(1)));
+    return parse(reply);
   }
 
   function jsonable(_key, value) {
@@ -24,6 +25,7 @@ export const PRELUDE = `(host) => {
   }
 
   function show(value) {
+    if (typeof value === 'string') return value;
     if (typeof value === 'function') return '[function]';
     const plain = jsonable('', value);
     return typeof plain === 'object' ? String(stringify(plain, jsonable)) : String(plain);
@@ -32,7 +34,7 @@ export const PRELUDE = `(host) => {
   function print(...values) {
     let line = '';
     for (let i = 0; i < values.length; i++) line += (i > 0 ? ' ' : '') + show(values[i]);
-    ask('print', line);
+    valueIn(hostPrint(stringify(line)));
   }
 
   // Has a member of any name, except those that the language looks up by itself to await, print or convert a value.
@@ -56,8 +58,11 @@ export const PRELUDE = `(host) => {
   }
 
   const apis = directory(
-    () => ask('apps'),
-    (app) => directory(() => ask('apis', app), (api) => (args) => ask('call', app, api, args)),
+    () => valueIn(hostApps()),
+    (app) => directory(
+      () => valueIn(hostApis(stringify(app))),
+      (api) => (args) => valueIn(hostCall(stringify(app), stringify(api), stringify(args))),
+    ),
   );
 
   // Top-level declarations become assignments, so "const apis = ..." would otherwise end all use of the APIs.
@@ -70,7 +75,7 @@ export const PRELUDE = `(host) => {
     });
   }
   globalThis.console = { log: print, info: print, warn: print, error: print, debug: print };
-  Math.random = () => ask('random');
+  Math.random = () => valueIn(hostRandom());
 
   function describe(error) {
     try {
@@ -80,16 +85,21 @@ export const PRELUDE = `(host) => {
     }
   }
 
+  let turns = 0;
+
   // The result is the script's promise, or what was thrown before it could start.
   return async function follow(result, started, echo) {
+    const turn = ++turns;
+    let failure;
     try {
       if (!started) throw result;
       const completion = await result;
       const value = echo ? await completion.value : undefined;
-      if (value !== undefined) print(value);
-      ask('finish');
+      if (value !== undefined && turn === turns) print(value);
     } catch (error) {
-      ask('finish', describe(error));
+      failure = describe(error);
     }
+    // A later turn may settle what this one waited for, and has an ending of its own.
+    if (turn === turns) hostFinish(stringify(failure));
   };
 }`;

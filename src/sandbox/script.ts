@@ -10,6 +10,7 @@ export interface Script {
 
 /** Acorn recurses on the host's stack, whose size varies. Its recursion passes through these, so they count depth. */
 const RECURSIVE = [
+  'nextToken',
   'parseStatement',
   'parseMaybeAssign',
   'parseMaybeUnary',
@@ -25,6 +26,11 @@ class TurnParser extends Parser {
   // QuickJS makes both of these checks itself, on the script as rewritten.
   declareName(): void {}
   validateRegExpPattern(): void {}
+
+  /** Acorn's own would take our `BudgetError` for an overflow, and turn it into a `SyntaxError`. */
+  catchStackOverflow<Node>(parse: () => Node): Node {
+    return parse();
+  }
 }
 
 const methods = TurnParser.prototype as unknown as Record<string, (...args: unknown[]) => unknown>;

@@ -77,17 +77,8 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
 
 function scriptIn(text: string, budgets: Budgets): Script | Error {
   if (text.length > budgets.source) return new BudgetError('source');
-  // Valid code is taken as it is, since a string in it may hold a fence. Backticks that open a line are a fence,
-  // though three of them also parse, as templates.
-  const fenced = /^[ \t]*```/m.test(text);
-  let script = parsed(fenced ? codeIn(text) : text);
-  if (script instanceof SyntaxError && !fenced && text.includes('```')) script = parsed(codeIn(text));
-  return script;
-}
-
-function parsed(code: string): Script | Error {
   try {
-    return scriptOf(code);
+    return scriptOf(codeIn(text));
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof BudgetError) return error;
     throw error;
