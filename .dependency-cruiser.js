@@ -13,7 +13,8 @@ const mayImport = {
   rl: ['core'],
   train: ['core', 'rl'],
   store: ['core'],
-  host: libraries,
+  pretrain: ['core', 'tensor', 'model', 'chat', 'rl'],
+  host: [...libraries, 'pretrain'],
   ui: ['core', 'host'],
   cli: ['core', 'host'],
 };

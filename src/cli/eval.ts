@@ -1,6 +1,5 @@
-import { SPLITS } from '../core/environment';
 import { InputError } from '../core/errors';
-import { readDataFiles } from '../host/node/files';
+import { datasetFor } from '../host/node/files';
 import { folderStore } from '../host/node/runs';
 import { type Command, interruption, splitNamed } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
@@ -13,17 +12,17 @@ export const evaluate: Command = {
     if (flags.step !== undefined && flags.run === undefined) throw new InputError('--step needs a run. Add --run DIR.');
     const { step: named = 'last', split = 'test' } = flags;
     const step = named === 'best' || named === 'last' ? named : wholeNumber('step', named);
-    const splits = split === 'all' ? SPLITS : [splitNamed(split)];
+    const wanted = split === 'all' ? split : splitNamed(split);
     const store = flags.run === undefined ? undefined : folderStore(flags.run);
     const header = await store?.header();
     if (store && !header)
       throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
     const config = await configFrom(flags, header?.config);
-    const dataset = await readDataFiles(config.data);
+    const dataset = await datasetFor(config);
     const { runEvaluation } = await import('../host/jobs');
     await runEvaluation(
       { config, dataset, platform, signal: interruption(), emit: output.show },
-      splits,
+      wanted,
       store && { store, step },
     );
   },

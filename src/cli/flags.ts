@@ -73,7 +73,7 @@ async function readConfigFile(path: string): Promise<JsonObject> {
   return settings;
 }
 
-/** From weakest to strongest: the preset, a stored run, `--config`, the named flags, `--set`. */
+/** From weakest to strongest: a stored run or else the preset, `--config`, the named flags, `--set`. */
 export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunConfig> {
   const { model, data, backend } = flags;
   const numbers = (['seed', 'workers', 'steps'] as const).flatMap((name) => {
@@ -82,7 +82,8 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   });
   const file = flags.config === undefined ? undefined : await readConfigFile(flags.config);
   const given = [file, { model, data, backend }, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
-  const config = resolveConfig([presetSettings(flags.preset), stored, ...given]);
+  const preset = presetSettings(flags.preset);
+  const config = resolveConfig([stored ?? preset, ...given]);
   // Paths are stored whole, so that a run resumes from any folder.
   const name = isFolderName(config.model) ? resolve(config.model) : config.model;
   const pinnedToAnother = stored && stored.model !== name && stored.revision === config.revision;

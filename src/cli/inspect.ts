@@ -2,7 +2,7 @@
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
 import { runCheck } from '../host/dry-runs';
-import { readDataFiles } from '../host/node/files';
+import { datasetFor, readDataFiles } from '../host/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -12,7 +12,7 @@ export const check: Command = {
   flags: COMMON_FLAGS,
   async run({ flags, output }) {
     const config = await configFrom(flags);
-    const result = await runCheck(config, await readDataFiles(config.data));
+    const result = await runCheck(config, await datasetFor(config));
     const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;
     output.print({ event: 'check', ...result }, text);
   },

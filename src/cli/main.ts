@@ -8,15 +8,18 @@ import { type FlagName, parseFlags } from './flags';
 import { check, data, settings } from './inspect';
 import { Output, printable } from './output';
 import { play } from './play';
+import { pretrain } from './pretrain';
 import { train } from './train';
 
-const COMMANDS = new Map<string, Command>(Object.entries({ train, eval: evaluate, play, check, data, settings }));
+const COMMANDS = new Map<string, Command>(
+  Object.entries({ train, eval: evaluate, play, check, data, pretrain, settings }),
+);
 
 const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command:
+Flags of every command but pretrain:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated
@@ -48,7 +51,7 @@ async function main(args: string[]): Promise<void> {
 
 function report(error: unknown): number {
   if (error instanceof Error && error.name === 'AbortError') {
-    console.error('Interrupted. Finished steps are saved; train again with --resume to go on.');
+    console.error('Interrupted. Finished steps are saved; run the command again with --resume to go on.');
     return INTERRUPTED;
   }
   console.error(isInputError(error) ? printable(error.message) : error);

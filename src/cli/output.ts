@@ -35,8 +35,9 @@ function stepLine({ step, seconds, metrics }: StepEvent): string {
   return tableRow([step, ...COLUMNS.map(([, metric, digits]) => metrics[metric].toFixed(digits)), seconds.toFixed(1)]);
 }
 
-function evalLine({ split, step, success, interval: [low, high], tasks }: EvalEvent): string {
-  return `${split} at step ${step}: success ${success.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)}) on ${tasks} tasks`;
+function evalLine({ split, step, success, interval: [low, high], tasks, metrics }: EvalEvent): string {
+  const scenarios = metrics.sgc === undefined ? '' : `; whole scenarios (SGC) ${metrics.sgc.toFixed(3)}`;
+  return `${split} at step ${step}: success ${success.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)}) on ${tasks} tasks${scenarios}`;
 }
 
 function transcriptLines({ task, reward, stop, messages }: Transcript): string {

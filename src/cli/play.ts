@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { InputError } from '../core/errors';
 import { runPlay } from '../host/dry-runs';
-import { readDataFiles } from '../host/node/files';
+import { datasetFor } from '../host/node/files';
 import { type Command, splitNamed } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { messageLines } from './output';
@@ -38,7 +38,7 @@ export const play: Command = {
   async run({ flags, output, platform }) {
     const choice = { index: wholeNumber('task', flags.task ?? '0'), split: splitNamed(flags.split ?? 'train') };
     const config = await configFrom(flags);
-    const dataset = await readDataFiles(config.data);
+    const dataset = await datasetFor(config);
     const outcome = await runPlay({ config, dataset, platform }, choice, readTurns(flags.json === true), {
       opening: (messages) => output.print({ event: 'opening', messages }, messageLines(messages)),
       reply(messages) {

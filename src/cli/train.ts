@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors';
-import { readDataFiles } from '../host/node/files';
+import { datasetFor } from '../host/node/files';
 import { folderStore, lockFolder } from '../host/node/runs';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
@@ -12,7 +12,7 @@ export const train: Command = {
     if (!flags.out) throw new InputError('Name a folder for the run with --out DIR.');
     const store = folderStore(flags.out);
     const config = await configFrom(flags, flags.resume ? (await store.header())?.config : undefined);
-    const dataset = await readDataFiles(config.data);
+    const dataset = await datasetFor(config);
     const { runTraining } = await import('../host/jobs'); // tfjs takes a while to load
     const unlock = await lockFolder(flags.out);
     try {

@@ -5,7 +5,7 @@ const count = (min: number, max: number): z.ZodNumber => z.number().int().min(mi
 const rate = z.number().positive().max(1);
 
 export const runConfigSchema = z.strictObject({
-  model: z.string().min(1).describe('A Hugging Face id, or a folder with the same files.'),
+  model: z.string().min(1).describe('A Hugging Face id, a folder with the same files, or `bundled:NAME`.'),
   revision: z.string().min(1).optional().describe('The hub branch or commit. A run pins the commit it started with.'),
   data: z.array(z.string()).default([]).describe('Files of questions and passages.'),
   seed: count(0, 2 ** 32 - 1)
@@ -76,7 +76,7 @@ export const runConfigSchema = z.strictObject({
     .strictObject({
       every: count(0, 1e7).default(10).describe('Steps between evaluations on `dev`; 0 turns them off.'),
       devTasks: count(1, 1e7).default(200).describe('At most this many tasks of `dev`.'),
-      testTasks: count(1, 1e7).default(1000).describe('At most this many tasks of `test`, or of `train`.'),
+      testTasks: count(1, 1e7).default(1000).describe('At most this many tasks of `test`, `challenge` or `train`.'),
       test: z
         .boolean()
         .default(true)
@@ -86,7 +86,23 @@ export const runConfigSchema = z.strictObject({
     .prefault({}),
   env: z
     .strictObject({
-      name: z.enum(['search']).default('search').describe('The environment.'),
+      name: z
+        .enum(['search', 'assistant', 'encyclopedia'])
+        .default('search')
+        .describe('`search` is on your data, and `encyclopedia` is the same on generated facts.'),
+      deployment: z.enum(['home', 'office']).default('home').describe('The assistant’s house rules.'),
+      scenarios: z
+        .enum(['core', 'all'])
+        .default('all')
+        .describe('The assistant’s scenarios. The bundled model knows only `core`.'),
+      actions: z
+        .enum(['code', 'tools'])
+        .default('code')
+        .describe('The assistant writes JavaScript, or calls each API as a tool.'),
+      briefing: z
+        .boolean()
+        .default(true)
+        .describe('Open with a system message that explains the assistant’s world. The bundled model cannot read it.'),
       results: count(1, 20).default(3).describe('Passages that a search returns.'),
       passageWords: count(5, 10000)
         .default(100)

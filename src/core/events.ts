@@ -84,5 +84,17 @@ export interface DoneEvent {
   bestStep?: number;
 }
 
+/** From `pretrain`, at each checkpoint. It is no part of a run. */
+export interface PretrainEvent {
+  event: 'pretrain';
+  step: number;
+  updates: number;
+  parameters: number;
+  /** Read so far, prompts and replies included. */
+  tokens: number;
+  /** The mean for each of the assistant's tokens, since the last report. */
+  loss: number;
+}
+
 export type RunEvent =
   StartEvent | ProgressEvent | WarmStartEvent | StepEvent | EvalEvent | EpisodesEvent | WarningEvent | DoneEvent;

@@ -3,19 +3,27 @@ import type { Check, Environment, Episode, Message, Opening, Outcome, Split, Tas
 import type { Json } from '../core/json';
 import { mistake, type Reply, type Result, type Tool, type Toolbox, toolbox } from './tools';
 
-export type { Reply, Tool } from './tools';
+export type { Reply, Tool, Toolbox } from './tools';
 
 type Awaitable<T> = T | Promise<T>;
 
-export interface Definition<Data extends Json, State> {
+/** What an episode needs that is not plain data, such as a shell. */
+export interface Resource {
+  close(): Awaitable<void>;
+}
+
+export interface Definition<Data extends Json, State, Live extends Resource | undefined = undefined> {
   /** In a stable order of which any prefix is a fair sample. */
-  tasks(split: Split): Awaitable<{ id: string; data: Data }[]>;
+  tasks(split: Split): Awaitable<{ id: string; scenario?: string; data: Data }[]>;
   /** An episode's state, as plain data. The episode gets a deep copy, so it can share nothing with another. */
   setup(data: Data, carry?: Json): Awaitable<State>;
   opening(state: State): Awaitable<Message[]>;
-  tools?: Record<string, Tool<State>>;
+  /** A function gives each episode tools of its own, and checks their arguments itself. */
+  tools?: Record<string, Tool<State>> | ((state: State) => Toolbox<State>);
+  /** Opens the resource that `onText` gets, at its first turn. It is closed when the episode finishes or faults. */
+  connect?(state: State): Awaitable<Live>;
   /** What a turn without a tool call means. Left out, it ends the episode. */
-  onText?(text: string, state: State): Result;
+  onText?(text: string, state: State, live: Live): Result;
   /** Called once, at whichever turn the episode stopped. */
   grade(state: State): Awaitable<Omit<Outcome, 'checks'> & { checks?: Check[] }>;
   /** The assistant's turns of a reference solution. */
@@ -32,18 +40,31 @@ function asMessage(role: Message['role'], { content = '', isError }: Reply): Mes
   return isError ? { role, content, isError } : { role, content };
 }
 
-function openEpisode<Data extends Json, State>(
-  definition: Definition<Data, State>,
+function openEpisode<Data extends Json, State, Live extends Resource | undefined>(
+  definition: Definition<Data, State, Live>,
   tools: Toolbox<State>,
   state: State,
 ): Episode {
   let phase: 'new' | 'running' | 'over' = 'new';
   let outcome: Promise<Outcome> | undefined;
+  let live: Live | undefined;
+
+  async function hear(text: string): Promise<Reply> {
+    if (!definition.onText) return { done: true };
+    live ??= await definition.connect?.(state);
+    return asReply(await definition.onText(text, state, live as Live));
+  }
+
+  async function release(): Promise<void> {
+    const open = live;
+    live = undefined;
+    await open?.close();
+  }
 
   async function respond(action: Message): Promise<{ reply: Message[]; done: boolean }> {
     if (action.malformed !== undefined) return { reply: [asMessage('tool', mistake(action.malformed))], done: false };
     if (!action.toolCalls?.length) {
-      const said = definition.onText ? asReply(await definition.onText(action.content, state)) : { done: true };
+      const said = await hear(action.content);
       return { reply: said.content === undefined ? [] : [asMessage('user', said)], done: said.done === true };
     }
     const reply: Message[] = [];
@@ -56,6 +77,7 @@ function openEpisode<Data extends Json, State>(
   }
 
   async function grade(): Promise<Outcome> {
+    await release();
     const graded = await definition.grade(state);
     return { ...graded, checks: graded.checks ?? [] };
   }
@@ -70,9 +92,15 @@ function openEpisode<Data extends Json, State>(
     async step(action: Message): Promise<{ reply: Message[]; done: boolean }> {
       if (phase !== 'running')
         throw new Error(phase === 'new' ? 'The episode has not started.' : 'The episode is over.');
-      const result = await respond(action);
-      if (result.done) phase = 'over';
-      return result;
+      try {
+        const result = await respond(action);
+        if (result.done) phase = 'over';
+        return result;
+      } catch (fault) {
+        // Nobody finishes an episode that faulted.
+        await release();
+        throw fault;
+      }
     },
     finish(): Promise<Outcome> {
       phase = 'over';
@@ -83,8 +111,10 @@ function openEpisode<Data extends Json, State>(
 }
 
 /** A mistake in a tool call becomes an observation. A throw in the definition's own code reaches the caller. */
-export function defineEnvironment<Data extends Json, State>(definition: Definition<Data, State>): Environment {
-  const tools = toolbox(definition.tools ?? {});
+export function defineEnvironment<Data extends Json, State, Live extends Resource | undefined = undefined>(
+  definition: Definition<Data, State, Live>,
+): Environment {
+  const tools = typeof definition.tools === 'function' ? definition.tools : toolbox(definition.tools ?? {});
   const dataOf = (task: Task): Data => structuredClone(task.data) as Data;
   const solve = definition.solve?.bind(definition);
   return {
@@ -92,8 +122,8 @@ export function defineEnvironment<Data extends Json, State>(definition: Definiti
       return structuredClone(await definition.tasks(split));
     },
     async open(task: Task, carry?: Json): Promise<Episode> {
-      const state = await definition.setup(dataOf(task), structuredClone(carry));
-      return openEpisode(definition, tools, structuredClone(state));
+      const state = structuredClone(await definition.setup(dataOf(task), structuredClone(carry)));
+      return openEpisode(definition, typeof tools === 'function' ? tools(state) : tools, state);
     },
     ...(solve && { solve: async (task: Task): Promise<Message[]> => solve(dataOf(task)) }),
   };

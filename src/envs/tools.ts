@@ -50,7 +50,8 @@ function validatorOf(name: string, parameters: JsonObject): z.ZodType {
   }
 }
 
-function argumentsOf(call: ToolCall): unknown {
+/** Text that is not JSON gives `undefined`. */
+export function argumentsOf(call: ToolCall): unknown {
   if (typeof call.arguments !== 'string') return structuredClone(call.arguments);
   try {
     return JSON.parse(call.arguments);

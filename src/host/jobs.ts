@@ -1,6 +1,6 @@
 /** Training and evaluation, wired up. The same on every platform. */
 import type { RunConfig } from '../core/config';
-import type { Split } from '../core/environment';
+import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
@@ -54,14 +54,16 @@ async function findStep({ store, step }: CheckpointChoice): Promise<number> {
   );
 }
 
-/** Evaluates a run's checkpoint or, with none, the model as it was shipped. */
-export async function runEvaluation(job: Job, splits: readonly Split[], choice?: CheckpointChoice): Promise<void> {
+/** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
+export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
   const checkpoint = await choice?.store.checkpoint(await findStep(choice));
   await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator }) => {
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {
-      for (const split of splits)
+      for (const split of wanted === 'all' ? SPLITS : [wanted]) {
+        if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
         yield* yield* evaluate(job.config, simulator, split, checkpoint?.step ?? 0, job.signal);
+      }
     }
     for await (const event of evaluateAll()) job.emit(event);
   });

@@ -3,6 +3,28 @@ import type { Settings } from '../core/config';
 import { InputError } from '../core/errors';
 
 export const PRESETS = {
+  /** The bundled model, fitted to one household's rules. It downloads nothing. */
+  assistant: {
+    model: 'bundled:assistant-v1',
+    tasksPerStep: 16,
+    groupSize: 8,
+    lora: { rank: 8, alpha: 16 },
+    optimizer: { learningRate: 3e-3 },
+    rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 384 },
+    eval: { every: 3 },
+    env: { name: 'assistant', scenarios: 'core', briefing: false },
+  },
+  /** The bundled search model, on a generated encyclopedia. It downloads nothing. */
+  search: {
+    model: 'bundled:search-v1',
+    tasksPerStep: 16,
+    groupSize: 8,
+    lora: { rank: 8, alpha: 16 },
+    optimizer: { learningRate: 2e-3 },
+    rollout: { maxTurns: 4, maxTurnTokens: 24, maxReplyTokens: 96, maxTokens: 384 },
+    eval: { every: 3 },
+    env: { name: 'encyclopedia', results: 1 },
+  },
   /** A hub model on the user's questions and passages, sized for a laptop with no GPU. */
   'search-qa': {
     model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
@@ -18,7 +40,7 @@ export const PRESETS = {
   },
 } satisfies Record<string, Settings>;
 
-export const DEFAULT_PRESET = 'search-qa';
+export const DEFAULT_PRESET = 'assistant';
 
 export function presetSettings(name: string = DEFAULT_PRESET): Settings {
   if (Object.hasOwn(PRESETS, name)) return PRESETS[name as keyof typeof PRESETS];

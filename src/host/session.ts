@@ -27,6 +27,15 @@ export interface Session {
 
 const MAX_THREADS = 8;
 
+export function startBackend(
+  { backend, engine }: Pick<RunConfig, 'backend' | 'engine'>,
+  platform: Platform,
+  kernelChoice?: JsonObject,
+): Promise<Backend> {
+  const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
+  return openBackend(backend, { gpu: platform.gpu, threads, spawn: platform.spawnThread, kernelChoice });
+}
+
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */
 export async function withSession(
   job: Job,
@@ -45,13 +54,7 @@ export async function withSession(
   });
   try {
     await simulator.tasks('train');
-    const threads = config.engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-    backend = await openBackend(config.backend, {
-      gpu: platform.gpu,
-      threads,
-      spawn: platform.spawnThread,
-      kernelChoice,
-    });
+    backend = await startBackend(config, platform, kernelChoice);
     let shown = '';
     const onProgress = (file: string, done: number, total: number): void => {
       const percent = `${file} ${Math.floor((100 * done) / total)}`;

@@ -1,7 +1,7 @@
 /** The agent loop: one task in, one graded trajectory out. Tokens are encoded or sampled once, then only appended. */
 import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
-import type { Environment, Message, Outcome, Task, ToolSchema } from '../core/environment';
+import type { Environment, Episode, Message, Outcome, Task, ToolSchema } from '../core/environment';
 import { messageOf } from '../core/errors';
 import type { Completion, SampleRequest } from '../core/policy';
 import type { EpisodeJob, Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
@@ -38,9 +38,8 @@ function checked(outcome: Outcome): Outcome {
   return outcome;
 }
 
-async function play(task: Task, world: World, act: Actor): Promise<Trajectory> {
+async function play(task: Task, episode: Episode, world: World, act: Actor): Promise<Trajectory> {
   const { chat, limits } = world;
-  const episode = await world.environment.open(task);
   const { messages: opening, tools } = await episode.start();
   const messages = [...opening];
   const turns: Turn[] = [];
@@ -75,8 +74,15 @@ async function play(task: Task, world: World, act: Actor): Promise<Trajectory> {
 }
 
 /** A mistake by the model is an observation, but anything thrown is a fault: it must not look like a reward of zero. */
-function orFault(task: Task, attempt: Promise<Trajectory>): Promise<Rollout> {
-  return attempt.catch((error) => ({ task, fault: messageOf(error) }));
+async function attempt(task: Task, world: World, act: Actor): Promise<Rollout> {
+  let episode: Episode | undefined;
+  try {
+    episode = await world.environment.open(task);
+    return await play(task, episode, world, act);
+  } catch (error) {
+    await episode?.finish().catch(() => {}); // so that it lets go of what it holds, such as a shell
+    return { task, fault: messageOf(error) };
+  }
 }
 
 export function rollOut(
@@ -86,10 +92,7 @@ export function rollOut(
 ): Promise<Rollout> {
   const { task, key, temperature } = job;
   const { stopTokens } = world.chat;
-  return orFault(
-    task,
-    play(task, world, (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens })),
-  );
+  return attempt(task, world, (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens }));
 }
 
 /** Plays the reference solution under the limits that the model has, so that what is imitated can be done. */
@@ -111,5 +114,5 @@ export function demonstrate(task: Task, world: World): Promise<Rollout> {
       version: 0,
     };
   };
-  return orFault(task, play(task, world, act));
+  return attempt(task, world, act);
 }

@@ -5,13 +5,16 @@ import type { ProgressEvent, RunEvent } from '../core/events';
 import { derive } from '../core/seed';
 import { graded, isFault, type Rollout, type Simulator } from '../core/trajectory';
 import { wilsonInterval } from '../rl/statistics';
-import { episodeMetrics, transcripts } from './metrics';
+import { episodeMetrics, goalCompletion, transcripts } from './metrics';
 import { faultWarnings } from './warnings';
 
 export async function tasksOf(simulator: Simulator, split: Split): Promise<Task[]> {
   const tasks = await simulator.tasks(split);
-  if (tasks.length === 0)
-    throw new InputError(`No task falls in the ${split} split. Give more data: a few dozen questions at least.`);
+  if (tasks.length === 0) {
+    const remedy =
+      split === 'challenge' ? 'Only the assistant has one.' : 'Give more data: a few dozen questions at least.';
+    throw new InputError(`No task falls in the ${split} split. ${remedy}`);
+  }
   return tasks;
 }
 
@@ -24,7 +27,8 @@ export async function* evaluate(
   signal: AbortSignal,
 ): AsyncGenerator<ProgressEvent, RunEvent[]> {
   const { devTasks, testTasks, temperature } = config.eval;
-  const tasks = (await tasksOf(simulator, split)).slice(0, split === 'dev' ? devTasks : testTasks);
+  const whole = await tasksOf(simulator, split);
+  const tasks = whole.slice(0, split === 'dev' ? devTasks : testTasks);
   const jobs = tasks.map((task) => ({ task, key: derive(config.seed, 'eval', task.id), temperature }));
   const rollouts: Rollout[] = [];
   while (rollouts.length < jobs.length) {
@@ -37,6 +41,7 @@ export async function* evaluate(
   if (trajectories.length === 0)
     throw new InputError(`No ${split} episode could be graded. The first fault: ${faults[0].fault}`);
   const { success, ...metrics } = episodeMetrics(trajectories, faults);
+  Object.assign(metrics, goalCompletion(whole, trajectories));
   const interval = wilsonInterval(success, trajectories.length);
   return [
     { event: 'eval', step, split, tasks: trajectories.length, success, interval, metrics },

@@ -1,4 +1,5 @@
 /** What is reported about episodes. Names follow TRL's where it has one. */
+import type { Task } from '../core/environment';
 import type { Metrics, Transcript } from '../core/events';
 import { type Fault, type Group, sampledLogprobs, type Trajectory } from '../core/trajectory';
 import { allEqual, mean, standardDeviation } from '../rl/statistics';
@@ -41,6 +42,21 @@ export function groupMetrics(groups: readonly Group[]): Metrics {
     'groups/all_bad': share(passed, (part) => part === 0),
     'groups/mixed': share(passed, (part) => part > 0 && part < 1),
   };
+}
+
+/**
+ * AppWorld's measures, where tasks are variants of scenarios: `tgc` is the share of tasks passed, and `sgc` of scenarios
+ * with every task passed. A scenario with a task that was not graded counts for neither side of `sgc`.
+ */
+export function goalCompletion(tasks: readonly Task[], trajectories: readonly Trajectory[]): Metrics {
+  const passed = new Map(trajectories.map(({ task, outcome }) => [task.id, outcome.success]));
+  const scenarios = new Map<string, (boolean | undefined)[]>();
+  for (const { id, scenario } of tasks)
+    if (scenario !== undefined) scenarios.set(scenario, [...(scenarios.get(scenario) ?? []), passed.get(id)]);
+  if (scenarios.size === 0) return {};
+  const tgc = share([...passed.values()], Boolean);
+  const whole = [...scenarios.values()].filter((results) => !results.includes(undefined));
+  return whole.length === 0 ? { tgc } : { tgc, sgc: share(whole, (results) => results.every(Boolean)) };
 }
 
 export function transcripts(trajectories: readonly Trajectory[]): Transcript[] {

@@ -17,11 +17,17 @@ export function App({ state, controller }: PageProps): JSX.Element | null {
         </Notice>
       )}
       <div class="layout">
-        <RunForm settings={about.settings} state={state} controller={controller} />
+        <RunForm about={about} state={state} controller={controller} />
         {run ? (
-          <RunPanel key={run.id} run={run} settings={about.settings} state={state} controller={controller} />
+          <RunPanel
+            key={run.id}
+            run={run}
+            settings={about.presets[about.defaultPreset]}
+            state={state}
+            controller={controller}
+          />
         ) : (
-          <p class="run empty">Choose a model, add your data and press Train. The curve and transcripts appear here.</p>
+          <p class="run empty">Press Train. The curve and transcripts appear here.</p>
         )}
         <SavedRuns state={state} controller={controller} />
       </div>

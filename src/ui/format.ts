@@ -24,7 +24,7 @@ export function fileSize(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-/** Without the owner of a hub id, or the hash of an imported folder. */
+/** Without the owner of a hub id, the prefix of a bundled model, or the hash of an imported folder. */
 export function shortModelName(model: string): string {
-  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.slice(model.indexOf('/') + 1);
+  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^[^/]*\//, '');
 }

@@ -139,6 +139,21 @@ describe('a run that learns', () => {
   });
 });
 
+test('the demo trains at one press, and asks nothing of any other site', async () => {
+  const user = await visit();
+  const requests: string[] = [];
+  user.page.context().on('request', (request) => requests.push(request.url()));
+  expect(await user.form.innerText()).toMatch(/knows no English beyond this world/);
+  await user.press('Train');
+  await user.reach(1);
+  await user.press('Stop');
+  await user.rested();
+  expect(await user.fact('Model')).toBe('bundled:assistant-v1');
+  expect(await user.transcript('Step 1: training')).toMatch(/Model\s+.*apis\./s);
+  expect(requests).toContain(`${site.isolated}models/assistant-v1/model.safetensors`);
+  expect(requests.filter((url) => !url.startsWith(site.isolated))).toEqual([]);
+});
+
 describe('interruptions', () => {
   test('a stopped run waits for Resume', async () => {
     const user = await visit();
@@ -210,6 +225,7 @@ describe('interruptions', () => {
 describe('input', () => {
   test('a start that fails says why, keeps the form and leaves no run', async () => {
     const user = await visit();
+    await user.fill({ job: 'search-qa' });
     expect(await user.field('Model').inputValue()).toBe('HuggingFaceTB/SmolLM2-135M-Instruct');
     const refused = async (form: Parameters<PageDriver['start']>[0], message: RegExp) => {
       await user.start(form);

@@ -14,7 +14,8 @@ import { presetSettings } from '../presets';
 
 /** The form as the user left it. Nothing in it has been checked. */
 export interface Draft {
-  /** A hub id, or the files of a folder. */
+  preset: string;
+  /** A hub id, a bundled model's name, or the files of a folder. */
   model: string | File[];
   data: File[];
   /** The settings that have a field of their own, as text by their paths. */
@@ -28,7 +29,8 @@ function parseLines(lines: string): JsonObject[] {
     if (/^\s*(#|$)/.test(line)) return [];
     try {
       const settings = parseAssignment(line);
-      if ('model' in settings || 'data' in settings) throw new InputError('Choose the model and the data above.');
+      if ('model' in settings || 'data' in settings)
+        throw new InputError('The model and the data are chosen above, with the job.');
       return [settings];
     } catch (error) {
       throw new InputError(`Other settings, line ${index + 1}: ${messageOf(error)}`);
@@ -37,9 +39,14 @@ function parseLines(lines: string): JsonObject[] {
 }
 
 /** Its `model` is still the preset's: see `modelName`. */
-export function configOf({ data, fields, lines }: Draft): RunConfig {
+export function configOf({ preset, data, fields, lines }: Draft): RunConfig {
   const fromFields = Object.entries(fields).map(([path, text]) => parseAssignment(`${path}=${text}`));
-  return resolveConfig([presetSettings(), ...fromFields, ...parseLines(lines), { data: data.map(({ name }) => name) }]);
+  return resolveConfig([
+    presetSettings(preset),
+    ...fromFields,
+    ...parseLines(lines),
+    { data: data.map(({ name }) => name) },
+  ]);
 }
 
 export async function readDataFiles(files: readonly File[]): Promise<DataFile[]> {

@@ -1,13 +1,13 @@
 /** All that the page asks for beside training. It has a worker of its own, which answers while the trainer is busy. */
 import { expose, transfer } from 'comlink';
-import type { DataFile } from '../../core/dataset';
+import { type DataFile, takesData } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { EpisodesEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
 import { listSettings, resolveConfig, type SettingInfo, settingAt } from '../../core/settings';
 import { readDataset } from '../../data';
 import { openRunDatabase, type RunSummary } from '../../store/browser/run-database';
-import { presetSettings } from '../presets';
+import { DEFAULT_PRESET, PRESETS } from '../presets';
 import { datasetSha256 } from '../resume';
 import { configOf, type Draft, modelName, readDataFiles } from './draft';
 import { memoryRuns } from './memory-runs';
@@ -16,8 +16,9 @@ import { type EpisodesKey, type RunView, viewOf } from './run-view';
 export type { RunSummary };
 
 export interface About {
-  /** Every setting, with the preset's value as its default. */
-  settings: SettingInfo[];
+  /** For each preset, every setting, with the preset's value as its default. */
+  presets: Record<string, SettingInfo[]>;
+  defaultPreset: string;
   /** Why runs are kept only in memory, if they are. */
   storageProblem?: string;
 }
@@ -43,9 +44,12 @@ export class Library {
 
   async about(): Promise<About> {
     await this.runs;
-    const preset = resolveConfig([presetSettings()]);
-    const settings = listSettings().map((setting) => ({ ...setting, default: settingAt(preset, setting.path) }));
-    return { settings, storageProblem: this.storageProblem };
+    const settings = listSettings();
+    const presets = Object.entries(PRESETS).map(([name, preset]) => {
+      const config = resolveConfig([preset]);
+      return [name, settings.map((setting) => ({ ...setting, default: settingAt(config, setting.path) }))];
+    });
+    return { presets: Object.fromEntries(presets), defaultPreset: DEFAULT_PRESET, storageProblem: this.storageProblem };
   }
 
   async count(files: File[]): Promise<DataCounts> {
@@ -61,7 +65,7 @@ export class Library {
   /** Saves the run with its data before any download begins, so that a reload can go on from the very start. */
   async create(draft: Draft): Promise<string> {
     const config = configOf(draft);
-    const inputs = await readDataFiles(draft.data);
+    const inputs = takesData(config) ? await readDataFiles(draft.data) : [];
     const dataSha256 = datasetSha256(readDataset(inputs));
     const model = await modelName(draft);
     return (await this.runs).create(inputs, { config: { ...config, model }, dataSha256 });

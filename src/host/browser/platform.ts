@@ -1,6 +1,7 @@
 /** The platform in a browser, as seen from the trainer worker. */
 import { importedSource, isImportedName } from '../../store/browser/imported-models';
 import { opfsCache } from '../../store/browser/opfs-cache';
+import { bundledSource, isBundledName } from '../../store/bundled';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
 import type { Platform, WorkerHandle } from '../platform';
@@ -8,6 +9,13 @@ import { onWorkerError } from './worker-errors';
 
 /** Fixed when the page is built, so that no link can choose where weights come from. */
 const HUB_ENDPOINT: string | undefined = import.meta.env.VITE_HF_ENDPOINT;
+
+/** A built worker lies in `assets/`, one folder below the page. */
+async function readPublicFile(path: string): Promise<Uint8Array> {
+  const response = await fetch(new URL(`${import.meta.env.DEV ? '/' : '../'}${path}`, location.href));
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
 
 function spawnSimulator(): WorkerHandle {
   const worker = new Worker(new URL('./simulator-worker.ts', import.meta.url), { type: 'module', name: 'simulator' });
@@ -31,9 +39,10 @@ export function browserPlatform(onThreadLost: (cause: string) => void): Platform
     gpu: async () => navigator.gpu,
     spawnThread: crossOriginIsolated ? spawnThread : undefined,
     spawnSimulator,
-    openModel: (name, revision) =>
-      isImportedName(name)
-        ? importedSource(name)
-        : hubSource(name, { revision, cache: opfsCache(), endpoint: HUB_ENDPOINT }),
+    async openModel(name, revision) {
+      if (isBundledName(name)) return bundledSource(name, readPublicFile);
+      if (isImportedName(name)) return importedSource(name);
+      return hubSource(name, { revision, cache: opfsCache(), endpoint: HUB_ENDPOINT });
+    },
   };
 }

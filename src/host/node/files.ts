@@ -1,6 +1,7 @@
 /** Reading the files that a user names on the command line. */
 import { readFile } from 'node:fs/promises';
-import type { Dataset } from '../../core/dataset';
+import type { RunConfig } from '../../core/config';
+import { type Dataset, NO_DATA, takesData } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import { readDataset } from '../../data';
 import { readText } from '../../data/text';
@@ -25,7 +26,13 @@ export async function readUserText(path: string): Promise<string> {
 }
 
 export async function readDataFiles(paths: readonly string[]): Promise<Dataset> {
-  if (paths.length === 0)
-    throw new InputError('No data was given. Name a file of questions and passages with --data FILE.');
   return readDataset(await Promise.all(paths.map(async (name) => ({ name, bytes: await readUserFile(name) }))));
+}
+
+/** The data that a run's environment needs, which may be none. */
+export async function datasetFor(config: RunConfig): Promise<Dataset> {
+  if (!takesData(config)) return NO_DATA;
+  if (config.data.length === 0)
+    throw new InputError('No data was given. Name a file of questions and passages with --data FILE.');
+  return readDataFiles(config.data);
 }

@@ -1,9 +1,11 @@
 /** The platform under Node: `worker_threads`, folders and Dawn. */
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import { bundledSource, isBundledName } from '../../store/bundled';
 import { hubSource } from '../../store/hub/hub-source';
 import { folderCache } from '../../store/node/folder-cache';
 import { folderSource } from '../../store/node/folder-source';
@@ -48,14 +50,19 @@ export function nodePlatform(program: string | URL): Platform {
     gpu: loadDawn,
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
-    openModel: async (name, revision) =>
-      isFolderName(name)
-        ? folderSource(name)
-        : hubSource(name, {
-            revision,
-            cache: folderCache(),
-            endpoint: process.env.HF_ENDPOINT || undefined,
-            token: process.env.HF_TOKEN || undefined,
-          }),
+    async openModel(name, revision) {
+      if (isBundledName(name))
+        return bundledSource(
+          name,
+          async (path) => new Uint8Array(await readFile(new URL(`../../public/${path}`, program))),
+        );
+      if (isFolderName(name)) return folderSource(name);
+      return hubSource(name, {
+        revision,
+        cache: folderCache(),
+        endpoint: process.env.HF_ENDPOINT || undefined,
+        token: process.env.HF_TOKEN || undefined,
+      });
+    },
   };
 }

@@ -10,14 +10,17 @@ const SUGGESTIONS = [
 ];
 
 interface Props {
-  /** The preset's model. */
-  initial: string;
   model: Draft['model'];
   onChange(model: Draft['model']): void;
 }
 
-export function ModelPicker({ initial, model, onChange }: Props): JSX.Element {
-  const [choice, setChoice] = useState(initial);
+function choiceFor(model: Draft['model']): string {
+  if (typeof model !== 'string') return 'folder';
+  return SUGGESTIONS.includes(model) ? model : 'hub';
+}
+
+export function ModelPicker({ model, onChange }: Props): JSX.Element {
+  const [choice, setChoice] = useState(() => choiceFor(model));
   const choose = (chosen: string): void => {
     setChoice(chosen);
     if (chosen === 'folder') onChange([]);
@@ -28,7 +31,7 @@ export function ModelPicker({ initial, model, onChange }: Props): JSX.Element {
       <div class="field">
         <label for="model">Model</label>
         <select id="model" value={choice} onChange={(event) => choose(event.currentTarget.value)}>
-          {[...new Set([initial, ...SUGGESTIONS])].map((id) => (
+          {SUGGESTIONS.map((id) => (
             <option key={id} value={id}>
               {id.split('/').at(-1)}
             </option>

@@ -8,7 +8,8 @@ function factsOf({ config, start, warmStart, done }: RunView): [name: string, te
   return [
     ['Backend', start && `${start.backend}: ${start.device}.`],
     ['Model', config.model],
-    ['Data', config.data.join(', ')],
+    ['Data', config.data.join(', ') || undefined],
+    ['House rules', config.env.name === 'assistant' ? config.env.deployment : undefined],
     ['Training', `${method}, ${counted(tasksPerStep, 'task')} × ${counted(groupSize, 'rollout')} a step, seed ${seed}`],
     [
       'Warm start',

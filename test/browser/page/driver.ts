@@ -4,6 +4,8 @@ import type { Locator, Page } from 'playwright-core';
 type Files = Parameters<Locator['setInputFiles']>[0];
 
 export interface Form {
+  /** A preset's name. A model or data imply `search-qa`. */
+  job?: string;
   /** A hub id. */
   model?: string;
   /** The path of a model's folder. */
@@ -35,7 +37,8 @@ export class PageDriver {
   }
 
   /** What is left out stays as it is. */
-  async fill({ model, folder, data, backend, steps, settings }: Form): Promise<void> {
+  async fill({ job, model, folder, data, backend, steps, settings }: Form): Promise<void> {
+    if (job ?? model ?? folder ?? data) await this.field('Job').selectOption(job ?? 'search-qa');
     if (model !== undefined) {
       await this.field('Model').selectOption('hub');
       await this.field('Hugging Face id').fill(model);

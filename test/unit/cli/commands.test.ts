@@ -38,7 +38,7 @@ writeFileSync(join(home, 'cut.jsonl'), lines.slice(0, -9));
 writeFileSync(join(home, 'small.json'), `\uFEFF${JSON.stringify(settings)}`);
 writeFileSync(join(home, 'typo.json'), '{"groupsize": 4}');
 
-const job = '--model tiny --data gems.jsonl --config small.json --backend simd';
+const job = '--preset search-qa --model tiny --data gems.jsonl --config small.json --backend simd';
 
 function rehearse(command, { input = '', onOutput = (_child, _stdout) => {} } = {}) {
   const child = spawn(process.execPath, [resolve('bin/rehearse.js'), ...command.split(' ')], { cwd: home });
@@ -124,7 +124,7 @@ test('play takes whole turns, and grades the last', async () => {
 });
 
 test('check and data count', async () => {
-  expect((await rehearse('check --data gems.jsonl --json')).events).toEqual([
+  expect((await rehearse('check --preset search-qa --data gems.jsonl --json')).events).toEqual([
     { event: 'check', tasks: 40, solved: 40, idleSolved: 0 },
   ]);
   const { events } = await rehearse('data gems.jsonl --dump --json');
@@ -138,7 +138,11 @@ test.each([
   ['train --outt x', /--outt/],
   ['check --resume', /check does not take --resume/],
   [`train ${job}`, /--out DIR/],
-  ['train --out never --model tiny', /--data FILE/],
+  ['train --out never --preset search-qa --model tiny', /--data FILE/],
+  ['train --out never --data gems.jsonl', /would ignore .*gems.jsonl.*search-qa preset/],
+  ['eval --model bundled:other', /no model "bundled:other".*bundled:assistant-v1/],
+  ['pretrain --out tiny', /tiny already holds a model/],
+  ['pretrain --out never --preset search-qa', /no recipe for "search-qa"/],
   ['train --out never --preset nope', /no preset "nope".*search-qa/],
   [`train ${job} --out never --steps ten`, /--steps takes a whole number/],
   [`train ${job} --out never --set lora.rnak=2`, /Did you mean "lora\.rank"/],

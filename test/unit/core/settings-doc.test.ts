@@ -18,7 +18,7 @@ test('docs/settings.md is what the schema and the presets say', async () => {
   const page = `# Settings
 
 Give a setting as \`--set lora.rank=8\`, in a \`--config\` file as \`{"lora": {"rank": 8}}\`, or on the page. A run starts from
-a preset, \`search-qa\` unless named; a preset's column shows where it departs from the default.
+a preset, \`assistant\` unless named; a preset's column shows where it departs from the default.
 
 <!-- Written by \`npx vitest run settings-doc --update\`. -->
 

@@ -1,0 +1,57 @@
+/** The two ways to act in a session: code in a shell, and native tool calls. */
+import type { Json } from '../../core/json';
+import { derive } from '../../core/seed';
+import { ApiError, openShell, type Shell } from '../../sandbox';
+import { argumentsOf, mistake, type Reply, type Toolbox } from '../tools';
+import type { Session } from './api';
+import { APPS } from './apps';
+import { NOW } from './calendar';
+import { callApi } from './dispatch';
+import { apisOf, toolSchema } from './docs';
+
+const NO_OUTPUT = 'ok';
+
+/** `onCall` hears of each call before it is made. */
+export function shellOf(session: Session, onCall?: (app: string, api: string, args: unknown) => void): Promise<Shell> {
+  return openShell({
+    apis: Object.fromEntries(APPS.map((app) => [app.name, apisOf(app, session).map(({ name }) => name)])),
+    call(app, api, args): Json | undefined {
+      onCall?.(app, api, args);
+      return callApi(session, app, api, args);
+    },
+    now: NOW,
+    seed: derive(session.world.seed, 'shell'),
+  });
+}
+
+export async function runCode(code: string, session: Session, shell: Shell): Promise<Reply> {
+  const { output, error } = await shell.run(code);
+  return {
+    content: [output.trimEnd(), error].filter(Boolean).join('\n') || NO_OUTPUT,
+    isError: error !== undefined,
+    done: session.completed !== undefined,
+  };
+}
+
+function printed(result: Json | undefined): string {
+  if (result === undefined) return NO_OUTPUT;
+  return typeof result === 'string' ? result : JSON.stringify(result);
+}
+
+export function toolsOf(session: Session): Toolbox<unknown> {
+  return {
+    schemas: APPS.flatMap((app) => apisOf(app, session).map((api) => toolSchema(api, session.naming))),
+    call(call): Reply {
+      const [, app, api] = /^(\w+?)__(\w+)$/.exec(call.name) ?? [];
+      if (!app) return mistake('unknown tool. A name has the form app__api.');
+      const args = argumentsOf(call);
+      if (args === undefined) return mistake(`the arguments of ${call.name} must be a JSON object.`);
+      try {
+        return { content: printed(callApi(session, app, api, args)), done: session.completed !== undefined };
+      } catch (error) {
+        if (error instanceof ApiError) return mistake(error.message);
+        throw error;
+      }
+    },
+  };
+}

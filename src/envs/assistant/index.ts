@@ -1,0 +1,22 @@
+/** A personal assistant's world, after AppWorld: the agent works through apps, and the final state is graded. */
+import type { Environment } from '../../core/environment';
+import { DEPLOYMENTS } from './deployment';
+import { environmentOf } from './environment';
+import { SCENARIOS } from './scenarios';
+
+export { assistantCorpus } from './corpus';
+
+export interface AssistantOptions {
+  /** Whose house rules hold. The tasks are the same in both. */
+  deployment: 'home' | 'office';
+  /** `core` is what the bundled model was pretrained on. */
+  scenarios: 'core' | 'all';
+  /** JavaScript in a shell, or native tool calls. */
+  actions: 'code' | 'tools';
+  /** Whether a system message explains the world. */
+  briefing: boolean;
+}
+
+export function assistantEnvironment({ deployment, scenarios, actions, briefing }: AssistantOptions): Environment {
+  return environmentOf({ deployment: DEPLOYMENTS[deployment], scenarios: SCENARIOS[scenarios], actions, briefing });
+}
