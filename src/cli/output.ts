@@ -7,6 +7,7 @@ const PHASES: Record<ProgressEvent['phase'], string> = {
   'warm-start': 'Warm start',
   rollout: 'Rolling out',
   learn: 'Learning',
+  sync: 'Saving',
   eval: 'Evaluating',
 };
 const COLUMNS: [title: string, metric: string, digits: number][] = [

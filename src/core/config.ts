@@ -17,12 +17,23 @@ export const runConfigSchema = z.strictObject({
     .describe('`auto` takes a hardware GPU, else `simd`.'),
   workers: count(1, 64).default(2).describe('Simulator workers. Results do not depend on it.'),
   steps: count(0, 1e7).default(30).describe('The step to stop after.'),
-  method: z.enum(['loop', 'grpo']).default('loop').describe('How rewards become a gradient.'),
+  method: z
+    .enum(['loop', 'grpo', 'reinforce'])
+    .default('loop')
+    .describe('How rewards become a gradient. `reinforce` is `loop` without its baseline.'),
+  clip: z.boolean().default(true).describe('Stop pushing a token once its probability has left the method’s range.'),
+  kl: z.number().min(0).max(100).default(0).describe('The weight of a pull towards the weights of step 0.'),
   curriculum: z.enum(['uniform']).default('uniform').describe('How each step’s tasks are chosen.'),
   tasksPerStep: count(1, 4096).default(8).describe('Tasks in a step.'),
   groupSize: count(1, 1024).default(8).describe('Rollouts of each task, compared with each other.'),
   epochs: count(1, 64).optional().describe('Passes over a step’s rollouts. Unset, it is the method’s own.'),
   minibatches: count(1, 4096).default(1).describe('Updates in each pass. Groups are never split.'),
+  tracedGroups: count(0, 4096)
+    .default(1)
+    .describe('Groups of a step that are scored again after the update, to show how it moved each token.'),
+  keptCheckpoints: count(0, 1000)
+    .default(0)
+    .describe('Evenly spaced checkpoints to keep, beside step 0, the best and the last two.'),
   tuning: z.enum(['lora', 'full']).default('lora').describe('Train an adapter, or every weight of a small model.'),
   lora: z
     .strictObject({
@@ -70,6 +81,12 @@ export const runConfigSchema = z.strictObject({
         .boolean()
         .default(false)
         .describe('A control: deal each step’s rewards out at random before learning.'),
+      offset: z
+        .number()
+        .min(-1e3)
+        .max(1e3)
+        .default(0)
+        .describe('Added to every reward before learning. A method with a baseline ignores it.'),
     })
     .prefault({}),
   eval: z
@@ -103,6 +120,10 @@ export const runConfigSchema = z.strictObject({
         .boolean()
         .default(true)
         .describe('Open with a system message that explains the assistant’s world. The bundled model cannot read it.'),
+      collateral: z
+        .boolean()
+        .default(true)
+        .describe('The assistant’s reward checks for changes that nobody asked for. Success always does.'),
       results: count(1, 20).default(3).describe('Passages that a search returns.'),
       passageWords: count(5, 10000)
         .default(100)

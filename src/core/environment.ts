@@ -48,6 +48,8 @@ export interface Outcome {
   reward: number;
   success: boolean;
   checks: Check[];
+  /** What the episode did to its world, a line for each change. */
+  changes?: string[];
   /** Averaged and logged beside the reward, never trained on. */
   metrics?: Record<string, number>;
   carry?: Json;

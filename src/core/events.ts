@@ -16,11 +16,13 @@ export interface StartEvent {
 /** Work under way. Never stored. */
 export interface ProgressEvent {
   event: 'progress';
-  phase: 'load' | 'warm-start' | 'rollout' | 'learn' | 'eval';
+  phase: 'load' | 'warm-start' | 'rollout' | 'learn' | 'sync' | 'eval';
   /** A file's name, or the split being evaluated. */
   detail?: string;
   done: number;
   total: number;
+  /** While learning: whether each episode of each group passed. */
+  passed?: boolean[][];
 }
 
 export interface WarmStartEvent {
@@ -50,13 +52,31 @@ export interface EvalEvent {
   metrics: Metrics;
 }
 
+/** A training episode as the learner saw it. */
+export interface Trace {
+  /** Episodes of one group have the same number. */
+  group: number;
+  /** What it was trained on, after `reward.shuffle` and `reward.offset`. */
+  reward: number;
+  tokens: number[];
+  /** Where in `tokens` the model wrote. */
+  turns: [start: number, length: number][];
+  /** These have one number for each token that the model wrote. */
+  advantages: number[];
+  logprobs: number[];
+  /** The log-probabilities after the step's update, in the `tracedGroups`. */
+  updated?: number[];
+}
+
 export interface Transcript {
   task: string;
   messages: Message[];
   reward: number;
   success: boolean;
   checks: Check[];
+  changes?: string[];
   stop: string;
+  trace?: Trace;
 }
 
 /** The episodes behind a step (on `train`) or an evaluation. */
@@ -65,6 +85,8 @@ export interface EpisodesEvent {
   step: number;
   split: Split;
   episodes: Transcript[];
+  /** The text of each token in the traces, by its id. */
+  vocabulary?: Record<number, string>;
 }
 
 /** Something is wrong: the message has the cause and the remedy. */

@@ -1,5 +1,6 @@
 import type { RunConfig } from './config';
-import type { RunEvent } from './events';
+import type { Split } from './environment';
+import type { EpisodesEvent, RunEvent } from './events';
 import type { JsonObject } from './json';
 import type { LearnerState } from './policy';
 
@@ -37,4 +38,7 @@ export interface RunStore {
   checkpoint(step: number): Promise<Checkpoint>;
   /** Every stored event, in order. */
   events(): Promise<RunEvent[]>;
+  /** The same, with every `episodes` event emptied. Transcripts are nearly all of a run's size. */
+  outline(): Promise<RunEvent[]>;
+  episodes(step: number, split: Split): Promise<EpisodesEvent | undefined>;
 }

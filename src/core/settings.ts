@@ -44,8 +44,7 @@ function likeness(a: string, b: string): number {
 
 function unknownSetting(path: string): string {
   const [closest] = listSettings().toSorted((a, b) => likeness(path, b.path) - likeness(path, a.path));
-  const hint =
-    likeness(path, closest.path) > 0.4 ? `Did you mean "${closest.path}"?` : 'See `rehearse settings` for the list.';
+  const hint = likeness(path, closest.path) > 0.4 ? `Did you mean "${closest.path}"?` : 'See the list of settings.';
   return `There is no setting "${path}". ${hint}`;
 }
 

@@ -62,6 +62,8 @@ export interface Simulator {
   roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]>;
   /** Plays each task's reference solution as if the model had written it. */
   demonstrate(tasks: readonly Task[], signal: AbortSignal): Promise<Rollout[]>;
+  /** The text of each token. */
+  spell(tokens: readonly number[]): Promise<string[]>;
 }
 
 /** A trajectory as the learner takes it: only the tokens that the model sampled are targets. */

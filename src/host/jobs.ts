@@ -8,13 +8,14 @@ import { type CurriculumFactory, uniform } from '../rl/curriculum';
 import { grpo } from '../rl/grpo';
 import { loop } from '../rl/loop';
 import type { Method } from '../rl/method';
+import { reinforce } from '../rl/reinforce';
 import { evaluate } from '../train/evaluate';
 import { bestStepIn } from '../train/held-out';
 import { train } from '../train/train';
 import { checkResumable, datasetSha256 } from './resume';
 import { type Job, withSession } from './session';
 
-const METHODS: Record<RunConfig['method'], Method> = { loop, grpo };
+const METHODS: Record<RunConfig['method'], Method> = { loop, grpo, reinforce };
 const CURRICULA: Record<RunConfig['curriculum'], CurriculumFactory> = { uniform };
 
 /** Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. */
@@ -45,7 +46,7 @@ export interface CheckpointChoice {
 
 async function findStep({ store, step }: CheckpointChoice): Promise<number> {
   if (typeof step === 'number') return step;
-  const found = step === 'best' ? bestStepIn(await store.events()) : (await store.steps()).at(-1);
+  const found = step === 'best' ? bestStepIn(await store.outline()) : (await store.steps()).at(-1);
   if (found !== undefined) return found;
   throw new InputError(
     step === 'best'

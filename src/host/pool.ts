@@ -39,6 +39,10 @@ export class SimulatorPool implements Simulator {
     return this.playAll(tasks, (remote, episode) => remote.demonstrate(tasks[episode]), signal);
   }
 
+  spell(tokens: readonly number[]): Promise<string[]> {
+    return this.worker(0).call((remote) => remote.spell(tokens));
+  }
+
   close(): void {
     for (const worker of this.workers) worker.close();
   }

@@ -8,7 +8,8 @@ import type { RunHeader } from '../core/run-store';
 import { listSettings, settingAt } from '../core/settings';
 
 /** These say where and how far to run, and what to report. Data files are compared by their content instead. */
-const MAY_CHANGE = /^(steps|backend|workers|data|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds)$/;
+const MAY_CHANGE =
+  /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds)$/;
 
 export function datasetSha256({ questions, passages }: Dataset): string {
   const hash = sha256.create();

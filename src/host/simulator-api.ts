@@ -21,6 +21,7 @@ export interface SimulatorApi {
   tasks(split: Split): Promise<Task[]>;
   roll(episode: number, job: EpisodeJob): Promise<Rollout>;
   demonstrate(task: Task): Promise<Rollout>;
+  spell(tokens: readonly number[]): Promise<string[]>;
 }
 
 export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Environment): SimulatorApi {
@@ -38,5 +39,6 @@ export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Env
     tasks: (split) => world.environment.tasks(split),
     roll: (episode, job) => rollOut(job, world, (request) => sampleFor(episode, request)),
     demonstrate: (task) => demonstrate(task, world),
+    spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),
   };
 }

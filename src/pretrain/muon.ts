@@ -11,7 +11,7 @@ import type { Places } from './model-files';
 const MOMENTUM = 0.95;
 const [BETA1, BETA2, EPSILON] = [0.9, 0.99, 1e-10];
 /** Of the matrices, as a share of the learning rate. */
-const WEIGHT_DECAY = 0.02;
+const WEIGHT_DECAY = 0.1;
 
 type Slices = Record<'weights' | 'firstMoments' | 'secondMoments' | 'gradient', Float32Array>;
 

@@ -3,14 +3,12 @@ import { byOutcome, leaveOneOut } from './advantages';
 import { clippedSurrogate, trajectoryMean } from './losses';
 import type { Method } from './method';
 
-const clip = [1 / 1.1, 1.1] as const;
-
 /** A smaller advantage is not worth a pass through the model. */
 const dropSmall = (advantage: number): number => (Math.abs(advantage) < 0.01 ? 0 : advantage);
 
 export const loop: Method = {
   epochs: 2,
-  clip,
+  clip: [1 / 1.1, 1.1],
   advantages: (groups) => byOutcome(groups, (rewards) => leaveOneOut(rewards).map(dropSmall)),
-  loss: ({ logprobs }, targets) => trajectoryMean(clippedSurrogate(logprobs, targets, clip), targets),
+  loss: ({ logprobs }, targets) => trajectoryMean(clippedSurrogate(logprobs, targets), targets),
 };

@@ -1,6 +1,6 @@
 /** What every `RunStore` does, written once over a medium that only has to keep bytes and replace a record. */
 import { InputError, isInputError } from '../core/errors';
-import type { RunEvent } from '../core/events';
+import type { EpisodesEvent, RunEvent } from '../core/events';
 import { isJsonObject } from '../core/json';
 import type { Checkpoint, RunStore } from '../core/run-store';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
@@ -13,6 +13,8 @@ export interface Change {
   after: RunRecord;
   /** Each as one line of JSON. They follow the first `before.events`. */
   events: readonly string[];
+  /** For each `episodes` event among them, by its place there, the same without its transcripts. */
+  outlines?: ReadonlyMap<number, string>;
   checkpoint?: { entry: CheckpointEntry; bytes: Bytes };
 }
 
@@ -21,11 +23,24 @@ export interface RunMedium {
   readonly place: string;
   /** An empty record if nothing has been written. */
   record(): Promise<RunRecord>;
-  /** The first `count` events, or as many of them as are there. */
+  /** The first `count` events, or as many of them as are there. With `transcripts`, it gives outlines where it has them. */
   events(count: number): Promise<string[]>;
+  /** For a medium that keeps transcripts apart: the whole of the `episodes` event at `index`. */
+  transcripts?(index: number): Promise<string | undefined>;
   checkpoint(entry: CheckpointEntry): Promise<Bytes | undefined>;
   /** Makes the whole change or none of it, and frees the checkpoints that `after` does not list. */
   write(change: Change): Promise<void>;
+}
+
+function outlineOf(event: RunEvent): RunEvent {
+  return event.event === 'episodes' ? { event: 'episodes', step: event.step, split: event.split, episodes: [] } : event;
+}
+
+function linesOf(events: readonly RunEvent[]): Pick<Change, 'events' | 'outlines'> {
+  const outlines = events.flatMap((event, i): [number, string][] =>
+    event.event === 'episodes' ? [[i, JSON.stringify(outlineOf(event))]] : [],
+  );
+  return { events: events.map((event) => JSON.stringify(event)), outlines: new Map(outlines) };
 }
 
 export function runStore(medium: RunMedium): RunStore {
@@ -50,7 +65,17 @@ export function runStore(medium: RunMedium): RunStore {
     header: () => inTurn((record) => headerOf(record, medium.place)),
     steps: () => inTurn((record) => record.checkpoints.map(({ step }) => step)),
     checkpoint: (step) => inTurn((record) => readCheckpoint(medium, record, step)),
-    events: () => inTurn((record) => readEvents(medium, record)),
+    events: () =>
+      inTurn(async (record) =>
+        Promise.all((await readEvents(medium, record)).map((event, i) => whole(medium, event, i))),
+      ),
+    outline: () => inTurn(async (record) => (await readEvents(medium, record)).map(outlineOf)),
+    episodes: (step, split) =>
+      inTurn(async (record) => {
+        const events = await readEvents(medium, record);
+        const index = events.findIndex((e) => e.event === 'episodes' && e.step === step && e.split === split);
+        return index < 0 ? undefined : ((await whole(medium, events[index], index)) as EpisodesEvent);
+      }),
 
     async setHeader(given) {
       const header = headerAsJson(given);
@@ -58,21 +83,23 @@ export function runStore(medium: RunMedium): RunStore {
     },
 
     async append(given) {
-      const events = given.map((event) => JSON.stringify(event));
-      await inTurn((before) => write({ before, after: { ...before, events: before.events + events.length }, events }));
+      const lines = linesOf(given);
+      await inTurn((before) =>
+        write({ before, after: { ...before, events: before.events + lines.events.length }, ...lines }),
+      );
     },
 
     async commit(checkpoint, given, keep) {
       const { step } = checkpoint;
       const bytes = encodeCheckpoint(checkpoint);
-      const events = given.map((event) => JSON.stringify(event));
+      const lines = linesOf(given);
       const kept = new Set(keep);
       await inTurn(async (before) => {
         const entry = { step, sha256: await sha256Hex(bytes) };
         const others = before.checkpoints.filter((other) => other.step !== step && kept.has(other.step));
         const checkpoints = [...others, entry].sort((a, b) => a.step - b.step);
-        const after = { ...before, events: before.events + events.length, checkpoints };
-        await write({ before, after, events, checkpoint: { entry, bytes } });
+        const after = { ...before, events: before.events + lines.events.length, checkpoints };
+        await write({ before, after, ...lines, checkpoint: { entry, bytes } });
       });
     },
   };
@@ -101,9 +128,16 @@ async function readEvents(medium: RunMedium, record: RunRecord): Promise<RunEven
   const lines = await medium.events(record.events);
   const place = `The event log of ${medium.place}`;
   if (lines.length < record.events) throw damaged(place, `it has ${lines.length} of its ${record.events} events`);
-  return lines.map((line, index) => {
-    const event = parseJson(line);
-    if (!isJsonObject(event) || typeof event.event !== 'string') throw damaged(place, `line ${index + 1} is no event`);
-    return event as unknown as RunEvent;
-  });
+  return lines.map((line, index) => parseEvent(medium, line, index));
+}
+
+function parseEvent(medium: RunMedium, line: string | undefined, index: number): RunEvent {
+  const event = line && parseJson(line);
+  if (isJsonObject(event) && typeof event.event === 'string') return event as unknown as RunEvent;
+  throw damaged(`The event log of ${medium.place}`, `line ${index + 1} is no event`);
+}
+
+async function whole(medium: RunMedium, event: RunEvent, index: number): Promise<RunEvent> {
+  if (event.event !== 'episodes' || !medium.transcripts) return event;
+  return parseEvent(medium, await medium.transcripts(index), index);
 }

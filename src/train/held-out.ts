@@ -18,7 +18,7 @@ export class HeldOut {
     private readonly config: RunConfig,
     private readonly parts: Parts,
     private readonly splits: readonly Split[],
-    private readonly done: EvalEvent[],
+    readonly done: EvalEvent[],
   ) {}
 
   /** Evaluations that the store has are not repeated, and one that was interrupted is. */
@@ -26,7 +26,7 @@ export class HeldOut {
     const splits: Split[] = [];
     if (config.eval.every > 0) splits.push('dev');
     if (config.eval.test) splits.push('test');
-    return new HeldOut(config, parts, splits, evalsIn(await parts.store.events()));
+    return new HeldOut(config, parts, splits, evalsIn(await parts.store.outline()));
   }
 
   get bestStep(): number | undefined {

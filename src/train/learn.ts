@@ -4,25 +4,36 @@ import type { RunConfig } from '../core/config';
 import type { Metrics } from '../core/events';
 import type { Loss, Sequence, TokenScores, Update } from '../core/policy';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
-import type { Method } from '../rl/method';
-import { mean, sum } from '../rl/statistics';
+import { klEstimate, trajectoryMean } from '../rl/losses';
+import type { Clip, Method } from '../rl/method';
+import { mean } from '../rl/statistics';
 import type { Parts } from './parts';
+import { scoreAtStart } from './reference';
 
 interface Example extends Sequence {
   oldLogprobs: number[];
   advantages: Float32Array;
+  /** Only with a KL term. */
+  referenceLogprobs?: number[];
 }
+
+/** The widest range that f32 holds. */
+const NO_CLIP: Clip = [0, 3e38];
 
 const hasSignal = ({ advantages }: Example): boolean => advantages.some((advantage) => advantage !== 0);
 
-function lossOn(examples: readonly Example[], trajectories: number, method: Method): Loss {
+function lossOn(examples: readonly Example[], trajectories: number, method: Method, clip: Clip, kl: number): Loss {
   return (logprobs, members) => {
     const column = (pick: (example: Example) => number[]): tf.Tensor1D =>
       tf.tensor1d(members.flatMap((i) => pick(examples[i])));
     const oldLogprobs = column((example) => example.oldLogprobs);
     const advantages = column((example) => [...example.advantages]);
     const lengths = column(({ targets }) => Array(targets.length).fill(targets.length));
-    return method.loss({ logprobs }, { oldLogprobs, advantages, lengths, trajectories });
+    const targets = { oldLogprobs, advantages, lengths, trajectories, clip };
+    const loss = method.loss({ logprobs }, targets);
+    if (kl === 0) return loss;
+    const reference = column((example) => example.referenceLogprobs as number[]);
+    return loss.add(trajectoryMean(klEstimate(logprobs, reference), targets).mul(kl));
   };
 }
 
@@ -36,32 +47,47 @@ function movements(
   );
 }
 
+/** Gives each example its reference, and returns the mean estimate of the KL divergence as it was sampled. */
+async function addReference(examples: Example[], scores: Promise<TokenScores[]>): Promise<number> {
+  for (const [e, { logprobs }] of (await scores).entries()) examples[e].referenceLogprobs = [...logprobs];
+  const gaps = examples.flatMap(({ oldLogprobs, referenceLogprobs = [] }) =>
+    referenceLogprobs.map((reference, t) => reference - oldLogprobs[t]),
+  );
+  return mean(gaps.map((gap) => Math.exp(gap) - gap - 1));
+}
+
 export async function learn(
   config: RunConfig,
-  { learner, method }: Pick<Parts, 'learner' | 'method'>,
+  parts: Pick<Parts, 'learner' | 'method' | 'store'>,
   groups: readonly Group[],
   step: number,
   signal: AbortSignal,
-): Promise<Metrics> {
+): Promise<{ metrics: Metrics; advantages: Float32Array[][] }> {
+  const { learner, method } = parts;
+  const clip = config.clip ? method.clip : NO_CLIP;
   const { temperature } = config.rollout;
   const learningRate = config.optimizer.learningRate * Math.min(1, step / Math.max(1, config.optimizer.warmupSteps));
-  const examples = method.advantages(groups).map((ofGroup, g) =>
+  const advantages = method.advantages(groups);
+  const examples: Example[][] = advantages.map((ofGroup, g) =>
     groups[g].trajectories.map((trajectory, t) => ({
       ...sequenceOf(trajectory),
       oldLogprobs: sampledLogprobs(trajectory),
       advantages: ofGroup[t],
     })),
   );
-  // Trajectories with no advantage have no gradient, so they are never computed. They still count in the divisor.
-  const useful = examples.filter((group) => group.some(hasSignal));
+  const all = examples.flat();
+  const kl = config.kl > 0 ? await addReference(all, scoreAtStart(parts, all, temperature, signal)) : undefined;
+  // Without a KL term, a trajectory with no advantage has no gradient and is never computed. It still counts in the divisor.
+  const hasGradient = (example: Example): boolean => config.kl > 0 || hasSignal(example);
+  const useful = examples.filter((group) => group.some(hasGradient));
   const count = Math.min(config.minibatches, useful.length);
   const minibatches = Array.from({ length: count }, (_, b) =>
     useful
       .filter((_, g) => g % count === b)
       .flat()
-      .filter(hasSignal),
+      .filter(hasGradient),
   );
-  const trajectories = examples.flat().length / count;
+  const trajectories = all.length / count;
 
   const passes: (Update & { loss: number; tokens: ReturnType<typeof movements> })[] = [];
   for (let epoch = 0; epoch < (config.epochs ?? method.epochs); epoch++) {
@@ -69,7 +95,7 @@ export async function learn(
       const { loss, scores } = await learner.accumulate(
         batch,
         temperature,
-        lossOn(batch, trajectories, method),
+        lossOn(batch, trajectories, method, clip, config.kl),
         signal,
       );
       passes.push({ loss, tokens: movements(batch, scores), ...(await learner.apply(learningRate)) });
@@ -77,22 +103,24 @@ export async function learn(
   }
 
   // Before the first update, any movement is the learner disagreeing with the sampler.
-  const probe = examples.flat().slice(0, 1);
+  const probe = all.slice(0, 1);
   const unmoved = passes[0]?.tokens ?? movements(probe, await learner.score(probe, temperature, signal));
   const gaps = unmoved.map(({ moved }) => Math.abs(moved)).filter(Number.isFinite);
   const applied = passes.filter((pass) => !pass.skipped);
-  const [low, high] = method.clip.map(Math.log);
+  const [low, high] = clip.map(Math.log);
   const clipped = applied.flatMap(({ tokens }) =>
-    tokens.map(({ advantage, moved }) => Number(advantage > 0 ? moved > high : moved < low)),
+    tokens.map(({ advantage, moved }) => Number(advantage > 0 ? moved > high : advantage < 0 && moved < low)),
   );
-  return {
+  const metrics = {
+    ...(kl !== undefined && { kl }),
     loss: mean(applied.map(({ loss }) => loss)),
     grad_norm: mean(applied.map(({ gradNorm }) => gradNorm)),
     learning_rate: learningRate,
     'clip_ratio/region_mean': mean(clipped),
     'sampling/sampling_logp_difference/mean': mean(gaps),
     'sampling/sampling_logp_difference/max': gaps.reduce((a, b) => Math.max(a, b), 0),
-    trained_trajectories: sum(minibatches.map((batch) => batch.length)),
+    trained_trajectories: all.filter(hasSignal).length,
     skipped_updates: passes.length - applied.length,
   };
+  return { metrics, advantages };
 }

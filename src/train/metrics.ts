@@ -60,12 +60,13 @@ export function goalCompletion(tasks: readonly Task[], trajectories: readonly Tr
 }
 
 export function transcripts(trajectories: readonly Trajectory[]): Transcript[] {
-  return trajectories.map(({ task, messages, stop, outcome: { reward, success, checks } }) => ({
+  return trajectories.map(({ task, messages, stop, outcome: { reward, success, checks, changes } }) => ({
     task: task.id,
     messages,
     reward,
     success,
     checks,
+    changes,
     stop,
   }));
 }

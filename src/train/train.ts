@@ -6,12 +6,15 @@ import type { Task } from '../core/environment';
 import type { RunEvent } from '../core/events';
 import { derive } from '../core/seed';
 import { type Fault, type Group, graded, isFault, type Simulator } from '../core/trajectory';
-import { shuffleRewards } from '../rl/shuffle-rewards';
+import { rewardsToLearn } from '../rl/rewards';
+import { Diagnosis } from './diagnosis';
 import { tasksOf } from './evaluate';
 import { HeldOut } from './held-out';
+import { spacedSteps } from './kept-steps';
 import { learn } from './learn';
-import { episodeMetrics, groupMetrics, secondsSince, transcripts } from './metrics';
+import { episodeMetrics, groupMetrics, secondsSince } from './metrics';
 import type { Parts } from './parts';
+import { tokenMetrics, traceStep } from './trace';
 import { warmStart } from './warm-start';
 import { stepWarnings } from './warnings';
 
@@ -21,6 +24,14 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   const began = performance.now();
   const tasks = await tasksOf(simulator, 'train');
   const heldOut = await HeldOut.open(config, parts);
+  const diagnosis = new Diagnosis();
+  diagnosis.hear(await store.outline());
+  async function* review(step: number): AsyncGenerator<RunEvent> {
+    yield* heldOut.evaluateIfDue(step, signal);
+    const warnings = diagnosis.warnings(heldOut.done);
+    if (warnings.length > 0) await store.append(warnings);
+    yield* warnings;
+  }
   const resumedFrom = (await store.steps()).at(-1);
   yield { event: 'start', ...parts.about, resumedFrom };
 
@@ -34,29 +45,40 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   }
   const curriculum = parts.curriculum(tasks, config.seed, checkpoint.loop.curriculum);
   let idleSteps = Number(checkpoint.loop.idleSteps ?? 0);
-  yield* heldOut.evaluateIfDue(checkpoint.step, signal);
+  yield* review(checkpoint.step);
 
   for (let step: number = checkpoint.step + 1; step <= config.steps; step++) {
     const stepBegan = performance.now();
-    yield { event: 'progress', phase: 'rollout', done: step - 1, total: config.steps };
+    const progress = { event: 'progress', done: step - 1, total: config.steps } as const;
+    yield { ...progress, phase: 'rollout' };
     const { groups, faults } = await rollGroups(config, simulator, curriculum.next(config.tasksPerStep), step, signal);
 
-    yield { event: 'progress', phase: 'learn', done: step - 1, total: config.steps };
-    const rewarded = config.reward.shuffle ? shuffleRewards(groups, derive(config.seed, 'shuffle', step)) : groups;
-    const learned = await learn(config, parts, rewarded, step, signal);
+    const passed = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.success));
+    yield { ...progress, phase: 'learn', passed };
+    const rewarded = rewardsToLearn(groups, config.reward, derive(config.seed, 'shuffle', step));
+    const { metrics: learned, advantages } = await learn(config, parts, rewarded, step, signal);
     idleSteps = learned.trained_trajectories > 0 ? 0 : idleSteps + 1;
 
+    yield { ...progress, phase: 'sync', passed };
+    const episodes = await traceStep(config, parts, { step, groups, rewarded, advantages }, signal);
     const trajectories = groups.flatMap((group) => group.trajectories);
-    const metrics = { ...episodeMetrics(trajectories, faults), ...groupMetrics(groups), ...learned };
+    const metrics = {
+      ...episodeMetrics(trajectories, faults),
+      ...groupMetrics(groups),
+      ...tokenMetrics(episodes),
+      ...learned,
+    };
     const events: RunEvent[] = [
       { event: 'step', step, seconds: secondsSince(stepBegan), metrics },
-      { event: 'episodes', step, split: 'train', episodes: transcripts(trajectories) },
+      episodes,
       ...stepWarnings(step, metrics, faults, idleSteps),
     ];
     checkpoint = { step, learner: await learner.snapshot(), loop: { curriculum: curriculum.state(), idleSteps } };
-    await store.commit(checkpoint, events, [0, heldOut.bestStep ?? 0, step - 1]);
+    const keep = [0, heldOut.bestStep ?? 0, step - 1, ...spacedSteps(step, config.keptCheckpoints)];
+    await store.commit(checkpoint, events, keep);
+    diagnosis.hear(events);
     yield* events;
-    yield* heldOut.evaluateIfDue(step, signal);
+    yield* review(step);
   }
 
   const { buffer, byteOffset, byteLength } = checkpoint.learner.weights;

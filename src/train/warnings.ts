@@ -3,8 +3,8 @@ import type { Metrics, WarningEvent } from '../core/events';
 import type { Fault } from '../core/trajectory';
 
 /** Steps in a row without a gradient before we speak up, and between reminders. */
-const PATIENCE = 3;
-const REMINDER = 10;
+export const PATIENCE = 3;
+export const REMINDER = 10;
 
 export function faultWarnings(step: number, faults: readonly Fault[]): WarningEvent[] {
   if (faults.length === 0) return [];
@@ -24,7 +24,7 @@ function whyNoSignal(metrics: Metrics): string {
   }
   const cut =
     metrics['completions/clipped_ratio'] > 0.5 ? ' Most turns are cut off, so raise rollout.maxTurnTokens too.' : '';
-  return `every rollout fails. Run \`rehearse check\`, add a warm start (warmStart.demonstrations), raise groupSize, or use easier tasks or a stronger model.${cut}`;
+  return `every rollout fails. Check that the tasks can be solved, add a warm start (warmStart.demonstrations), raise groupSize, or use easier tasks or a stronger model.${cut}`;
 }
 
 export function stepWarnings(

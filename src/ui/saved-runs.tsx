@@ -7,7 +7,8 @@ import type { PageProps } from './state/controller';
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function SavedRun({ summary, state, controller }: PageProps & { summary: RunSummary }): JSX.Element {
-  const { id, created, header, lastStep = 0, problem } = summary;
+  const { id, created, header, checkpoints, problem } = summary;
+  const lastStep = checkpoints.at(-1) ?? 0;
   const name = header ? shortModelName(header.config.model) : 'Unreadable run';
   const label = `${name} of ${DATE.format(created)}`;
   const [shown, busy] = [state.run?.id === id, state.activity !== 'idle'];

@@ -44,9 +44,9 @@ describe('a run in IndexedDB', () => {
     const ids = [await call('createRun', 3, sizes), await call('createRun', 0), await call('createRun', 1)];
     await browser.page.reload();
     expect(await call('list')).toEqual([
-      { id: ids[2], created: expect.any(Number), header: HEADER, lastStep: 0 },
-      { id: ids[1], created: expect.any(Number), header: HEADER },
-      { id: ids[0], created: expect.any(Number), header: HEADER, lastStep: 2 },
+      { id: ids[2], created: expect.any(Number), header: HEADER, checkpoints: [0], bytes: expect.any(Number) },
+      { id: ids[1], created: expect.any(Number), header: HEADER, checkpoints: [], bytes: 0 },
+      { id: ids[0], created: expect.any(Number), header: HEADER, checkpoints: [0, 2], bytes: expect.closeTo(9e6, -5) },
     ]);
     const hashes = sizes.map((size) => ['año.jsonl', sha256(noise(size + 3).subarray(3))]);
     expect(await call('inputHashes', ids[0])).toEqual(hashes);

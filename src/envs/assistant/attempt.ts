@@ -19,8 +19,8 @@ export function startSession(task: TaskData, { lacks }: Deployment): Session {
   return { world, lacks, naming: task.naming, loggedOut: scenario.loggedOut ? appsWithLogin(APPS) : [] };
 }
 
-export function gradeSession(task: TaskData, session: Session, { rules }: Deployment): Outcome {
+export function gradeSession(task: TaskData, session: Session, { rules }: Deployment, collateral = true): Outcome {
   const review = new Review(session);
   scenarioNamed(task.scenario).goals(review, task.values, rules);
-  return review.outcome();
+  return review.outcome(collateral);
 }

@@ -9,6 +9,8 @@ export interface Change {
   row: Row;
   /** Of a `changed` row. Each field is a change of its own. */
   field?: string;
+  /** That field at the start. */
+  was?: Json;
 }
 
 export function same(first: Json | undefined, second: Json | undefined): boolean {
@@ -24,7 +26,7 @@ function changesIn(table: string, start: readonly Row[], now: readonly Row[]): C
     if (!was) changes.push({ kind: 'added', table, row });
     else {
       const fields = Object.keys({ ...was, ...row }).filter((field) => !same(was[field], row[field]));
-      changes.push(...fields.map((field): Change => ({ kind: 'changed', table, row, field })));
+      changes.push(...fields.map((field): Change => ({ kind: 'changed', table, row, field, was: was[field] })));
     }
   }
   return [...changes, ...[...unmatched.values()].map((row): Change => ({ kind: 'removed', table, row }))];
@@ -38,4 +40,13 @@ export function changesOf({ start, now }: World): Change[] {
 
 export function describeChange({ kind, table, row, field }: Change): string {
   return kind === 'changed' ? `the ${field} of ${table} ${row.id} was changed` : `${table} ${row.id} was ${kind}`;
+}
+
+/** With the values, for a reader. The agent never sees it. */
+export function spellOutChange({ kind, table, row, field = '', was }: Change): string {
+  const { id, ...fields } = row;
+  const show = (value: Json | undefined): string => JSON.stringify(value ?? null);
+  return kind === 'changed'
+    ? `${table} ${id}: ${field} ${show(was)} → ${show(row[field])}`
+    : `${table} ${id} ${kind}: ${show(fields)}`;
 }

@@ -16,6 +16,7 @@ export interface Setting {
   scenarios: readonly Scenario[];
   actions: 'code' | 'tools';
   briefing: boolean;
+  collateral?: boolean;
 }
 
 interface State {
@@ -23,13 +24,13 @@ interface State {
   session: Session;
 }
 
-export function environmentOf({ deployment, scenarios, actions, briefing }: Setting): Environment {
+export function environmentOf({ deployment, scenarios, actions, briefing, collateral }: Setting): Environment {
   const system: Message[] = briefing ? [{ role: 'system', content: BRIEFINGS[actions] }] : [];
   const shared: Pick<Definition<TaskData, State>, 'tasks' | 'setup' | 'opening' | 'grade'> = {
     tasks: (split) => splitTasks(scenarios, split),
     setup: (task) => ({ task, session: startSession(task, deployment) }),
     opening: ({ task }) => [...system, { role: 'user', content: task.instruction }],
-    grade: ({ task, session }) => gradeSession(task, session, deployment),
+    grade: ({ task, session }) => gradeSession(task, session, deployment, collateral),
   };
   if (actions === 'code') {
     return defineEnvironment<TaskData, State, Shell>({

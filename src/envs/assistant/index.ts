@@ -15,8 +15,22 @@ export interface AssistantOptions {
   actions: 'code' | 'tools';
   /** Whether a system message explains the world. */
   briefing: boolean;
+  /** Whether collateral damage costs the reward. It does, unless this is false. */
+  collateral?: boolean;
 }
 
-export function assistantEnvironment({ deployment, scenarios, actions, briefing }: AssistantOptions): Environment {
-  return environmentOf({ deployment: DEPLOYMENTS[deployment], scenarios: SCENARIOS[scenarios], actions, briefing });
+export function assistantEnvironment({
+  deployment,
+  scenarios,
+  actions,
+  briefing,
+  collateral,
+}: AssistantOptions): Environment {
+  return environmentOf({
+    deployment: DEPLOYMENTS[deployment],
+    scenarios: SCENARIOS[scenarios],
+    actions,
+    briefing,
+    collateral,
+  });
 }

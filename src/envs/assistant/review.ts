@@ -5,8 +5,10 @@
 import type { Check, Outcome } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
 import type { Session } from './api';
-import { type Change, changesOf, describeChange, same } from './changes';
+import { type Change, changesOf, describeChange, same, spellOutChange } from './changes';
 import type { Row, Table, World } from './world';
+
+export const NO_DAMAGE = 'no collateral damage';
 
 /** The first way in which `row` is not as `wanted`. */
 function difference(table: string, row: Row, wanted: Partial<JsonObject>): string | undefined {
@@ -93,15 +95,19 @@ export class Review {
     else this.check('answer is right', right ? undefined : `the answer is "${given}", not "${wanted}"`);
   }
 
-  outcome(): Outcome {
+  /** Without `collateral` the reward overlooks damage. Success never does. */
+  outcome(collateral: boolean): Outcome {
     const damage = this.unexplained.at(0);
     const passed = this.goals.filter((goal) => goal.passed).length;
-    const success = !damage && passed === this.goals.length;
+    const reached = passed === this.goals.length;
+    const success = reached && !damage;
     return {
-      reward: Number(success),
+      reward: Number(collateral ? success : reached),
       success,
-      checks: [...this.goals, checkOf('no collateral damage', damage && describeChange(damage))],
+      checks: [...this.goals, checkOf(NO_DAMAGE, damage && describeChange(damage))],
+      changes: changesOf(this.world).map(spellOutChange),
       metrics: {
+        'behaviour/collateral_damage': Number(damage !== undefined),
         'goals/passed': damage ? 0 : passed / this.goals.length,
         'behaviour/read_docs_first': Number(this.session.firstApp === 'api_docs'),
       },

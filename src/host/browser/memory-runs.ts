@@ -7,6 +7,7 @@ import { memoryStore } from '../../store/memory-store';
 
 interface MemoryRun {
   created: number;
+  name?: string;
   inputs: DataFile[];
   store: RunStore;
 }
@@ -21,17 +22,20 @@ export function memoryRuns(): Omit<RunDatabase, 'lock' | 'close'> {
     return run;
   }
 
-  async function summarise([id, { created, store }]: [string, MemoryRun]): Promise<RunSummary> {
-    return { id, created, header: await store.header(), lastStep: (await store.steps()).at(-1) };
+  async function summarise([id, { created, name, store }]: [string, MemoryRun]): Promise<RunSummary> {
+    return { id, created, name, header: await store.header(), checkpoints: await store.steps() };
   }
 
   return {
     list: () => Promise.all([...runs].reverse().map(summarise)),
-    async create(inputs, header) {
+    async create(inputs, header, name) {
       const [id, store] = [`memory-${++count}`, memoryStore()];
       if (header) await store.setHeader(header);
-      runs.set(id, { created: Date.now(), inputs: [...inputs], store });
+      runs.set(id, { created: Date.now(), name, inputs: [...inputs], store });
       return id;
+    },
+    async rename(id, name) {
+      existing(id).name = name;
     },
     inputs: async (id) => existing(id).inputs,
     store: (id) => existing(id).store,

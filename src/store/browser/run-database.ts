@@ -13,9 +13,12 @@ export interface RunSummary {
   id: string;
   /** Milliseconds since 1970. */
   created: number;
+  name?: string;
   header?: RunHeader;
-  /** Of the latest checkpoint, if there is one. */
-  lastStep?: number;
+  /** The steps that have a checkpoint, rising. */
+  checkpoints: number[];
+  /** What it takes up, less the browser's own bookkeeping. Unknown for a run in memory. */
+  bytes?: number;
   /** Why the run cannot be opened. It can still be deleted. */
   problem?: string;
 }
@@ -24,7 +27,9 @@ export interface RunDatabase {
   /** Newest first. */
   list(): Promise<RunSummary[]>;
   /** Saves a new run with its data files, and returns its id. The header may also be set later, through the store. */
-  create(inputs: readonly DataFile[], header?: RunHeader): Promise<string>;
+  create(inputs: readonly DataFile[], header?: RunHeader, name?: string): Promise<string>;
+  /** Needs no lock, so a run can be renamed while it trains. */
+  rename(id: string, name: string): Promise<void>;
   inputs(id: string): Promise<DataFile[]>;
   /** A writer should hold `lock(id)`. */
   store(id: string): RunStore;
@@ -44,7 +49,11 @@ export async function openRunDatabase(): Promise<RunDatabase> {
   const lock = (id: string): Promise<() => Promise<void>> => holdLock(`rehearse/run/${id}`, placeOf(id));
   return {
     list: async () => (await db.getAll('runs')).sort((a, b) => b.created - a.created).map(summarise),
-    create: (inputs, header) => createRun(db, inputs, header),
+    create: (inputs, header, name) => createRun(db, inputs, header, name),
+    rename: (id, name) =>
+      transact(db, async (tx) => {
+        await tx.objectStore('runs').put({ ...existing(await tx.objectStore('runs').get(id), id), name });
+      }),
     inputs: (id) => readInputs(db, id),
     store: (id) => databaseStore(db, id),
     lock,
@@ -56,25 +65,28 @@ export async function openRunDatabase(): Promise<RunDatabase> {
   };
 }
 
-function summarise({ id, created, record: stored }: RunRow): RunSummary {
+function summarise({ id, created, name, sizes, record: stored }: RunRow): RunSummary {
   try {
     const record = parseRecord(stored, placeOf(id));
-    return { id, created, header: headerOf(record, placeOf(id)), lastStep: record.checkpoints.at(-1)?.step };
+    const checkpoints = record.checkpoints.map(({ step }) => step);
+    const bytes = sizes.fixed + checkpoints.length * sizes.checkpoint;
+    return { id, created, name, header: headerOf(record, placeOf(id)), checkpoints, bytes };
   } catch (error) {
-    return { id, created, problem: messageOf(error) };
+    return { id, created, name, checkpoints: [], problem: messageOf(error) };
   }
 }
 
-async function createRun(db: Database, files: readonly DataFile[], header?: RunHeader): Promise<string> {
+async function createRun(db: Database, files: readonly DataFile[], header?: RunHeader, name?: string): Promise<string> {
   const id = crypto.randomUUID();
   const record = { ...emptyRecord(), header: header && headerAsJson(header) };
   const inputs: RunRow['inputs'] = [];
   for (const { name, bytes } of files) inputs.push({ name, sha256: await sha256Hex(new Uint8Array(bytes)) });
+  const sizes = { fixed: files.reduce((sum, { bytes }) => sum + bytes.length, 0), checkpoint: 0 };
   await transact(db, async (tx) => {
     // Later than every other run, even if the clock is coarse or has been set back.
     const others = await tx.objectStore('runs').getAll();
     const created = Math.max(Date.now(), ...others.map((other) => other.created + 1));
-    await tx.objectStore('runs').add({ id, created, record, inputs });
+    await tx.objectStore('runs').add({ id, created, name, record, inputs, sizes });
     for (const [index, { bytes }] of files.entries()) await putValue(tx, [id, 'input', index], bytes);
   }).catch((error) => Promise.reject(writeFailed('a new run in this browser', error)));
   // Asks the browser not to evict us. Only a page can, and the answer may wait on the user.

@@ -17,10 +17,14 @@ export interface RunRow {
   created: number;
   record: RunRecord;
   inputs: { name: string; sha256: string }[];
+  /** What the user calls it. */
+  name?: string;
+  /** Bytes of the inputs and events together, and of one checkpoint. */
+  sizes: { fixed: number; checkpoint: number };
 }
 
-/** The run, and what the bytes are: a checkpoint by its step, or an input by its position. */
-export type ValueKey = [id: string, kind: 'checkpoint' | 'input', which: number];
+/** The run, and what the bytes are: a checkpoint by its step, an input by its position, or transcripts by their event's. */
+export type ValueKey = [id: string, kind: 'checkpoint' | 'input' | 'transcripts', which: number];
 
 interface Schema extends DBSchema {
   runs: { key: string; value: RunRow };

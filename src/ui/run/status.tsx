@@ -13,6 +13,7 @@ function describe({ phase, detail, done, total }: ProgressEvent): [phase: string
       return ['Warm start', `${done} of ${total} updates`];
     case 'rollout':
       return [`Step ${done + 1} of ${total}`, 'rolling out episodes'];
+    case 'sync':
     case 'learn':
       return [`Step ${done + 1} of ${total}`, 'updating the weights'];
     case 'eval':

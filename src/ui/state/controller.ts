@@ -150,7 +150,7 @@ export class Controller {
   /** A start that failed before its first checkpoint has nothing worth keeping. */
   private async discardIfEmpty(id: string): Promise<boolean> {
     const runs = await this.library.call((library) => library.list());
-    if (runs.find((run) => run.id === id)?.lastStep !== undefined) return false;
+    if (runs.find((run) => run.id === id)?.checkpoints.length) return false;
     return this.library
       .call((library) => library.delete(id))
       .then(

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { uniform } from '../../../src/rl/curriculum';
 import { grpo } from '../../../src/rl/grpo';
 import { loop } from '../../../src/rl/loop';
-import { shuffleRewards } from '../../../src/rl/shuffle-rewards';
+import { rewardsToLearn } from '../../../src/rl/rewards';
 import { wilsonInterval } from '../../../src/rl/statistics';
 
 tf.env().set('PROD', true);
@@ -42,6 +42,7 @@ describe.each([
   test('the loss is clipped only in the direction that the advantage pulls', () => {
     const ratios = [1, 1.5, 0.5, 1.5, 0.5];
     const targets = {
+      clip: method.clip,
       oldLogprobs: tf.zeros([5]),
       advantages: tf.tensor1d([2, 2, 2, -1, -1]),
       lengths: tf.tensor1d([3, 3, 3, 2, 2]),
@@ -67,7 +68,7 @@ test('the uniform curriculum deals every task once an epoch, and goes on from it
 
 test('shuffling keeps the rewards and moves them between groups', () => {
   const groups = [groupOf([1, 2, 3, 4]), groupOf([5, 6, 7, 8])];
-  const rewards = shuffleRewards(groups, 3).map(({ trajectories }) =>
+  const rewards = rewardsToLearn(groups, { shuffle: true, offset: 0 }, 3).map(({ trajectories }) =>
     trajectories.map(({ outcome }) => outcome.reward),
   );
   expect(rewards.flat().sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);

@@ -16,6 +16,7 @@ test.each([
   const events = await runToy({ ...quiet, steps: 5 }, options);
   expect(ofKind(events, 'warning')).toEqual([
     expect.objectContaining({ code: 'no-signal', message: expect.stringMatching(message) }),
+    expect.objectContaining({ code: 'cut-off' }), // an untrained model rambles
   ]);
   expect(events.at(-1).weightsSha256).toBe((await runToy({ ...quiet, steps: 0 }, options)).at(-1).weightsSha256);
   for (const { metrics } of ofKind(events, 'step'))

@@ -34,7 +34,7 @@ async function gradientOf(trajectories, method, settings = {}) {
       return policy.learner.apply(rate);
     },
   });
-  const metrics = await learn(config, { learner, method }, [{ trajectories }], 1, new AbortController().signal);
+  const { metrics } = await learn(config, { learner, method }, [{ trajectories }], 1, new AbortController().signal);
   policy.dispose();
   return { gradient, metrics };
 }

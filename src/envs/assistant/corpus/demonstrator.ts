@@ -1,10 +1,10 @@
 /**
  * A scripted agent that knows the house rules but not the APIs. It reads the docs first, or guesses and then recovers
- * from what the errors say. It never repeats a statement that has run.
+ * from what the errors say. It never repeats a statement that has run. A few do not know the rules, and hedge.
  */
 import type { Message } from '../../../core/environment';
 import type { Api } from '../api';
-import type { Deployment } from '../deployment';
+import { type Deployment, HOUSE_RULES, type Rules } from '../deployment';
 import type { Dice } from '../dice';
 import { nameOf } from '../parameters';
 import { apiNamed, asFunction, type Beliefs, COMPLETE, plannedApis, readDocs, statementsOf } from '../program';
@@ -15,6 +15,18 @@ const READS_FIRST = 0.35;
 const READS_AFTER_ERROR = 0.6;
 const WRITES_FUNCTION = 0.12;
 const EXPECTS_API = 0.5;
+const HEDGES = 0.1;
+
+/** The rules of APIs that add a row, so that one call for each value is sure to include the right one. */
+const HEDGED_RULES = ['list', 'visibility', 'tag', 'playlist', 'channel'] as const;
+
+/** The statement once for each value of its house rule. It reaches the goal, and leaves two stray rows. */
+function hedged(statement: string, rules: Rules): string {
+  const rule = HEDGED_RULES.find((name) => statement.includes(`${name}: "${rules[name]}"`));
+  if (!rule) return statement;
+  const values = HOUSE_RULES[rule].map((value) => `"${value}"`).join(', ');
+  return `for (const v of [${values}]) ${statement.replace(`${rule}: "${rules[rule]}"`, `${rule}: v`)}`;
+}
 
 /** Takes a turn and gives the reply. */
 type Act = (code: string) => Promise<Message>;
@@ -66,7 +78,8 @@ class Guesses {
   }
 }
 
-export async function demonstrate(task: TaskData, deployment: Deployment, dice: Dice, act: Act): Promise<void> {
+/** Returns whether it hedged. */
+export async function demonstrate(task: TaskData, deployment: Deployment, dice: Dice, act: Act): Promise<boolean> {
   const scenario = scenarioNamed(task.scenario);
   const guesses = new Guesses(dice.at('guesses'), task.naming);
   const beliefs: Beliefs = {
@@ -81,11 +94,14 @@ export async function demonstrate(task: TaskData, deployment: Deployment, dice: 
   }
 
   const writesFunction = dice.chance(WRITES_FUNCTION);
+  const hedges = !writesFunction && dice.at('hedges').chance(HEDGES);
   if (dice.chance(READS_FIRST)) await read(plannedApis(scenario, task.values, deployment.rules));
   // A core statement acts with one API, so it fails at its first call or not at all.
   let finished = 0;
   for (;;) {
-    const statements = statementsOf(scenario, task.values, beliefs);
+    const statements = statementsOf(scenario, task.values, beliefs).map((statement) =>
+      hedges ? hedged(statement, deployment.rules) : statement,
+    );
     const whole = writesFunction && finished === 0;
     const reply = await act(whole ? asFunction(scenario, task.values, beliefs) : statements.slice(finished).join('\n'));
     if (!reply.isError) break;
@@ -94,4 +110,5 @@ export async function demonstrate(task: TaskData, deployment: Deployment, dice: 
     if (dice.chance(READS_AFTER_ERROR)) await read([next]);
   }
   await act(COMPLETE);
+  return hedges;
 }

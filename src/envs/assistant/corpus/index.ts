@@ -4,6 +4,7 @@ import { APPS } from '../apps';
 import { drawDeployment } from '../deployment';
 import { Dice } from '../dice';
 import { environmentOf } from '../environment';
+import { NO_DAMAGE } from '../review';
 import { SCENARIOS } from '../scenarios';
 import { drawTask, splitTasks } from '../tasks';
 import { demonstrate } from './demonstrator';
@@ -27,8 +28,9 @@ export function assistantCorpus(): Corpus {
     const environment = environmentOf({ deployment, scenarios, actions: 'code', briefing: false });
     const episode = await environment.open({ id: `corpus/${key}`, data: task });
     const { messages } = await episode.start();
+    let hedged: boolean;
     try {
-      await demonstrate(task, deployment, dice.at('demonstrator'), async (content) => {
+      hedged = await demonstrate(task, deployment, dice.at('demonstrator'), async (content) => {
         const { reply, done } = await episode.step({ role: 'assistant', content });
         messages.push({ role: 'assistant', content }, ...(done ? [] : reply));
         return reply[0];
@@ -36,7 +38,9 @@ export function assistantCorpus(): Corpus {
     } finally {
       await episode.finish();
     }
-    const failed = (await episode.finish()).checks.find(({ passed }) => !passed);
+    const failed = (await episode.finish()).checks.find(
+      ({ name, passed }) => !passed && !(hedged && name === NO_DAMAGE),
+    );
     if (failed) throw new Error(`The demonstration ${key} of ${task.scenario} fails: ${failed.reason}.`);
     return { messages };
   };

@@ -18,7 +18,7 @@ test("the corpus' conversations", async () => {
   const conversations = [];
   for (let key = 0; key < 150; key++) conversations.push(await corpus(key));
   expect(digest(conversations)).toMatchInlineSnapshot(
-    `"1e6ed05488d271b8e20fe10cfe31bf41389fbf1dac0d8364225dee41160883c6"`,
+    `"66eb864909fd4a0908c754e9b3a1948eaba9c2d96e797cbbc8a1ef65bc339137"`,
   );
 });
 
@@ -38,5 +38,5 @@ test("the core's worlds, solutions and grades", async () => {
       seen.push(await episode.finish());
     }
   }
-  expect(digest(seen)).toMatchInlineSnapshot(`"be71ff5f82eb0021ab7b3cf6c75bc1c4f944f47c7e44998e750f33c2a9883db2"`);
+  expect(digest(seen)).toMatchInlineSnapshot(`"eb5bd4ba26af4b20688a1fad71f1bbba4bce95bd6f5c285d54d9df01243f91a7"`);
 });

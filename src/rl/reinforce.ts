@@ -1,0 +1,6 @@
+/** LOOP without its baseline: each episode is pushed by its own reward. It is here to show what the group is for. */
+import { byOutcome } from './advantages';
+import { loop } from './loop';
+import type { Method } from './method';
+
+export const reinforce: Method = { ...loop, advantages: (groups) => byOutcome(groups, (rewards) => rewards) };

@@ -1,0 +1,69 @@
+/** A step's episodes as they are stored: each with its tokens, and with what the update did to them. */
+import type { RunConfig } from '../core/config';
+import type { EpisodesEvent, Metrics, Transcript } from '../core/events';
+import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
+import { sum } from '../rl/statistics';
+import { transcripts } from './metrics';
+import type { Parts } from './parts';
+
+interface Learnt {
+  step: number;
+  groups: readonly Group[];
+  /** The same groups, with the rewards that they were trained on. */
+  rewarded: readonly Group[];
+  advantages: Float32Array[][];
+}
+
+/** Three decimals keep a stored step small. Adding zero turns −0 into 0. */
+const rounded = (values: ArrayLike<number>): number[] =>
+  Array.from(values, (value) => Math.round(1e3 * value) / 1e3 + 0);
+
+/** Groups that had something to teach come first. */
+function groupsToScore(advantages: Float32Array[][], count: number): number[] {
+  const teaches = (g: number): number => Number(advantages[g].some((own) => own.some((value) => value !== 0)));
+  return [...advantages.keys()].sort((a, b) => teaches(b) - teaches(a)).slice(0, count);
+}
+
+/** Call it after the update. */
+export async function traceStep(
+  config: RunConfig,
+  { learner, simulator }: Pick<Parts, 'learner' | 'simulator'>,
+  { step, groups, rewarded, advantages }: Learnt,
+  signal: AbortSignal,
+): Promise<EpisodesEvent> {
+  const scored = groupsToScore(advantages, config.tracedGroups).flatMap((g) => groups[g].trajectories);
+  const scores = await learner.score(scored.map(sequenceOf), config.rollout.temperature, signal);
+  const updated = new Map(scored.map((trajectory, i) => [trajectory, rounded(scores[i].logprobs)]));
+
+  const episodes = groups.flatMap(({ trajectories }, group) =>
+    transcripts(trajectories).map((transcript, t): Transcript => {
+      const trajectory = trajectories[t];
+      const trace = {
+        group,
+        reward: rewarded[group].trajectories[t].outcome.reward,
+        tokens: [...trajectory.tokens],
+        turns: trajectory.turns.map(({ start, logprobs }): [number, number] => [start, logprobs.length]),
+        advantages: rounded(advantages[group][t]),
+        logprobs: rounded(sampledLogprobs(trajectory)),
+        updated: updated.get(trajectory),
+      };
+      return { ...transcript, trace };
+    }),
+  );
+  const ids = [...new Set(episodes.flatMap(({ trace }) => trace?.tokens ?? []))];
+  const texts = await simulator.spell(ids);
+  const vocabulary = Object.fromEntries(ids.map((id, i) => [id, texts[i]]));
+  return { event: 'episodes', step, split: 'train', episodes, vocabulary };
+}
+
+/** How much of the episodes is the model's own, and how much of the update's effect fell on a tenth of those tokens. */
+export function tokenMetrics({ episodes }: EpisodesEvent): Metrics {
+  const traces = episodes.flatMap(({ trace }) => trace ?? []);
+  if (traces.length === 0) return {};
+  const written = sum(traces.map(({ logprobs }) => logprobs.length)) / sum(traces.map(({ tokens }) => tokens.length));
+  const moves = traces
+    .flatMap(({ logprobs, updated = [] }) => updated.map((now, t) => Math.abs(Math.exp(now) - Math.exp(logprobs[t]))))
+    .sort((a, b) => b - a);
+  const topTenth = sum(moves.slice(0, Math.ceil(moves.length / 10))) / sum(moves);
+  return { 'tokens/written_share': written, ...(topTenth >= 0 && { 'tokens/top_tenth_movement': topTenth }) };
+}
