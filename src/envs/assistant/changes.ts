@@ -1,6 +1,6 @@
 /** Everything that an episode did to its world, row by row. */
 import type { Json } from '../../core/json';
-import type { Row, World } from './world';
+import { type Row, same, type World } from './world';
 
 export interface Change {
   kind: 'added' | 'removed' | 'changed';
@@ -11,10 +11,6 @@ export interface Change {
   field?: string;
   /** That field at the start. */
   was?: Json;
-}
-
-export function same(first: Json | undefined, second: Json | undefined): boolean {
-  return first === second || JSON.stringify(first) === JSON.stringify(second);
 }
 
 function changesIn(table: string, start: readonly Row[], now: readonly Row[]): Change[] {

@@ -5,8 +5,8 @@
 import type { Check, Outcome } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
 import type { Session } from './api';
-import { type Change, changesOf, describeChange, same, spellOutChange } from './changes';
-import type { Row, Table, World } from './world';
+import { type Change, changesOf, describeChange, spellOutChange } from './changes';
+import { hasFields, type Row, same, type Table, type World } from './world';
 
 export const NO_DAMAGE = 'no collateral damage';
 
@@ -85,6 +85,25 @@ export class Review {
     const left = table.rows(this.world).find(({ id }) => ids.has(id));
     this.allow(table, ({ kind, row }) => kind === 'removed' && ids.has(row.id));
     this.check(name, left && `${table.name} ${left.id} is still there`);
+  }
+
+  /** The rows in `scope` are now the `wanted` ones and no others, whether they were changed or made anew. */
+  holds<F extends JsonObject>(
+    name: string,
+    table: Table<F>,
+    scope: (row: Row<F>) => boolean,
+    wanted: Partial<F>[],
+  ): void {
+    const rows = table.rows(this.world).filter(scope);
+    let fault: string | undefined;
+    for (const fields of wanted) {
+      const index = rows.findIndex((row) => hasFields(row, fields));
+      if (index < 0) fault ??= `no ${table.name} has ${JSON.stringify(fields)}`;
+      else rows.splice(index, 1);
+    }
+    const outsiders = new Set(table.atStart(this.world).flatMap((row) => (scope(row) ? [] : [row.id])));
+    this.allow(table, ({ row }) => scope(row as Row<F>) && !outsiders.has(row.id));
+    this.check(name, fault ?? (rows.length > 0 ? `${table.name} ${rows[0].id} should not be there` : undefined));
   }
 
   /** Case and outer spaces do not count, nor how a number is written. */

@@ -1,5 +1,5 @@
 /** A world is plain data: tables of rows. A table is generated from the world's seed when it is first touched. */
-import type { JsonObject } from '../../core/json';
+import type { Json, JsonObject } from '../../core/json';
 import { derive } from '../../core/seed';
 import { ApiError } from '../../sandbox';
 import { Dice } from './dice';
@@ -21,6 +21,14 @@ export function emptyWorld(seed: number): World {
 /** Makes the present state the one that changes are measured from. */
 export function settle(world: World): void {
   world.start = structuredClone(world.now);
+}
+
+export function same(first: Json | undefined, second: Json | undefined): boolean {
+  return first === second || JSON.stringify(first) === JSON.stringify(second);
+}
+
+export function hasFields(row: Row, fields: Partial<JsonObject>): boolean {
+  return Object.keys(fields).every((name) => same(row[name], fields[name]));
 }
 
 export class Table<Fields extends JsonObject> {
@@ -55,10 +63,15 @@ export class Table<Fields extends JsonObject> {
     return row;
   }
 
-  /** The id of a row that the episode removed is not used again, or the new row would look like a change to it. */
+  /**
+   * The id of a row that the episode removed is used again only for the very same fields. Putting a row back is then
+   * no change, and a different row does not look like a change to the old one.
+   */
   add(world: World, fields: Fields): Row<Fields> {
+    const live = new Set(this.rows(world).map(({ id }) => id));
+    const restored = this.atStart(world).find((was) => !live.has(was.id) && hasFields(was, fields));
     const last = [...this.atStart(world), ...this.rows(world)].reduce((most, { id }) => Math.max(most, id), 0);
-    const row = { id: last + 1, ...fields };
+    const row = { id: restored?.id ?? last + 1, ...fields };
     this.rows(world).push(row);
     return row;
   }
@@ -66,6 +79,15 @@ export class Table<Fields extends JsonObject> {
   remove(world: World, id: number): void {
     const rows = this.rows(world);
     rows.splice(rows.indexOf(this.get(world, id)), 1);
+  }
+
+  /** The first row that has these fields. */
+  find(world: World, fields: Partial<Fields>): Row<Fields> | undefined {
+    return this.rows(world).find((row) => hasFields(row, fields));
+  }
+
+  removeAll(world: World, chosen: (row: Row<Fields>) => boolean): void {
+    for (const { id } of this.rows(world).filter(chosen)) this.remove(world, id);
   }
 
   /** Sets those of `fields` that are not undefined. */

@@ -2,10 +2,12 @@
 import { api, defineApp } from '../api';
 import { daysFromToday } from '../calendar';
 import type { Dice } from '../dice';
+import { equals, mentions, tally } from '../filters';
 import { loginTo } from '../login';
 import { PAGE, pageOf } from '../paging';
+import { requireText } from '../refusals';
 import { PEOPLE, THINGS } from '../words';
-import { Table } from '../world';
+import { type Row, Table } from '../world';
 import { ME } from './supervisor';
 
 export type Todo = { title: string; owner: string; list: string | null; done: boolean; due: string | null };
@@ -21,6 +23,8 @@ export function drawTodo(dice: Dice): Todo {
 }
 
 export const TODOS = new Table<Todo>('to-do', (dice) => dice.many(4, 7, drawTodo));
+
+const TODO_ID = { type: 'integer', about: "The to-do's id.", synonyms: ['id', 'todo', 'todo_id'] } as const;
 
 export const todo = defineApp('todo', 'To-dos on lists.', {
   login: loginTo('todo'),
@@ -57,6 +61,51 @@ export const todo = defineApp('todo', 'To-dos on lists.', {
     },
     run({ id, done }, { world }): undefined {
       TODOS.update(world, id, { done });
+    },
+  }),
+  search_todos: api({
+    description: 'Find to-dos by title, owner, list or state.',
+    parameters: {
+      query: { type: 'string', about: 'Part of the title.', optional: true },
+      owner: { type: 'string', about: `Who is to do it. The user is "${ME}".`, optional: true },
+      list: { type: 'string', about: "The list's name.", optional: true },
+      done: { type: 'boolean', about: 'Only finished ones, or only open ones.', optional: true },
+      page: PAGE,
+    },
+    returns: 'an array of { id, title, owner, list, done, due }, where due is a date or null',
+    run({ query, owner, list, done, page }, { world }): Row<Todo>[] {
+      const found = TODOS.rows(world).filter(
+        (own) =>
+          mentions(query, own.title) && equals(owner, own.owner) && equals(list, own.list) && equals(done, own.done),
+      );
+      return pageOf(found, page);
+    },
+  }),
+  list_todo_lists: api({
+    description: 'List the lists.',
+    parameters: { page: PAGE },
+    returns: 'an array of { name, count }, with the count of to-dos',
+    run: ({ page }, { world }) => pageOf(tally(TODOS.rows(world).flatMap(({ list }) => list ?? [])), page),
+  }),
+  update_todo: api({
+    description: "Change a to-do's title, owner, list or due date.",
+    parameters: {
+      id: TODO_ID,
+      title: { type: 'string', about: 'Its new title.', optional: true },
+      owner: { type: 'string', about: 'Who is to do it.', optional: true },
+      list: { type: 'string', about: 'The list to move it to.', optional: true },
+      due: { type: 'date', about: 'When it is due.', optional: true, synonyms: ['due', 'deadline', 'due_date'] },
+    },
+    run({ id, ...fields }, { world }): undefined {
+      for (const name of ['title', 'owner', 'list'] as const) requireText(name, fields[name]);
+      TODOS.update(world, id, fields);
+    },
+  }),
+  delete_todo: api({
+    description: 'Delete a to-do.',
+    parameters: { id: TODO_ID },
+    run({ id }, { world }): undefined {
+      TODOS.remove(world, id);
     },
   }),
 });
