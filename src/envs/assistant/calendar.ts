@@ -13,8 +13,12 @@ export function yearOf(date: string): number {
 }
 
 /** Negative for the past. */
+export function addDays(date: string, days: number): string {
+  return new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
+}
+
 export function daysFromToday(days: number): string {
-  return new Date(NOW + days * DAY).toISOString().slice(0, 10);
+  return addDays(TODAY, days);
 }
 
 export function isDate(text: string): boolean {

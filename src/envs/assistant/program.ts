@@ -14,6 +14,13 @@ export interface Beliefs {
 
 export const COMPLETE = 'apis.supervisor.complete_task()';
 
+/** What `Writer.all` calls. A program that uses it has to start with this. */
+export const ALL_PAGES = `function allPages(list) {
+  const rows = []
+  for (let page = 1, more; (more = list(page)).length > 0; page++) rows.push(...more)
+  return rows
+}`;
+
 export function apiNamed(name: string): Api {
   const api = findApi(APPS, name);
   if (!api) throw new Error(`No app declares the API ${name}.`);
@@ -26,16 +33,17 @@ function literals<Values extends JsonObject>(values: Values): Code<Values> {
   ) as Code<Values>;
 }
 
+function writerWith(rules: Rules, has: Writer['has'], call: Writer['call']): Writer {
+  const all: Writer['all'] = (name, args) => `allPages((page) => ${call(name, { ...args, page: 'page' })})`;
+  return { rules: literals(rules), has, call, all };
+}
+
 function writerOf({ rules, has, nameOf }: Beliefs): Writer {
-  return {
-    rules: literals(rules),
-    has,
-    call(name, args = {}): string {
-      const api = apiNamed(name);
-      const given = Object.entries(args).map(([declared, code]) => `${nameOf(api, declared)}: ${code}`);
-      return `apis.${api.app}.${api.name}(${given.length > 0 ? `{ ${given.join(', ')} }` : ''})`;
-    },
-  };
+  return writerWith(rules, has, (name, args = {}) => {
+    const api = apiNamed(name);
+    const given = Object.entries(args).map(([declared, code]) => `${nameOf(api, declared)}: ${code}`);
+    return `apis.${api.app}.${api.name}(${given.length > 0 ? `{ ${given.join(', ')} }` : ''})`;
+  });
 }
 
 /** The values of each run of the program. */
@@ -62,17 +70,17 @@ export function asFunction(scenario: Scenario, values: JsonObject, beliefs: Beli
 /** The APIs that the program would call if no deployment lacked any: those whose docs are worth reading first. */
 export function plannedApis(scenario: Scenario, values: JsonObject, rules: Rules): string[] {
   const planned = new Set<string>();
-  scenario.program(literals(values), {
-    rules: literals(rules),
-    has: () => true,
-    call(name): string {
-      planned.add(name);
-      return '';
-    },
-  });
+  const note = (name: string): string => {
+    planned.add(name);
+    return '';
+  };
+  scenario.program(
+    literals(values),
+    writerWith(rules, () => true, note),
+  );
   return [...planned];
 }
 
-export function readDocs(apis: readonly string[]): string {
-  return `apis.api_docs.show({ api: "${apis.join(', ')}" })`;
+export function readDocs(apis: readonly string[], reader: 'show' | 'details' = 'show'): string {
+  return `apis.api_docs.${reader}({ api: "${apis.join(', ')}" })`;
 }

@@ -14,6 +14,8 @@ export interface Writer {
   has(api: string): boolean;
   /** The text of a call, from expressions under their declared names. A solution reads the docs of these APIs first. */
   call(api: string, args?: Record<string, string>): string;
+  /** The same for a listing, as an expression that joins all its pages. */
+  all(api: string, args?: Record<string, string>): string;
 }
 
 export interface Scenario<Values extends JsonObject = JsonObject> {

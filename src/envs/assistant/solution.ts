@@ -8,8 +8,8 @@ import type { Deployment } from './deployment';
 import { toolName } from './docs';
 import { appsWithLogin } from './login';
 import { nameOf } from './parameters';
-import { COMPLETE, plannedApis, readDocs, statementsOf } from './program';
-import { scenarioNamed } from './scenarios';
+import { ALL_PAGES, COMPLETE, plannedApis, readDocs, statementsOf } from './program';
+import { SCENARIOS, scenarioNamed } from './scenarios';
 import type { TaskData } from './tasks';
 
 function loginsFor(program: string): string[] {
@@ -27,9 +27,13 @@ function turnsOf(task: TaskData, { rules, lacks }: Deployment): string[] {
     has: (api) => !lacks.includes(api),
     nameOf: (api, declared) => nameOf(api, declared, task.naming),
   }).join('\n');
+  const logins = scenario.loggedOut ? loginsFor(program) : [];
+  const helpers = program.includes('allPages(') ? [ALL_PAGES] : [];
+  // Outside the core a program relies on what the APIs return, which only the full docs say.
+  const reader = SCENARIOS.core.includes(scenario) ? 'show' : 'details';
   return [
-    readDocs(plannedApis(scenario, task.values, rules)),
-    [...(scenario.loggedOut ? loginsFor(program) : []), program].join('\n'),
+    readDocs(plannedApis(scenario, task.values, rules), reader),
+    [...logins, ...helpers, program].join('\n'),
     scenario.question ? 'apis.supervisor.complete_task({ answer })' : COMPLETE,
   ];
 }

@@ -70,6 +70,9 @@ export function splitTasks(scenarios: readonly Scenario[], split: Split): Assist
     .filter(({ challenge = false }) => challenge === (split === 'challenge'))
     .sort((a, b) => derive(0, 'order', a.name) - derive(0, 'order', b.name))
     .map((scenario) => drawSets(scenario, Math.max(...numbers)));
+  if (drawn.length > sets) {
+    throw new Error(`The ${split} split has ${sets} sets for ${drawn.length} scenarios. Give it more in PLAN.`);
+  }
   return numbers
     .flatMap((number) => drawn.map((own) => own[number - 1]))
     .slice(0, sets)

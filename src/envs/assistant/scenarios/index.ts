@@ -1,8 +1,9 @@
 import type { Scenario } from '../scenario';
 import { CORE } from './core';
+import { WIDER } from './wider';
 
-/** A scenario outside the core is added to `all`. Since `train` has 24 sets, at most 24 may be for training. */
-export const SCENARIOS: Record<'core' | 'all', readonly Scenario[]> = { core: CORE, all: [...CORE] };
+/** `train` and `challenge` have 24 sets each, so neither can take more than 24 scenarios. */
+export const SCENARIOS: Record<'core' | 'all', readonly Scenario[]> = { core: CORE, all: [...CORE, ...WIDER] };
 
 export function scenarioNamed(name: string): Scenario {
   const found = SCENARIOS.all.find((scenario) => scenario.name === name);
