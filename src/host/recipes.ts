@@ -5,12 +5,12 @@ import { assistantCorpus } from '../envs/assistant';
 import { encyclopediaCorpus } from '../envs/encyclopedia';
 import { changedRecipe, type Recipe } from '../pretrain/recipe';
 
-const COMMON = { seed: 1, width: 64, heads: 4, positions: 1024, vocabulary: 1536, matrixRate: 0.02, otherRate: 0.01 };
+const COMMON = { seed: 1, width: 64, heads: 4, positions: 1024, vocabulary: 1536, matrixRate: 0.006, otherRate: 0.005 };
 
 const RECIPES: Record<string, { corpus(): Corpus; recipe: Recipe }> = {
   assistant: {
     corpus: assistantCorpus,
-    recipe: { ...COMMON, inner: 192, layers: 4, tokenizerSample: 3000, updates: 2000, batchSize: 20 },
+    recipe: { ...COMMON, inner: 192, layers: 4, tokenizerSample: 3000, updates: 3000, batchSize: 20 },
   },
   search: {
     corpus: encyclopediaCorpus,
