@@ -1,4 +1,5 @@
 import { defineConfig } from 'vite';
+import { offline } from './scripts/offline-plugin';
 
 /** Shared memory, and so the threads of the `simd` backend, exist only on a page served with these. */
 const isolationHeaders = {
@@ -8,6 +9,7 @@ const isolationHeaders = {
 
 export default defineConfig({
   base: './',
+  plugins: [offline()],
   // With the single-page fallback, a missing model file would come back as the page, with status 200.
   appType: 'mpa',
   oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },
@@ -24,6 +26,9 @@ export default defineConfig({
       '@tensorflow/tfjs-backend-wasm',
       '@tensorflow/tfjs-backend-webgpu',
       '@tensorflow/tfjs-core',
+      'papaparse',
+      'd3-scale',
+      'd3-shape',
       'zod',
     ],
   },

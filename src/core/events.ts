@@ -120,3 +120,8 @@ export interface PretrainEvent {
 
 export type RunEvent =
   StartEvent | ProgressEvent | WarmStartEvent | StepEvent | EvalEvent | EpisodesEvent | WarningEvent | DoneEvent;
+
+/** The event without its transcripts, if it has any. */
+export function outlineOf(event: RunEvent): RunEvent {
+  return event.event === 'episodes' ? { event: 'episodes', step: event.step, split: event.split, episodes: [] } : event;
+}

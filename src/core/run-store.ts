@@ -38,6 +38,8 @@ export interface RunStore {
   checkpoint(step: number): Promise<Checkpoint>;
   /** Every stored event, in order. */
   events(): Promise<RunEvent[]>;
+  /** The same one at a time, for a run too large to hold. */
+  replay(): AsyncIterable<RunEvent>;
   /** The same, with every `episodes` event emptied. Transcripts are nearly all of a run's size. */
   outline(): Promise<RunEvent[]>;
   episodes(step: number, split: Split): Promise<EpisodesEvent | undefined>;

@@ -11,6 +11,11 @@ import { listSettings, settingAt } from '../core/settings';
 const MAY_CHANGE =
   /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds)$/;
 
+/** A branch keeps what decides the shape of its weights, its tasks, and the steps that it already took. */
+export function isFixedInBranch(path: string): boolean {
+  return /^(model|revision|data|tuning|(lora|env|chat|warmStart)\..*)$/.test(path);
+}
+
 export function datasetSha256({ questions, passages }: Dataset): string {
   const hash = sha256.create();
   for (const { question, answers, scope } of questions)

@@ -6,7 +6,8 @@ import type { Dataset } from '../core/dataset';
 import type { Environment, Split, Task } from '../core/environment';
 import type { Completion, SampleRequest } from '../core/policy';
 import type { EpisodeJob, Rollout } from '../core/trajectory';
-import { demonstrate, rollOut, type World } from '../rollout/episode';
+import { rollOut, type World } from '../rollout/episode';
+import { demonstrate } from '../rollout/scripted';
 
 export interface SimulatorSetup {
   config: RunConfig;

@@ -12,8 +12,12 @@ export interface World {
   limits: RunConfig['rollout'];
 }
 
-/** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. */
-type Actor = (context: Int32Array, maxTokens: number, tools?: ToolSchema[]) => Promise<Completion | undefined>;
+/** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. An `action` need not be parsed. */
+export type Actor = (
+  context: Int32Array,
+  maxTokens: number,
+  tools?: ToolSchema[],
+) => Promise<(Completion & { action?: Message }) | undefined>;
 
 /** What a chat format adds around a reply, about. */
 const FRAME_TOKENS = 16;
@@ -54,7 +58,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
       break;
     }
     const cut = turn.stop === 'length';
-    const result = await episode.step(chat.parse(turn.tokens, tools));
+    const result = await episode.step(turn.action ?? chat.parse(turn.tokens, tools));
     const failed = result.reply.some((message) => message.isError);
     turns.push({ start: context.length, logprobs: turn.logprobs, entropies: turn.entropies, cut, failed });
     tokens = joined(context, turn.tokens);
@@ -74,7 +78,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
 }
 
 /** A mistake by the model is an observation, but anything thrown is a fault: it must not look like a reward of zero. */
-async function attempt(task: Task, world: World, act: Actor): Promise<Rollout> {
+export async function attempt(task: Task, world: World, act: Actor): Promise<Rollout> {
   let episode: Episode | undefined;
   try {
     episode = await world.environment.open(task);
@@ -93,26 +97,4 @@ export function rollOut(
   const { task, key, temperature } = job;
   const { stopTokens } = world.chat;
   return attempt(task, world, (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens }));
-}
-
-/** Plays the reference solution under the limits that the model has, so that what is imitated can be done. */
-export function demonstrate(task: Task, world: World): Promise<Rollout> {
-  let script: Message[] | undefined;
-  const act: Actor = async (_context, maxTokens, tools) => {
-    if (!world.environment.solve) throw new Error('The environment has no reference solution');
-    script ??= [...(await world.environment.solve(task))];
-    const action = script.shift();
-    if (!action) return undefined;
-    const whole = world.chat.write(action, tools);
-    const tokens = whole.slice(0, maxTokens);
-    const zeros = new Float32Array(tokens.length);
-    return {
-      tokens,
-      logprobs: zeros,
-      entropies: zeros,
-      stop: whole.length > maxTokens ? 'length' : 'stop',
-      version: 0,
-    };
-  };
-  return attempt(task, world, act);
 }

@@ -1,6 +1,6 @@
 /** What every `RunStore` does, written once over a medium that only has to keep bytes and replace a record. */
 import { InputError, isInputError } from '../core/errors';
-import type { EpisodesEvent, RunEvent } from '../core/events';
+import { type EpisodesEvent, outlineOf, type RunEvent } from '../core/events';
 import { isJsonObject } from '../core/json';
 import type { Checkpoint, RunStore } from '../core/run-store';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
@@ -30,10 +30,6 @@ export interface RunMedium {
   checkpoint(entry: CheckpointEntry): Promise<Bytes | undefined>;
   /** Makes the whole change or none of it, and frees the checkpoints that `after` does not list. */
   write(change: Change): Promise<void>;
-}
-
-function outlineOf(event: RunEvent): RunEvent {
-  return event.event === 'episodes' ? { event: 'episodes', step: event.step, split: event.split, episodes: [] } : event;
 }
 
 function linesOf(events: readonly RunEvent[]): Pick<Change, 'events' | 'outlines'> {
@@ -69,6 +65,10 @@ export function runStore(medium: RunMedium): RunStore {
       inTurn(async (record) =>
         Promise.all((await readEvents(medium, record)).map((event, i) => whole(medium, event, i))),
       ),
+    async *replay() {
+      const events = await inTurn((record) => readEvents(medium, record));
+      for (const [index, event] of events.entries()) yield whole(medium, event, index);
+    },
     outline: () => inTurn(async (record) => (await readEvents(medium, record)).map(outlineOf)),
     episodes: (step, split) =>
       inTurn(async (record) => {

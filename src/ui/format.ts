@@ -28,3 +28,15 @@ export function fileSize(bytes: number): string {
 export function shortModelName(model: string): string {
   return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^[^/]*\//, '');
 }
+
+/** With a plus or a true minus. */
+export function signed(value: number | undefined, digits: number): string {
+  const text = fixed(value, digits);
+  return Number(text) > 0 ? `+${text}` : Number(text) === 0 ? fixed(0, digits) : text.replace('-', '−');
+}
+
+/** No finer than an estimate deserves. */
+export function roughTime(seconds: number): string {
+  if (seconds < 55) return `${Math.max(5, 5 * Math.round(seconds / 5))} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -5,6 +5,7 @@ import './style.css';
 
 const root = document.getElementById('app') as HTMLElement;
 const controller: Controller = new Controller((state) => render(<App state={state} controller={controller} />, root));
+controller.page.set({}); // the first screen waits for no worker
 
 // A file that misses the drop zone would open in place of the page.
 for (const type of ['dragover', 'drop'] as const) {
@@ -13,3 +14,6 @@ for (const type of ['dragover', 'drop'] as const) {
   });
 }
 controller.load();
+
+// Where this is refused, the page still works, but not offline.
+if (import.meta.env.PROD) navigator.serviceWorker?.register('service-worker.js').catch(() => {});

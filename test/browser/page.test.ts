@@ -1,44 +1,19 @@
-/** The page as it is shipped: the production build, in a browser with no WebGPU adapter. */
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+/** A user's own model and data, on the page as it is shipped. */
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { launchChromium } from '../support/browser';
-import { type MockHub, startMockHub } from '../support/mock-hub';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { scratchFolder } from '../unit/store/folders';
-import { PageDriver } from './page/driver';
-import { dataFile, hubModels, LEARNING, PADDED, QUICK, questions, TINY, tinyModel, UNSUPPORTED } from './page/inputs';
-import { buildSite, type Site } from './page/site';
+import type { PageDriver } from './page/driver';
+import { dataFile, LEARNING, PADDED, QUICK, questions, TINY, tinyModel, UNSUPPORTED } from './page/inputs';
+import { Visitors } from './page/visitors';
 
 const DATA = dataFile('boxes.jsonl', questions());
 const SHORT = { model: TINY, data: DATA, steps: 1, settings: QUICK };
 const ENDLESS = { ...SHORT, steps: 100_000 };
 const WEIGHTS = 'Weights SHA-256';
 
-let hub: MockHub;
-let site: Site;
-let browser: Browser;
-const uncaught: string[] = [];
-
-async function drive(page: Page, address: string) {
-  page.on('pageerror', (error) => uncaught.push(error.message));
-  await page.goto(address);
-  return new PageDriver(page);
-}
-
-/** With empty storage. */
-async function newVisitor(address = site.isolated) {
-  const context = await browser.newContext();
-  context.setDefaultTimeout(180_000);
-  return drive(await context.newPage(), address);
-}
-
-/** The same, for one test. */
-async function visit(address?: string) {
-  const user = await newVisitor(address);
-  onTestFinished(() => user.page.context().close());
-  return user;
-}
+const visitors = new Visitors();
+const visit = (address?: string) => visitors.visit(address);
 
 function modelFolder(name: string, files: ReturnType<typeof tinyModel>) {
   const folder = join(scratchFolder(), name);
@@ -47,39 +22,26 @@ function modelFolder(name: string, files: ReturnType<typeof tinyModel>) {
   return folder;
 }
 
-beforeAll(async () => {
-  hub = await startMockHub(hubModels());
-  site = await buildSite(hub.endpoint);
-  browser = await launchChromium(false);
-});
-afterEach(() => {
-  hub.clearFaults();
-  expect(uncaught.splice(0)).toEqual([]);
-});
-afterAll(async () => {
-  await browser?.close();
-  await Promise.all([site?.close(), hub?.close()]);
-});
-
 describe('a run that learns', () => {
   const STEPS = 12;
-  const RUN = { model: TINY, data: DATA, steps: STEPS, settings: `${LEARNING}\nengine.threads=2` };
+  const RUN = { model: TINY, data: DATA, steps: STEPS, settings: { ...LEARNING, 'engine.threads': 2 } };
   const workers: string[] = [];
   let unbroken: PageDriver;
   let weights: string;
   let evaluations: string[][];
 
   beforeAll(async () => {
-    unbroken = await newVisitor();
+    unbroken = await visitors.newcomer();
     unbroken.page.on('worker', (worker) => workers.push(worker.url()));
-    await unbroken.start(RUN);
+    await unbroken.fill(RUN);
+    await unbroken.form.getByText('60 questions and 60 passages').waitFor();
+    await unbroken.press('Train');
     expect(await unbroken.rested()).toBe(`Finished at step ${STEPS}`);
     [weights, evaluations] = [await unbroken.fact(WEIGHTS), await unbroken.evaluations()];
   });
   afterAll(() => unbroken?.page.context().close());
 
   test('trains on simd when there is no adapter, and says so', async () => {
-    expect(await unbroken.form.getByRole('status').innerText()).toBe('60 questions and 60 passages');
     expect(await unbroken.fact('Backend')).toMatch(/^simd: .* on 2 threads \(no WebGPU adapter was found\)/);
     expect(workers.filter((url) => url.includes('simd-worker'))).toHaveLength(1);
     expect(weights).toMatch(/^[0-9a-f]{64}$/);
@@ -96,21 +58,15 @@ describe('a run that learns', () => {
       heldOut: await unbroken.transcript('Step 0: evaluation on test'),
     });
     const live = await shown();
-    expect(live.curve).toEqual({ reward: true, dev: true, test: true });
+    expect(live.curve).toEqual(['Held-out success (dev)', 'Final exam (test)', 'Training reward']);
     expect(evaluations.map(([step, split]) => `${step} ${split}`).join()).toBe(
       '0 dev,0 test,4 dev,8 dev,12 dev,12 test',
     );
     expect(evaluations[0][3]).toMatch(/^\d+% to \d+%$/);
-    expect(live.heldOut).toMatch(/User\s+box \d+\s+Model\s+<search>.*<\/search>\s+Tool.*exact match Answered/s);
+    expect(live.heldOut).toMatch(/box \d+\s+AGENT.*<search>.*<\/search>\s+TOOL.*exact match: Answered/s);
     expect(live.training).not.toBe(live.heldOut);
     await unbroken.page.reload();
     expect(await shown()).toEqual(live);
-  });
-
-  test('fits a phone', async () => {
-    await unbroken.page.setViewportSize({ width: 360, height: 700 });
-    for (const name of ['What can be set', 'All metrics']) await unbroken.page.getByText(name).click();
-    expect(await unbroken.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   });
 
   test('goes on by itself after a reload in mid-run, to the same weights', async () => {
@@ -127,7 +83,7 @@ describe('a run that learns', () => {
   });
 
   test('gives the same weights on one thread without cross-origin isolation, resumed to more steps', async () => {
-    const user = await visit(site.plain);
+    const user = await visit(visitors.site.plain);
     await user.start({ ...RUN, steps: 4 });
     await user.rested();
     expect(await user.fact('Backend')).toMatch(/on 1 thread .*cross-origin isolated/);
@@ -139,30 +95,15 @@ describe('a run that learns', () => {
   });
 });
 
-test('the demo trains at one press, and asks nothing of any other site', async () => {
-  const user = await visit();
-  const requests: string[] = [];
-  user.page.context().on('request', (request) => requests.push(request.url()));
-  expect(await user.form.innerText()).toMatch(/knows no English beyond this world/);
-  await user.press('Train');
-  await user.reach(1);
-  await user.press('Stop');
-  await user.rested();
-  expect(await user.fact('Model')).toBe('bundled:assistant-v1');
-  expect(await user.transcript('Step 1: training')).toMatch(/Model\s+.*apis\./s);
-  expect(requests).toContain(`${site.isolated}models/assistant-v1/model.safetensors`);
-  expect(requests.filter((url) => !url.startsWith(site.isolated))).toEqual([]);
-});
-
 describe('interruptions', () => {
-  test('a stopped run waits for Resume', async () => {
+  test('a paused run waits for Resume', async () => {
     const user = await visit();
     await user.start(ENDLESS);
     await user.reach(3);
-    expect(await user.run.getByRole('note').innerText()).toMatch(/Nothing has been learnt for 3 steps/);
-    await user.press('Stop');
+    expect(await user.run.getByRole('note').first().innerText()).toMatch(/Nothing has been learnt for 3 steps/);
+    await user.press('Pause');
     const stopped = await user.rested();
-    const [, step] = /^Stopped at step (\d+) of 100000$/.exec(stopped) ?? [];
+    const [, step] = /^Paused at step (\d+) of 100000$/.exec(stopped) ?? [];
     await user.page.reload();
     expect(await user.rested()).toBe(stopped);
     await user.field('Up to step').fill(String(Number(step) + 1));
@@ -170,21 +111,21 @@ describe('interruptions', () => {
     expect(await user.rested()).toBe(`Finished at step ${Number(step) + 1}`);
   });
 
-  test('a stalled download shows its progress, is left to its own tab, and can be stopped and reloaded', async () => {
-    hub.inject('model.safetensors', { stall: 900_000 }, 2);
+  test('a stalled download shows its progress, is left to its own tab, and can be paused and reloaded', async () => {
+    visitors.hub.inject('model.safetensors', { stall: 900_000 }, 2);
     const user = await visit();
     const loading = user.run.getByText(/Loading model.safetensors \d+ kB of 1.1 MB/);
     await user.start({ ...SHORT, model: PADDED });
     await loading.waitFor();
 
-    const otherTab = await drive(await user.page.context().newPage(), site.isolated);
+    const otherTab = await visitors.drive(await user.page.context().newPage(), visitors.site.isolated);
     expect(await otherTab.refusal()).toMatch(/^Another tab is training this run/);
     await otherTab.page.close();
 
     await user.page.reload();
     await loading.waitFor();
-    await user.press('Stop');
-    expect(await user.rested()).toBe('Stopped at step 0 of 1');
+    await user.press('Pause');
+    expect(await user.rested()).toBe('Paused at step 0 of 1');
     await user.press('Resume');
     expect(await user.rested()).toBe('Finished at step 1');
   });
@@ -202,15 +143,15 @@ describe('interruptions', () => {
     await user.reach(step + 2);
     await second.evaluate("void setTimeout(() => { throw new Error('a test') })");
     expect(await user.refusal()).toMatch(/^The trainer worker died: .*a test/);
-    uncaught.length = 0;
+    visitors.uncaught.length = 0;
   });
 
   test('without storage it warns, and trains and resumes in memory', async () => {
-    const user = await visit(`${site.isolated}favicon.svg`);
+    const user = await visit(`${visitors.site.isolated}favicon.svg`);
     await user.page.evaluate(
       () => new Promise((done) => (indexedDB.open('rehearse', 1000).onsuccess = () => done(undefined))),
     );
-    await user.page.goto(site.isolated);
+    await user.page.goto(visitors.site.isolated);
     expect(await user.page.getByRole('note').innerText()).toMatch(/in memory only.*newer version/);
     await user.start(SHORT);
     await user.rested();
@@ -230,11 +171,11 @@ describe('input', () => {
     const refused = async (form: Parameters<PageDriver['start']>[0], message: RegExp) => {
       await user.start(form);
       expect(await user.refusal()).toMatch(message);
-      expect([await user.savedRuns.count(), await user.run.count()]).toEqual([0, 0]);
+      expect(await user.run.count()).toBe(0);
     };
     await refused({ model: TINY, steps: 1 }, /No data was given/);
-    await refused({ data: DATA, settings: '# mine\nlora.rnk=4' }, /line 2: .*"lora.rnk". Did you mean "lora.rank"/);
-    await refused({ settings: 'groupSize=0' }, /"groupSize" cannot be 0/);
+    await refused({ data: DATA, settings: { groupSize: 'many' } }, /"groupSize" cannot be "many"/);
+    await refused({ settings: { groupSize: 0 } }, /"groupSize" cannot be 0/);
     await refused({ settings: QUICK, backend: 'webgpu' }, /no WebGPU adapter here. Choose simd or auto/);
     await refused({ backend: 'simd', model: UNSUPPORTED }, /"mamba" is not supported. Choose a Llama/);
     await refused({ folder: modelFolder('odd', tinyModel({ model_type: 'mamba' })) }, /odd: .*"mamba" is not/);
@@ -245,9 +186,10 @@ describe('input', () => {
     await refused({}, /line 60.*cut off/);
 
     await user.fill({ data: DATA });
-    await user.field('Seed').press('Enter');
+    await user.field('seed').press('Enter');
     expect(await user.rested()).toBe('Finished at step 1');
     expect(await user.fact('Backend')).toMatch(/^simd: .*chosen in the settings/);
+    await user.go('Runs');
     expect(await user.savedRuns.count()).toBe(1);
   });
 
@@ -262,11 +204,20 @@ describe('input', () => {
       },
       [`${markup}.jsonl`, questions((box) => `${markup} ${box}`)],
     );
+    await user.fill({ job: 'search-qa' });
     await user.page.getByText('pick data files').dispatchEvent('drop', { dataTransfer });
-    await user.start({ ...SHORT, data: undefined, settings: `${QUICK}\nrollout.maxTurnTokens=48` });
+    await user.start({ ...SHORT, data: undefined, settings: { ...QUICK, 'rollout.maxTurnTokens': 48 } });
     await user.rested();
-    expect(await user.transcript('Step 1: training')).toContain(markup);
     expect(await user.fact('Data')).toBe(`${markup}.jsonl`);
+    await user.go('Inspect');
+    expect(await user.page.locator('.task').innerText()).toContain(markup);
+    expect(await user.page.locator('img, b').count()).toBe(0);
+    await user.page.getByLabel('Who wrote each token').check();
+    expect(await user.page.locator('.tokens').first().innerText()).toContain(markup);
+    await user.go('Try it');
+    await user.field('Your turn').fill(markup);
+    await user.press('Send');
+    expect(await user.page.locator('.turns p').first().innerText()).toBe(markup);
     expect(await user.page.locator('img, b').count()).toBe(0);
   });
 
@@ -275,32 +226,26 @@ describe('input', () => {
     await user.start({ ...SHORT, model: undefined, folder: modelFolder('my-model', tinyModel()), steps: 0 });
     await user.rested();
     const weights = await user.fact(WEIGHTS);
+    await user.press('Reset');
     await user.start({ model: TINY });
     await user.rested();
     expect([await user.fact('Model'), await user.fact(WEIGHTS)]).toEqual([TINY, weights]);
 
     await user.page.reload();
+    await user.go('Runs');
     await user.page.getByRole('button', { name: 'Open my-model' }).click();
     await user.run.getByRole('heading', { name: 'my-model' }).waitFor();
     await user.field('Up to step').fill('1');
     await user.press('Resume');
     expect(await user.rested()).toBe('Finished at step 1');
 
+    await user.go('Runs');
     user.page.once('dialog', (dialog) => dialog.accept());
     await user.page.getByRole('button', { name: 'Delete my-model' }).click();
-    await user.run.waitFor({ state: 'detached' });
+    await user.savedRuns.nth(1).waitFor({ state: 'detached' });
     await user.page.reload();
-    await user.rested();
-    expect(await user.savedRuns.locator('strong').allInnerTexts()).toEqual(['tiny']);
+    await user.savedRuns.waitFor();
+    expect(await user.savedRuns.locator('strong').allInnerTexts()).toEqual(['tiny, seed 1']);
   });
 });
 
-test('the page’s own script has no engine, tokenizer, data reader or schema', () => {
-  const assets = join(site.folder, 'assets');
-  const scripts = readdirSync(assets).filter((name) => name.endsWith('.js'));
-  for (const sign of ['registerBackend', 'ByteLevel', 'a Parquet file', 'unrecognized_keys']) {
-    const holders = scripts.filter((name) => readFileSync(join(assets, name), 'utf8').includes(sign));
-    expect(holders, sign).not.toEqual([]);
-    expect(readFileSync(join(site.folder, 'index.html'), 'utf8')).not.toMatch(new RegExp(holders.join('|')));
-  }
-});

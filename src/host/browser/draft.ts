@@ -1,52 +1,41 @@
 /** From the page's form to a checked config, data files and a model. */
 import type { RunConfig } from '../../core/config';
-import type { DataFile } from '../../core/dataset';
-import { InputError, messageOf } from '../../core/errors';
-import type { JsonObject } from '../../core/json';
-import { parseAssignment, resolveConfig } from '../../core/settings';
+import { type DataFile, takesData } from '../../core/dataset';
+import { InputError } from '../../core/errors';
+import { readDataset } from '../../data';
 import { MAX_BYTES } from '../../data/text';
 import { parseShape } from '../../model/shape';
 import { chunksOf } from '../../store/browser/blob-chunks';
 import { importFolder } from '../../store/browser/imported-models';
 import { pickModel } from '../../store/browser/picked-files';
 import { type Bytes, joinBytes } from '../../store/bytes';
-import { presetSettings } from '../presets';
+import { configOf, type Plan } from '../plan';
+import { datasetSha256 } from '../resume';
 
 /** The form as the user left it. Nothing in it has been checked. */
-export interface Draft {
-  preset: string;
-  /** A hub id, a bundled model's name, or the files of a folder. */
-  model: string | File[];
+export interface Draft extends Plan {
+  /** The files of a model's folder, in place of the setting `model`. */
+  folder?: File[];
   data: File[];
-  /** The settings that have a field of their own, as text by their paths. */
-  fields: Record<string, string>;
-  /** `path=value` lines. They win over the fields. */
-  lines: string;
+  name?: string;
 }
 
-function parseLines(lines: string): JsonObject[] {
-  return lines.split('\n').flatMap((line, index) => {
-    if (/^\s*(#|$)/.test(line)) return [];
-    try {
-      const settings = parseAssignment(line);
-      if ('model' in settings || 'data' in settings)
-        throw new InputError('The model and the data are chosen above, with the job.');
-      return [settings];
-    } catch (error) {
-      throw new InputError(`Other settings, line ${index + 1}: ${messageOf(error)}`);
-    }
-  });
+/** What a run starts from. */
+export interface Makings {
+  config: RunConfig;
+  inputs: DataFile[];
+  dataSha256: string;
 }
 
-/** Its `model` is still the preset's: see `modelName`. */
-export function configOf({ preset, data, fields, lines }: Draft): RunConfig {
-  const fromFields = Object.entries(fields).map(([path, text]) => parseAssignment(`${path}=${text}`));
-  return resolveConfig([
-    presetSettings(preset),
-    ...fromFields,
-    ...parseLines(lines),
-    { data: data.map(({ name }) => name) },
-  ]);
+/** Cheap checks come first. */
+export async function makingsOf(draft: Draft): Promise<Makings> {
+  const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
+  const inputs = takesData(config) ? await readDataFiles(draft.data) : [];
+  const dataSha256 = datasetSha256(readDataset(inputs));
+  if (draft.folder) config.model = await importModel(draft.folder);
+  else if (draft.settings.model?.trim() === '')
+    throw new InputError('No model was named. Type its Hugging Face id, as owner/name.');
+  return { config, inputs, dataSha256 };
 }
 
 export async function readDataFiles(files: readonly File[]): Promise<DataFile[]> {
@@ -64,11 +53,7 @@ export async function readDataFiles(files: readonly File[]): Promise<DataFile[]>
 }
 
 /** A folder is copied into the browser's storage, unless its model is one that we cannot train. */
-export async function modelName({ model }: Draft): Promise<string> {
-  if (typeof model === 'string') {
-    if (model.trim() === '') throw new InputError('No model was named. Type its Hugging Face id, as owner/name.');
-    return model.trim();
-  }
+async function importModel(model: File[]): Promise<string> {
   if (model.length === 0) throw new InputError('No model was given. Pick the folder that holds it.');
   const { folder, files } = await pickModel(model);
   parseShape(await (files.get('config.json') as File).text(), folder);

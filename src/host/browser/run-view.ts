@@ -1,4 +1,4 @@
-/** What the page knows of a run: its events, folded. Of all the transcripts it holds only the latest. */
+/** What the page knows of a run: its events, folded. It holds no transcripts. */
 import type { RunConfig } from '../../core/config';
 import type {
   DoneEvent,
@@ -10,13 +10,20 @@ import type {
   WarmStartEvent,
   WarningEvent,
 } from '../../core/events';
+import type { Plan } from '../plan';
 
 /** Names the transcripts of one step or evaluation. */
 export type EpisodesKey = Pick<EpisodesEvent, 'step' | 'split'>;
 
-export interface RunView {
+export interface RunIdentity {
   id: string;
   config: RunConfig;
+  plan: Plan;
+  /** Every setting as text, by its path. */
+  settings: Plan['settings'];
+}
+
+export interface RunView extends RunIdentity {
   /** Of the last time that it was trained. */
   start?: StartEvent;
   warmStart?: WarmStartEvent;
@@ -25,14 +32,13 @@ export interface RunView {
   /** The latest of each kind. */
   warnings: WarningEvent[];
   episodeKeys: EpisodesKey[];
-  latestEpisodes?: EpisodesEvent;
   /** Set while the run stands where it finished. */
   done?: DoneEvent;
 }
 
-export function viewOf(id: string, config: RunConfig, events: readonly RunEvent[]): RunView {
-  const view = events.reduce(withEvent, { id, config, steps: [], evals: [], warnings: [], episodeKeys: [] });
-  return view.done && view.done.step < config.steps ? { ...view, done: undefined } : view;
+export function viewOf(run: RunIdentity, events: readonly RunEvent[]): RunView {
+  const view = events.reduce(withEvent, { ...run, steps: [], evals: [], warnings: [], episodeKeys: [] });
+  return view.done && view.done.step < run.config.steps ? { ...view, done: undefined } : view;
 }
 
 export function withEvent(view: RunView, event: RunEvent): RunView {
@@ -49,7 +55,7 @@ export function withEvent(view: RunView, event: RunEvent): RunView {
       return { ...view, warnings: [...view.warnings.filter(({ code }) => code !== event.code), event] };
     case 'episodes': {
       const { step, split } = event;
-      return { ...view, episodeKeys: [...view.episodeKeys, { step, split }], latestEpisodes: event };
+      return { ...view, episodeKeys: [...view.episodeKeys, { step, split }] };
     }
     case 'done':
       return { ...view, done: event };

@@ -2,7 +2,7 @@
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
-import type { RunEvent, StartEvent } from '../../core/events';
+import { outlineOf, type RunEvent, type StartEvent } from '../../core/events';
 import type { RunHeader } from '../../core/run-store';
 import { resolveConfig } from '../../core/settings';
 import { readDataset } from '../../data';
@@ -33,7 +33,7 @@ function explained(start: StartEvent, { backend }: RunConfig): StartEvent {
   const sentences = [start.device];
   if (backend !== 'auto') sentences.push('It was chosen in the settings');
   if (start.backend === 'simd' && !crossOriginIsolated)
-    sentences.push('More threads need a cross-origin isolated page');
+    sentences.push('More threads need a cross-origin isolated page, which a reload usually gives');
   return { ...start, device: sentences.join('. ') };
 }
 
@@ -59,8 +59,8 @@ export class Trainer {
     await this.claimed().store.setHeader({ ...header, config: resolveConfig([header.config, changes]) });
   }
 
-  /** Returns once `listener` has had every event. */
-  async train(listener: (event: RunEvent) => void | Promise<void>): Promise<void> {
+  /** Returns once `listener` has had every event, without transcripts. After `pauseAfter` it stops as if told to. */
+  async train(listener: (event: RunEvent) => void | Promise<void>, pauseAfter?: number): Promise<void> {
     const run = this.claimed();
     let delivered: Promise<void> = Promise.resolve();
     try {
@@ -69,16 +69,19 @@ export class Trainer {
       let step = 0;
       const emit = (given: RunEvent): void => {
         const event = given.event === 'start' ? explained(given, config) : given;
+        if (event.event === 'progress' && event.phase === 'rollout' && event.done === pauseAfter) this.stop();
         if ('step' in event) step = event.step;
         // The loop stores neither, and the page shows both after a reload. The run is whole without them.
         const saved = event.event === 'start' || event.event === 'done' ? run.store.append([event]) : undefined;
-        delivered = Promise.allSettled([delivered, saved, listener(event)]).then(() => {});
+        delivered = Promise.allSettled([delivered, saved, listener(outlineOf(event))]).then(() => {});
       };
       const platform = browserPlatform((cause) => {
         const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
         emit({ event: 'warning', step, code: 'thread-lost', message });
       });
       await runTraining({ config, dataset, platform, signal: this.stopping.signal, emit }, run.store);
+    } catch (error) {
+      if (!this.stopping.signal.aborted) throw error;
     } finally {
       await delivered;
       await this.unlock?.();

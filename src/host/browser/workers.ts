@@ -1,8 +1,10 @@
-/** The page's way to its two workers. It imports only their types, so none of their code is in the page's bundle. */
+/** The page's way to its workers. It imports only their types, so none of their code is in the page's bundle. */
 import { proxy, transfer } from 'comlink';
 import type { RunEvent } from '../../core/events';
 import { Connection } from './connection';
+import type { Draft } from './draft';
 import type { Library } from './library';
+import type { StageApi } from './stage-worker';
 import type { Changes, Trainer } from './trainer';
 
 export type LibraryConnection = Connection<Library>;
@@ -34,12 +36,12 @@ export class TrainerConnection {
     return this.connection.call((remote) => remote.change(changes));
   }
 
-  train(listener: (event: RunEvent) => void): Promise<void> {
+  train(listener: (event: RunEvent) => void, pauseAfter?: number): Promise<void> {
     this.training = true;
-    return this.connection.call((remote) => remote.train(proxy(listener)));
+    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter));
   }
 
-  /** The call under way then fails, unless it is just finishing. */
+  /** The call under way then returns, or fails if the worker has to be ended. */
   stop(): void {
     this.connection.call((remote) => remote.stop()).catch(() => {});
     setTimeout(() => this.close(), this.training ? STOP_GRACE_MS : 0);
@@ -47,5 +49,24 @@ export class TrainerConnection {
 
   close(): void {
     this.connection.close();
+  }
+}
+
+export type StageConnection = Connection<StageApi>;
+
+/** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
+export async function connectStage(library: LibraryConnection, of: string | Draft): Promise<StageConnection> {
+  const { config, inputs } = await library.call((remote) => remote.makings(of));
+  const lent = typeof of === 'string' ? await library.call((remote) => remote.serve(of)) : undefined;
+  const stage = new Connection<StageApi>(
+    new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
+    (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
+  );
+  try {
+    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent])));
+    return stage;
+  } catch (error) {
+    stage.close();
+    throw error;
   }
 }

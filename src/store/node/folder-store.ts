@@ -2,11 +2,12 @@
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunStore } from '../../core/run-store';
+import { CHECKPOINTS, checkpointName, EVENTS, RECORD } from '../run-layout';
 import { emptyRecord, type RunRecord } from '../run-record';
 import { type Change, runStore } from '../run-store';
 import { EventLog } from './event-log';
 import { ifPresent, replaceFile, syncFolder } from './files';
-import { CHECKPOINT_NAME, CHECKPOINTS, checkpointName, EVENTS, RECORD, readRecord } from './run-folder';
+import { CHECKPOINT_NAME, readRecord } from './run-folder';
 
 /** Reading never creates or changes `dir`. A writer should hold `lockFolder(dir)`. */
 export function folderStore(dir: string): RunStore {

@@ -4,23 +4,16 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../../core/errors';
 import { parseJson } from '../bytes';
 import { codeOf, damaged } from '../errors';
-import { type CheckpointEntry, parseRecord, type RunRecord } from '../run-record';
+import { RECORD } from '../run-layout';
+import { parseRecord, type RunRecord } from '../run-record';
 import { ifPresent, PARTIAL } from './files';
 
-export const RECORD = 'run.json';
-export const EVENTS = 'events.jsonl';
-export const CHECKPOINTS = 'checkpoints';
 export const CHECKPOINT_NAME = /^step-\d+-[0-9a-f]{12}\.safetensors(\.partial)?$/;
 /** A lock is an empty file named for its machine, process id, the process's start time, and a random part. */
 export const LOCK_NAME = /^lock-([0-9a-f]+)-([1-9]\d*)-(\d+)-[0-9a-f]+$/;
 
 /** What a kill before the first write, or the operating system, may leave in a folder that is otherwise empty. */
 const LITTER = [RECORD + PARTIAL, '.DS_Store', 'Thumbs.db', 'desktop.ini', 'lost+found'];
-
-/** Has the checksum in it, so that a step's new checkpoint never overwrites the one that is still committed. */
-export function checkpointName({ step, sha256 }: CheckpointEntry): string {
-  return `step-${step}-${sha256.slice(0, 12)}.safetensors`;
-}
 
 /** `undefined` if `dir` is absent or empty. Throws if it holds anything but a run that we can read. */
 export async function readRecord(dir: string): Promise<RunRecord | undefined> {

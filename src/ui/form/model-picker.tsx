@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Draft } from '../../host/browser/draft';
 
 const SUGGESTIONS = [
   'HuggingFaceTB/SmolLM2-135M-Instruct',
@@ -9,12 +8,15 @@ const SUGGESTIONS = [
   'Qwen/Qwen3-0.6B',
 ];
 
+/** An id, or the files of a folder. */
+type Model = string | File[];
+
 interface Props {
-  model: Draft['model'];
-  onChange(model: Draft['model']): void;
+  model: Model;
+  onChange(model: Model): void;
 }
 
-function choiceFor(model: Draft['model']): string {
+function choiceFor(model: Model): string {
   if (typeof model !== 'string') return 'folder';
   return SUGGESTIONS.includes(model) ? model : 'hub';
 }

@@ -1,37 +1,44 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { SettingInfo } from '../../core/settings';
+import { Prose } from '../prose';
 
 interface Props {
-  label: string;
   setting: SettingInfo;
-  value: string;
-  min?: number;
+  /** What holds if the field is left blank. */
+  usual?: string;
+  value?: string;
   onChange(value: string): void;
 }
 
-/** A list for a setting with choices, else a whole number. */
-export function SettingField({ label, setting, value, min = 0, onChange }: Props): JSX.Element {
+/** Named by its path, as messages and the command line name it. */
+export function SettingField({ setting, usual = '', value = usual, onChange }: Props): JSX.Element {
   const id = useId();
-  const common = { id, value, title: setting.description };
+  const choices = setting.type === 'boolean' ? ['true', 'false'] : setting.choices;
+  const common = { id, value, 'aria-describedby': `${id}-about` };
   return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      {setting.choices ? (
+    <div class={value === usual ? 'field setting' : 'field setting changed'}>
+      <label for={id}>{setting.path}</label>
+      {choices ? (
         <select {...common} onChange={(event) => onChange(event.currentTarget.value)}>
-          {setting.choices.map((choice) => (
+          {[...new Set([...choices, value])].map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
         </select>
       ) : (
-        <input {...common} type="number" required min={min} onInput={(event) => onChange(event.currentTarget.value)} />
+        <input
+          {...common}
+          type="text"
+          placeholder={usual || 'unset'}
+          autocapitalize="off"
+          autocomplete="off"
+          spellcheck={false}
+          onInput={(event) => onChange(event.currentTarget.value)}
+        />
       )}
+      <span id={`${id}-about`} class="hint">
+        <Prose text={setting.description} />
+      </span>
     </div>
   );
-}
-
-export function findSetting(settings: readonly SettingInfo[], path: string): SettingInfo {
-  const found = settings.find((setting) => setting.path === path);
-  if (!found) throw new Error(`There is no setting ${path}`);
-  return found;
 }

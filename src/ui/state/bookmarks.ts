@@ -1,6 +1,7 @@
-/** What the page remembers over a reload: the run that it showed, and which runs were training. */
+/** What the page remembers over a reload: the run that it showed, which runs were training, and the theme. */
 
 const SHOWN = 'rehearse/v1/shown';
+const THEME = 'rehearse/v1/theme';
 const trainingKey = (id: string): string => `rehearse/v1/training/${id}`;
 
 /** A browser may refuse storage. Then there are no saved runs to remember either. */
@@ -17,6 +18,7 @@ export function lastShown(): string | undefined {
   return ifAllowed(() => sessionStorage.getItem(SHOWN) ?? localStorage.getItem(SHOWN) ?? undefined);
 }
 
+/** An empty id stands for the first screen. */
 export function rememberShown(id: string): void {
   ifAllowed(() => {
     sessionStorage.setItem(SHOWN, id);
@@ -31,4 +33,12 @@ export function isMarkedTraining(id: string): boolean {
 
 export function markTraining(id: string, training: boolean): void {
   ifAllowed(() => (training ? localStorage.setItem(trainingKey(id), '') : localStorage.removeItem(trainingKey(id))));
+}
+
+export function chosenTheme(): string | undefined {
+  return ifAllowed(() => localStorage.getItem(THEME) ?? undefined);
+}
+
+export function rememberTheme(theme: string): void {
+  ifAllowed(() => localStorage.setItem(THEME, theme));
 }

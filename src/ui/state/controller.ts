@@ -1,194 +1,151 @@
-/** The page's state, and all that a user can do to it. Components only show the one and call the other. */
+/** What a user can do to the page, and how its address follows. Components only show the state and call this. */
 import { messageOf } from '../../core/errors';
-import type { EpisodesEvent, ProgressEvent, RunEvent } from '../../core/events';
 import type { Draft } from '../../host/browser/draft';
-import type { About, DataCounts, RunSummary } from '../../host/browser/library';
-import { type EpisodesKey, type RunView, withEvent } from '../../host/browser/run-view';
-import type { Changes } from '../../host/browser/trainer';
-import { connectLibrary, TrainerConnection } from '../../host/browser/workers';
+import type { Plan } from '../../host/plan';
+import { DEFAULT_PRESET } from '../../host/presets';
 import { isMarkedTraining, lastShown, markTraining, rememberShown } from './bookmarks';
-
-export interface PageState {
-  about?: About;
-  runs: RunSummary[];
-  /** The run on show. While the page trains, it is the one being trained. */
-  run?: RunView;
-  /** `preparing` comes before a new run exists, and `claiming` is the wait for its lock. */
-  activity: 'idle' | 'preparing' | 'claiming' | 'training' | 'stopping';
-  progress?: ProgressEvent;
-  /** Each is shown beside what it is about. */
-  errors: { page?: string; form?: string; run?: string; list?: string };
-}
+import { hashOf, type Link, parseLink, type Route, samePlan, type View } from './link';
+import { type Fork, Page, type PageState } from './page-state';
+import { Training } from './training';
 
 export interface PageProps {
   state: PageState;
   controller: Controller;
 }
 
-const HELD_ELSEWHERE = 'Another tab is training this run. To go on here, stop it there or close that tab, then resume.';
+const DEFAULT_PLAN: Plan = { preset: DEFAULT_PRESET, settings: {} };
+/** Marks the entries of the history that this page wrote. Any other came from a link. */
+const OURS = 'rehearse';
 
 export class Controller {
-  state: PageState = { runs: [], activity: 'idle', errors: {} };
-  private readonly library = connectLibrary();
-  private trainer?: TrainerConnection;
+  readonly page: Page;
+  readonly training: Training;
+  /** Each job keeps its draft, so that a look at another loses nothing. */
+  private readonly drafts = new Map<string, Draft>();
 
-  constructor(private readonly onChange: (state: PageState) => void) {}
+  constructor(onChange: (state: PageState) => void) {
+    const { view, item, plan, hide, problem } = parseLink(location.hash);
+    const followedLink = history.state !== OURS && (plan ?? problem) !== undefined;
+    const state: PageState = {
+      route: { view, item },
+      hide,
+      draft: { ...(plan ?? DEFAULT_PLAN), data: [] },
+      runs: [],
+      activity: !followedLink && lastShown() ? 'opening' : 'idle',
+      errors: { form: problem },
+    };
+    this.page = new Page(state, () => {
+      this.writeAddress();
+      onChange(this.page.state);
+    });
+    this.training = new Training(this.page);
+    if (followedLink) rememberShown('');
+    addEventListener('hashchange', () => this.follow(parseLink(location.hash)));
+  }
 
   /** Shows the last run, and goes on with it if it was training when the page went away. */
   async load(): Promise<void> {
+    const { page } = this;
+    const opening = page.state.activity === 'opening';
     try {
-      const about = await this.library.call((library) => library.about());
-      const runs = await this.library.call((library) => library.list());
-      const last = runs.find(({ id }) => id === lastShown()) ?? runs[0];
-      if (last && !last.problem) await this.open(last.id);
-      this.set({ about, runs });
+      const about = await page.ask((library) => library.about());
+      await page.refreshList();
+      const last = opening ? page.state.runs.find(({ id, header }) => header && id === lastShown()) : undefined;
+      if (last) await this.open(last.id);
+      page.set({ about });
     } catch (error) {
-      this.set({ errors: { page: messageOf(error) } });
+      page.setErrors({ page: messageOf(error) });
     }
-    const { run } = this.state;
-    if (run && isMarkedTraining(run.id)) await this.resume();
+    if (!opening) return;
+    page.set({ activity: 'idle' });
+    const { run } = page.state;
+    if (run && isMarkedTraining(run.id)) await this.training.resume();
   }
 
-  count(files: File[]): Promise<DataCounts> {
-    return this.library.call((library) => library.count(files));
+  /** The address of a view, with the settings on show. */
+  href(view: View, item = ''): string {
+    return hashOf({ view, item, plan: this.plan(), hide: this.page.state.hide });
   }
 
-  episodes(id: string, key: EpisodesKey): Promise<EpisodesEvent | undefined> {
-    return this.library.call((library) => library.episodes(id, key));
+  go(view: View, item = ''): void {
+    history.pushState(OURS, '', this.href(view, item));
+    this.page.set({ route: { view, item } });
   }
 
-  async start(draft: Draft): Promise<void> {
-    if (this.state.activity !== 'idle') return;
-    const before = this.state.run;
-    this.set({ activity: 'preparing', errors: {} });
-    let errors: PageState['errors'];
-    try {
-      const id = await this.library.call((library) => library.create(draft));
-      navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
-      await this.show(id);
-      const failure = await this.train(id, {});
-      const discarded = failure !== undefined && (await this.discardIfEmpty(id));
-      if (discarded) this.setRun(before);
-      errors = discarded ? { form: failure } : { run: failure };
-    } catch (error) {
-      errors = { form: messageOf(error) };
-    }
-    await this.rest(errors);
+  plan(): Plan {
+    const { run, draft } = this.page.state;
+    return run?.plan ?? { preset: draft.preset, settings: draft.settings };
   }
 
-  /** Without `changes` it is the page's own doing, after a reload. */
-  async resume(changes?: Changes): Promise<void> {
-    const { activity, run } = this.state;
-    if (activity === 'idle' && run) await this.rest({ run: await this.train(run.id, changes) });
+  edit(change: Partial<Draft>): void {
+    this.page.set({ draft: { ...this.page.state.draft, ...change } });
   }
 
-  stop(): void {
-    const { run } = this.state;
-    if (!run || !this.trainer) return;
-    markTraining(run.id, false);
-    this.set({ activity: 'stopping' });
-    this.trainer.stop();
+  chooseJob(preset: string): void {
+    const { draft } = this.page.state;
+    this.drafts.set(draft.preset, draft);
+    this.page.set({ draft: this.drafts.get(preset) ?? { preset, settings: {}, data: [] }, errors: {} });
   }
 
-  async open(id: string): Promise<void> {
-    try {
-      const run = await this.library.call((library) => library.view(id));
-      if (this.state.activity !== 'idle') return;
-      this.setRun(run);
-      this.set({ errors: {} });
-    } catch (error) {
-      this.setListError(messageOf(error));
-    }
+  /** Back to the untrained agent, with the run's settings and data. The run stays saved. */
+  async reset(): Promise<void> {
+    await this.training.pause();
+    const { run } = this.page.state;
+    if (!run) return;
+    const data = await this.page.ask((library) => library.dataFiles(run.id)).catch(() => []);
+    if (this.page.state.activity !== 'idle') return;
+    this.page.set({ draft: { ...run.plan, data }, errors: {} });
+    this.page.setRun(undefined);
+  }
+
+  fork(fork: Fork): void {
+    this.page.set({ fork });
+    this.go('try');
+  }
+
+  /** Returns whether the run is now on show. */
+  async open(id: string): Promise<boolean> {
+    const run = await this.onRuns(() => this.page.ask((library) => library.view(id)));
+    if (!run || !['idle', 'opening'].includes(this.page.state.activity)) return false;
+    this.page.setRun(run);
+    this.page.set({ errors: {} });
+    return true;
   }
 
   async delete(id: string): Promise<void> {
-    try {
-      await this.library.call((library) => library.delete(id));
+    await this.onRuns(async () => {
+      await this.page.ask((library) => library.delete(id));
       markTraining(id, false);
-      if (this.state.run?.id === id) this.setRun(undefined);
-      this.setListError(undefined);
-    } catch (error) {
-      this.setListError(messageOf(error));
-    }
-    await this.refreshList();
+      if (this.page.state.run?.id === id) this.page.setRun(undefined);
+    });
   }
 
-  /** Trains until the run finishes, fails or is stopped. Returns what went wrong, if anything did. */
-  private async train(id: string, changes?: Changes): Promise<string | undefined> {
-    const trainer = new TrainerConnection();
-    this.trainer = trainer;
-    this.set({ activity: 'claiming', errors: {} });
-    if (changes) markTraining(id, true);
-    let ours = true;
-    try {
-      ours = await trainer.claim(id, this.library);
-      if (!ours) return HELD_ELSEWHERE;
-      if (changes) await trainer.change(changes);
-      // Whoever had the lock may have trained further meanwhile, or stopped the run on purpose.
-      await this.show(id);
-      if (this.state.activity === 'stopping' || !(changes || isMarkedTraining(id))) return undefined;
-      markTraining(id, true);
-      this.set({ activity: 'training' });
-      await trainer.train((event) => this.hear(event));
-      return undefined;
-    } catch (error) {
-      return this.state.activity === 'stopping' ? undefined : messageOf(error);
-    } finally {
-      if (ours) markTraining(id, false);
-      trainer.close();
-      this.trainer = undefined;
-    }
+  /** Work on the saved runs. A failure is shown beside their list, and gives `undefined`. */
+  async onRuns<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    this.page.setErrors({ list: undefined });
+    const result = await work().catch((error) => void this.page.setErrors({ list: messageOf(error) }));
+    await this.page.refreshList();
+    return result;
   }
 
-  private hear(event: RunEvent): void {
-    const { run } = this.state;
-    if (event.event === 'progress') this.set({ progress: event });
-    else if (run) this.set({ run: withEvent(run, event) });
-    if (event.event === 'step') this.refreshList();
+  /** A link with other settings leads to its first screen. Going back only changes the view. */
+  private async follow({ view, item, plan, hide, problem }: Link): Promise<void> {
+    const route: Route = { view, item };
+    if (history.state === OURS) return this.page.set({ route });
+    const other = plan && !samePlan(plan, this.plan());
+    this.page.set({ route, hide });
+    if (problem) this.page.setErrors({ form: problem, run: problem });
+    if (!other) return;
+    await this.training.pause();
+    this.page.set({ draft: { ...plan, data: [] }, errors: {} });
+    this.page.setRun(undefined);
   }
 
-  /** A start that failed before its first checkpoint has nothing worth keeping. */
-  private async discardIfEmpty(id: string): Promise<boolean> {
-    const runs = await this.library.call((library) => library.list());
-    if (runs.find((run) => run.id === id)?.checkpoints.length) return false;
-    return this.library
-      .call((library) => library.delete(id))
-      .then(
-        () => true,
-        () => false,
-      );
-  }
-
-  private async show(id: string): Promise<void> {
-    const run = await this.library.call((library) => library.view(id));
-    await this.refreshList();
-    this.setRun(run);
-  }
-
-  private async rest(errors: PageState['errors']): Promise<void> {
-    await this.refreshList();
-    this.set({ activity: 'idle', progress: undefined, errors });
-  }
-
-  private async refreshList(): Promise<void> {
-    try {
-      this.set({ runs: await this.library.call((library) => library.list()) });
-    } catch (error) {
-      this.setListError(messageOf(error));
-    }
-  }
-
-  private setRun(run: RunView | undefined): void {
-    if (run) rememberShown(run.id);
-    this.set({ run });
-  }
-
-  private setListError(list: string | undefined): void {
-    this.set({ errors: { ...this.state.errors, list } });
-  }
-
-  private set(change: Partial<PageState>): void {
-    this.state = { ...this.state, ...change };
-    this.onChange(this.state);
+  private writeAddress(): void {
+    const { route, hide, run } = this.page.state;
+    const plan = this.plan();
+    const plain = !run && hide.length === 0 && samePlan(plan, DEFAULT_PLAN);
+    const hash = hashOf({ ...route, hide, plan: plain ? undefined : plan });
+    if (hash !== location.hash || history.state !== OURS) history.replaceState(OURS, '', hash);
   }
 }

@@ -7,14 +7,15 @@ export interface Answer<Value> {
   error?: string;
 }
 
-/** Asks again whenever `question` changes, and never gives the answer to an earlier one. */
+/** Asks again whenever `question` changes. Meanwhile it gives nothing or, with `keep`, the last answer. */
 export function useAnswer<Question, Value>(
   question: Question | undefined,
   ask: (question: Question) => Promise<Value>,
+  keep = false,
 ): Answer<Value> {
   const [last, setLast] = useState<Answer<Value> & { question?: Question }>({});
   useEffect(() => {
-    setLast({});
+    if (!keep) setLast({});
     if (question === undefined) return;
     let current = true;
     ask(question).then(
@@ -25,5 +26,5 @@ export function useAnswer<Question, Value>(
       current = false;
     };
   }, [question]);
-  return last.question === question ? last : {};
+  return keep || last.question === question ? last : {};
 }

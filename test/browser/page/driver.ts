@@ -13,8 +13,8 @@ export interface Form {
   data?: Files;
   backend?: string;
   steps?: number;
-  /** `path=value` lines. */
-  settings?: string;
+  /** By their paths. */
+  settings?: Record<string, string | number | boolean>;
 }
 
 export class PageDriver {
@@ -36,8 +36,27 @@ export class PageDriver {
     return this.page.getByLabel(label, { exact: true });
   }
 
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  press(name: string): Promise<void> {
+    return this.button(name).click();
+  }
+
+  async go(view: 'Train' | 'Inspect' | 'Try it' | 'Runs' | 'Lessons'): Promise<void> {
+    await this.page.getByRole('navigation').getByRole('link', { name: view }).click();
+    await this.page.locator('nav [aria-current]', { hasText: view }).waitFor();
+    await this.page.getByRole('heading', { level: 1 }).waitFor();
+  }
+
+  async unfold(summary: string): Promise<void> {
+    const handle = this.page.locator('summary').getByText(summary, { exact: true });
+    if (!(await handle.evaluate((element) => element.closest('details')?.open))) await handle.click();
+  }
+
   /** What is left out stays as it is. */
-  async fill({ job, model, folder, data, backend, steps, settings }: Form): Promise<void> {
+  async fill({ job, model, folder, data, settings, ...common }: Form): Promise<void> {
     if (job ?? model ?? folder ?? data) await this.field('Job').selectOption(job ?? 'search-qa');
     if (model !== undefined) {
       await this.field('Model').selectOption('hub');
@@ -48,13 +67,13 @@ export class PageDriver {
       await this.field('Model folder').setInputFiles(folder);
     }
     if (data !== undefined) await this.page.getByLabel('pick data files').setInputFiles(data);
-    if (backend !== undefined) await this.field('Backend').selectOption(backend);
-    if (steps !== undefined) await this.field('Steps').fill(String(steps));
-    if (settings !== undefined) await this.field('Other settings').fill(settings);
-  }
-
-  press(name: 'Train' | 'Stop' | 'Resume'): Promise<void> {
-    return this.page.getByRole('button', { name, exact: true }).click();
+    const values = Object.entries({ ...settings, ...common });
+    if (values.length > 0) for (const summary of ['Settings', 'Rare settings']) await this.unfold(summary);
+    for (const [path, value] of values) {
+      const field = this.field(path);
+      if (await field.evaluate(({ tagName }) => tagName === 'SELECT')) await field.selectOption(String(value));
+      else await field.fill(String(value));
+    }
   }
 
   /** Fills in the form and presses Train. */
@@ -63,24 +82,28 @@ export class PageDriver {
     await this.press('Train');
   }
 
+  idle(): Promise<void> {
+    return this.page.locator('main[data-activity=idle]').waitFor();
+  }
+
   /** Waits until the page is at rest, and returns the status. Throws the page's error, if it shows one. */
   async rested(): Promise<string> {
-    await this.idle();
-    const errors = await this.alert.allInnerTexts();
-    if (errors.length > 0) throw new Error(`The page says: ${errors.join('\n')}`);
+    const errors = await this.refusal();
+    if (errors) throw new Error(`The page says: ${errors}`);
     return this.status.innerText();
   }
 
   /** Waits until the page is at rest, and returns its errors. */
   async refusal(): Promise<string> {
     await this.idle();
+    await this.page.getByRole('heading', { level: 1 }).waitFor();
     return (await this.alert.allInnerTexts()).join('\n');
   }
 
   /** Waits for the metrics of `step`, or of a later one. */
   async reach(step: number): Promise<void> {
     const failure = await this.page.waitForFunction((wanted) => {
-      const headings = [...document.querySelectorAll('h3')].map(({ textContent }) => /^Step (\d+)/.exec(textContent));
+      const headings = [...document.querySelectorAll('h2')].map(({ textContent }) => /^Step (\d+)/.exec(textContent));
       const error = document.querySelector('[role=alert]')?.textContent;
       return headings.some((match) => match && Number(match[1]) >= wanted) || error;
     }, step);
@@ -88,7 +111,7 @@ export class PageDriver {
     if (outcome !== true) throw new Error(`The page says: ${outcome}`);
   }
 
-  /** A line under the status, such as `Backend` or `Weights SHA-256`; or a metric, by its label or its name. */
+  /** A line about the run, such as `Backend` or `Weights SHA-256`; or a metric, by its label or its name. */
   async fact(name: string): Promise<string> {
     const row = this.run.locator('dl > div', { has: this.page.getByText(name, { exact: true }) });
     return (await row.locator('dd').first().textContent()) ?? '';
@@ -96,33 +119,27 @@ export class PageDriver {
 
   /** The cells of each row of held-out results. */
   async evaluations(): Promise<string[][]> {
+    await this.unfold('Held-out success as a table');
     return (await this.run.locator('tbody tr').allInnerTexts()).map((row) => row.split('\t'));
   }
 
-  /** Opens the first transcript of `which`, such as `Step 2: training`, and returns its text. */
+  /** Reads the first episode of `which`, such as `Step 2: training`, with its task, and comes back to Train. */
   async transcript(which: string): Promise<string> {
-    await this.field('Transcripts').selectOption(which);
-    const episode = this.run.locator('.episode').first();
-    await episode.locator('summary').click();
-    return episode.locator('.episode-body').innerText();
+    await this.go('Inspect');
+    await this.field('Step').selectOption({ label: which });
+    const training = which.endsWith('training');
+    const holder = training ? this.page.getByRole('region', { name: 'The chosen group' }) : this.page.locator('.listed').first();
+    if (!training) await holder.locator('summary').first().click();
+    const parts = [holder.locator(training ? '.task' : 'summary').first(), holder.locator('.episode').first()];
+    const text = `${await parts[0].innerText()}\n${await parts[1].innerText()}`;
+    await this.go('Train');
+    return text;
   }
 
-  /** Whether the curve has any pixel in the colour of each series. */
-  curveShows(): Promise<Record<string, boolean>> {
-    return this.run.locator('canvas').evaluate(async (canvas: HTMLCanvasElement) => {
-      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-      const { data = [] } = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height) ?? {};
-      const drawn = new Set<string>();
-      for (let i = 0; i < data.length; i += 4) {
-        const rgb = (data[i] << 16) | (data[i + 1] << 8) | data[i + 2];
-        if (data[i + 3] === 255) drawn.add(`#${rgb.toString(16).padStart(6, '0')}`);
-      }
-      const colour = (series: string) => getComputedStyle(canvas).getPropertyValue(`--${series}`);
-      return Object.fromEntries(['reward', 'dev', 'test'].map((series) => [series, drawn.has(colour(series))]));
-    });
-  }
-
-  private idle(): Promise<void> {
-    return this.form.getByRole('button', { name: 'Train', disabled: false }).waitFor();
+  /** The series that the chart draws. */
+  curveShows(): Promise<(string | undefined)[]> {
+    return this.page
+      .locator('.chart [data-series]')
+      .evaluateAll((all: SVGGElement[]) => all.filter((series) => series.getBBox().width > 0).map(({ dataset }) => dataset.series));
   }
 }

@@ -56,26 +56,45 @@ export function questions(wording = (box: number) => `box ${box}`): string {
 }
 
 /** Whatever decides the amount of work is set here, so that tuning a preset cannot slow these tests. */
-const SMALL = `tasksPerStep=2
-groupSize=4
-epochs=1
-minibatches=1
-lora={"rank":8,"alpha":16}
-optimizer={"learningRate":0.001,"warmupSteps":0}
-rollout={"temperature":1,"maxTurns":2,"maxTurnTokens":20,"maxReplyTokens":64,"maxTokens":320}
-eval={"every":4,"devTasks":6,"testTasks":8,"test":true}
-env={"results":1,"passageWords":20}`;
+const SMALL = {
+  tasksPerStep: 2,
+  groupSize: 4,
+  epochs: 1,
+  minibatches: 1,
+  'lora.rank': 8,
+  'lora.alpha': 16,
+  'optimizer.learningRate': 0.001,
+  'rollout.temperature': 1,
+  'rollout.maxTurns': 2,
+  'rollout.maxTurnTokens': 20,
+  'rollout.maxReplyTokens': 64,
+  'rollout.maxTokens': 320,
+  'warmStart.batchSize': 2,
+  'env.results': 1,
+  'env.passageWords': 20,
+};
 
 /** Long enough a warm start to teach the format. */
-export const LEARNING = `${SMALL}
-tuning=full
-warmStart={"demonstrations":32,"batchSize":2,"epochs":5,"learningRate":0.02}`;
+export const LEARNING = {
+  ...SMALL,
+  tuning: 'full',
+  'eval.every': 4,
+  'eval.devTasks': 6,
+  'eval.testTasks': 8,
+  'warmStart.demonstrations': 32,
+  'warmStart.epochs': 5,
+  'warmStart.learningRate': 0.02,
+};
 
 /** The least that goes through every phase. */
-export const QUICK = `${SMALL}
-workers=1
-engine.threads=1
-tasksPerStep=1
-groupSize=2
-eval={"every":0,"test":false}
-warmStart={"demonstrations":2,"batchSize":2,"epochs":1,"learningRate":0.01}`;
+export const QUICK = {
+  ...SMALL,
+  workers: 1,
+  'engine.threads': 1,
+  tasksPerStep: 1,
+  groupSize: 2,
+  'eval.every': 0,
+  'eval.test': false,
+  'warmStart.demonstrations': 2,
+  'warmStart.learningRate': 0.01,
+};

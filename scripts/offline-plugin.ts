@@ -1,0 +1,27 @@
+/** Writes the service worker after a build, with the list of the site's files and a hash of them all. */
+import { createHash } from 'node:crypto';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Plugin, transformWithOxc } from 'vite';
+
+const SOURCE = fileURLToPath(new URL('../src/host/browser/service-worker.ts', import.meta.url));
+const NAME = 'service-worker.js';
+
+export function offline(): Plugin {
+  return {
+    name: 'rehearse-offline',
+    apply: 'build',
+    async writeBundle({ dir = '' }): Promise<void> {
+      const files = (await readdir(dir, { recursive: true, withFileTypes: true }))
+        .filter((entry) => entry.isFile() && entry.name !== NAME && !entry.name.startsWith('.'))
+        .map((entry) => relative(dir, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
+        .sort();
+      const hash = createHash('sha256');
+      for (const file of files) hash.update(file).update(await readFile(join(dir, file)));
+      const site = { version: hash.digest('hex').slice(0, 16), files };
+      const { code } = await transformWithOxc(await readFile(SOURCE, 'utf8'), SOURCE);
+      await writeFile(join(dir, NAME), `const SITE = ${JSON.stringify(site)};\n${code}`);
+    },
+  };
+}

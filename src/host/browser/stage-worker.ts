@@ -1,0 +1,38 @@
+/** Holds a `Stage` for one run, or for the untrained model of a job that has no run yet. */
+import { wrap } from 'comlink';
+import type { RunConfig } from '../../core/config';
+import type { DataFile } from '../../core/dataset';
+import type { Split } from '../../core/environment';
+import { readDataset } from '../../data';
+import { type Guide, type Performance, type Scene, Stage, type TaskLabel } from '../stage';
+import { exposeToPage } from './connection';
+import type { HeldRun } from './library';
+import { browserPlatform } from './platform';
+
+let stage: Stage;
+let queue: Promise<unknown> = Promise.resolve();
+
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = queue.then(work);
+  queue = result.catch(() => {});
+  return result;
+}
+
+const api = {
+  /** `lent` serves the run's checkpoints. */
+  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort): void {
+    const store = lent && (wrap(lent) as unknown as HeldRun).store;
+    stage = new Stage(
+      config,
+      readDataset(inputs),
+      browserPlatform(() => {}),
+      store,
+    );
+  },
+  tasks: (split: Split): Promise<TaskLabel[]> => inTurn(() => stage.tasks(split)),
+  guide: (task: string): Promise<Guide> => inTurn(() => stage.guide(task)),
+  play: (scene: Scene): Promise<Performance> => inTurn(() => stage.play(scene)),
+};
+
+export type StageApi = typeof api;
+exposeToPage(api);

@@ -1,0 +1,31 @@
+/** Each method's advantage as a formula, for people. The result is not worked out here: a trace has the real one. */
+import type { RunConfig } from '../core/config';
+import { mean, standardDeviation } from '../rl/statistics';
+
+export interface Formula {
+  inWords: string;
+  /** With the numbers of the group's episode at `index`. */
+  filled(rewards: readonly number[], index: number): string;
+}
+
+function show(value: number): string {
+  const text = String(Number(value.toFixed(4)));
+  return value < 0 ? `(${text.replace('-', '−')})` : text;
+}
+
+export const FORMULAS: Record<RunConfig['method'], Formula> = {
+  loop: {
+    inWords: 'its reward − the mean reward of the others',
+    filled(rewards, index) {
+      const others = rewards.filter((_, i) => i !== index);
+      if (others.length === 0) return 'alone in its group';
+      return `${show(rewards[index])} − (${others.map(show).join(' + ')}) / ${others.length}`;
+    },
+  },
+  grpo: {
+    inWords: '(its reward − the group’s mean) / (the group’s standard deviation + 0.0001)',
+    filled: (rewards, index) =>
+      `(${show(rewards[index])} − ${show(mean(rewards))}) / (${show(standardDeviation(rewards))} + 0.0001)`,
+  },
+  reinforce: { inWords: 'its reward, with no baseline', filled: (rewards, index) => show(rewards[index]) },
+};

@@ -1,0 +1,2 @@
+import type { Lesson } from './lesson';
+export const LESSONS: Lesson[] = [];

@@ -1,0 +1,136 @@
+/** A run as one file: a zip of the run folder, with the run's name and its data files beside it. */
+import { strFromU8, strToU8, unzipSync, Zip, ZipDeflate } from 'fflate';
+import { z } from 'zod';
+import type { DataFile } from '../core/dataset';
+import { InputError, messageOf } from '../core/errors';
+import { outlineOf, type RunEvent } from '../core/events';
+import type { RunStore } from '../core/run-store';
+import { type Bytes, parseJson, sha256Hex } from './bytes';
+import { encodeCheckpoint } from './checkpoint-bytes';
+import { damaged } from './errors';
+import { checkEvent } from './event-schema';
+import { CHECKPOINTS, checkpointName, EVENTS, RECORD } from './run-layout';
+import { emptyRecord, headerAsJson, parseRecord } from './run-record';
+import { runStore } from './run-store';
+
+export interface PortableRun {
+  name?: string;
+  inputs: DataFile[];
+  store: RunStore;
+}
+
+/** Of the file, and of what it unpacks to. */
+export const MAX_RUN_BYTES = 1.5 * 2 ** 30;
+const ABOUT = 'about.json';
+const inputPath = (position: number): string => `inputs/${position}`;
+const aboutSchema = z.object({ name: z.string().optional(), inputs: z.array(z.string()) });
+
+export function tooLarge(place: string): InputError {
+  const most = MAX_RUN_BYTES / 2 ** 30;
+  return new InputError(`${place} is over ${most} GiB unpacked, which is more than a run file may hold.`);
+}
+
+/** Nothing may write to the run meanwhile. */
+export async function packRun({ name, inputs, store }: PortableRun): Promise<Blob> {
+  const parts: Bytes[] = [];
+  const zip = new Zip((error, part) => {
+    if (error) throw error;
+    parts.push(part as Bytes);
+  });
+  let size = 0;
+  function begin(path: string): (bytes: Uint8Array, last: boolean) => void {
+    const entry = new ZipDeflate(path, { level: 1 });
+    zip.add(entry);
+    return (bytes, last) => {
+      size += bytes.length;
+      if (size > MAX_RUN_BYTES) throw tooLarge('This run');
+      entry.push(bytes, last);
+    };
+  }
+
+  const header = await store.header();
+  const record = { ...emptyRecord(), header: header && headerAsJson(header) };
+  const log = begin(EVENTS);
+  for await (const event of store.replay()) {
+    log(strToU8(`${JSON.stringify(event)}\n`), false);
+    record.events++;
+  }
+  log(new Uint8Array(), true);
+  for (const step of await store.steps()) {
+    const bytes = encodeCheckpoint(await store.checkpoint(step));
+    const entry = { step, sha256: await sha256Hex(bytes) };
+    record.checkpoints.push(entry);
+    begin(`${CHECKPOINTS}/${checkpointName(entry)}`)(bytes, true);
+  }
+  for (const [position, { bytes }] of inputs.entries()) begin(inputPath(position))(bytes, true);
+  begin(ABOUT)(strToU8(JSON.stringify({ name, inputs: inputs.map((input) => input.name) })), true);
+  begin(RECORD)(strToU8(JSON.stringify(record, null, 2)), true);
+  zip.end();
+  return new Blob(parts, { type: 'application/zip' });
+}
+
+/** The files by their paths inside the run, which may itself lie in a folder, as when a person zips one. */
+function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
+  let size = 0;
+  const fits = ({ originalSize }: { originalSize: number }): boolean => {
+    size += originalSize;
+    return size <= MAX_RUN_BYTES;
+  };
+  let files: [string, Uint8Array][];
+  try {
+    files = Object.entries(unzipSync(bytes, { filter: fits })).map(([path, file]) => [
+      path.replaceAll('\\', '/'),
+      file,
+    ]);
+  } catch (error) {
+    throw new InputError(`${place} is not a whole zip file (${messageOf(error)}). Give a file that Save made.`);
+  }
+  if (size > MAX_RUN_BYTES) throw tooLarge(place);
+  const records = files.filter(([path]) => `/${path}`.endsWith(`/${RECORD}`));
+  if (records.length !== 1)
+    throw new InputError(
+      `${place} holds ${records.length} runs. Give a file that Save made, or a zip of one run's folder.`,
+    );
+  const folder = records[0][0].slice(0, -RECORD.length);
+  return new Map(files.flatMap(([path, file]) => (path.startsWith(folder) ? [[path.slice(folder.length), file]] : [])));
+}
+
+function linesOf(log: Uint8Array, count: number): Uint8Array[] {
+  const lines: Uint8Array[] = [];
+  for (let start = 0; start < log.length && lines.length < count; ) {
+    const end = log.indexOf(0x0a, start) + 1 || log.length;
+    lines.push(log.subarray(start, end));
+    start = end;
+  }
+  return lines;
+}
+
+/** Its record and events are checked at once, and each checkpoint as it is read. The store cannot be written to. */
+export function unpackRun(bytes: Uint8Array, place: string): PortableRun {
+  const files = unzipRun(bytes, place);
+  const json = (file?: Uint8Array): unknown => file && parseJson(strFromU8(file));
+  const record = parseRecord(json(files.get(RECORD)), place);
+  if (!record.header) throw damaged(place, 'it has no settings');
+  const lines = linesOf(files.get(EVENTS) ?? new Uint8Array(), record.events);
+  const outlines = lines.map((line, index) => {
+    const event = json(line) as RunEvent;
+    checkEvent(event, `${place}, line ${index + 1} of ${EVENTS},`);
+    return JSON.stringify(outlineOf(event));
+  });
+  const about = files.has(ABOUT) ? aboutSchema.safeParse(json(files.get(ABOUT))).data : { inputs: [] };
+  if (!about) throw damaged(place, `its ${ABOUT} cannot be read`);
+  const inputs = about.inputs.map((name, position) => {
+    const input = files.get(inputPath(position));
+    if (!input) throw damaged(place, `its copy of ${name} is missing`);
+    return { name, bytes: input };
+  });
+  const store = runStore({
+    place,
+    record: async () => record,
+    events: async () => outlines,
+    transcripts: async (index) => strFromU8(lines[index]),
+    checkpoint: async (entry) => files.get(`${CHECKPOINTS}/${checkpointName(entry)}`)?.slice(),
+    write: () => Promise.reject(new Error('A run file is read-only')),
+  });
+  return { name: about.name, inputs, store };
+}

@@ -1,0 +1,111 @@
+/** One episode, in the parts that every view shows it by. */
+import type { JSX } from 'preact';
+import type { Message } from '../../core/environment';
+import type { Transcript } from '../../core/events';
+import type { Fork } from '../state/page-state';
+
+const ENDINGS = new Map([
+  ['turns', 'It used up its turns (rollout.maxTurns).'],
+  ['context', 'It filled the context (rollout.maxTokens).'],
+]);
+
+export function Verdict({ passed }: { passed: boolean }): JSX.Element {
+  return <span class={passed ? 'verdict passed' : 'verdict failed'}>{passed ? '✓ Passed' : '✕ Failed'}</span>;
+}
+
+export function taskText({ messages, task }: Transcript): string {
+  return messages.find(({ role }) => role === 'user')?.content ?? task;
+}
+
+export function turnsOf({ messages }: Transcript): string[] {
+  return messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
+}
+
+export function forkAt(transcript: Transcript, turn: number, step: number): Fork {
+  const turns = turnsOf(transcript);
+  return { task: transcript.task, turns: turns.slice(0, turn), action: turns[turn], step };
+}
+
+interface TurnsProps {
+  transcript: Transcript;
+  /** How many of the first turns are the user's. */
+  own?: number;
+  onFork?(turn: number): void;
+}
+
+/** All that follows the task. */
+export function Turns({ transcript: { messages }, own = 0, onFork }: TurnsProps): JSX.Element {
+  const first = messages.findIndex(({ role }) => role === 'assistant');
+  let turns = 0;
+  const line = ({ role, content, isError }: Message, index: number): JSX.Element => {
+    const turn = role === 'assistant' ? turns++ : undefined;
+    const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : turn < own ? 'You' : 'Agent';
+    return (
+      <li key={index} class={turn === undefined ? (isError ? 'reply error' : 'reply') : 'action'}>
+        <div class="speaker">
+          {speaker}
+          {turn !== undefined && onFork && (
+            <button type="button" class="link" aria-label={`Fork at turn ${turn + 1}`} onClick={() => onFork(turn)}>
+              Fork
+            </button>
+          )}
+        </div>
+        <p dir="auto">{content}</p>
+      </li>
+    );
+  };
+  return <ol class="turns">{(first < 0 ? [] : messages.slice(first)).map(line)}</ol>;
+}
+
+export function Grade({ transcript: { checks, changes, stop } }: { transcript: Transcript }): JSX.Element {
+  return (
+    <div class="grade">
+      <ul class="checks">
+        {checks.map(({ name, passed, reason }, index) => (
+          <li key={index} class={passed ? 'passed' : 'failed'}>
+            <span role="img" aria-label={passed ? 'Passed:' : 'Failed:'}>
+              {passed ? '✓' : '✕'}
+            </span>
+            <p dir="auto">
+              {name}
+              {reason && <span class="hint">: {reason}</span>}
+            </p>
+          </li>
+        ))}
+      </ul>
+      {ENDINGS.has(stop) && <p class="hint">{ENDINGS.get(stop)}</p>}
+      {changes?.length === 0 && <p class="hint">It changed nothing in the world.</p>}
+      {changes && changes.length > 0 && (
+        <details class="changes">
+          <summary>Changes to the world: {changes.length}</summary>
+          <ul>
+            {changes.map((change, index) => (
+              <li key={index}>{change}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </div>
+  );
+}
+
+export function Task({ transcript }: { transcript: Transcript }): JSX.Element {
+  return (
+    <p class="task" dir="auto">
+      {taskText(transcript)}
+    </p>
+  );
+}
+
+export function Episode({ title, ...props }: TurnsProps & { title: string }): JSX.Element {
+  return (
+    <article class="episode" aria-label={title}>
+      <div class="row spread">
+        <strong>{title}</strong>
+        <Verdict passed={props.transcript.success} />
+      </div>
+      <Turns {...props} />
+      <Grade transcript={props.transcript} />
+    </article>
+  );
+}

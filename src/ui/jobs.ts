@@ -1,0 +1,38 @@
+/** The presets as the page offers them. */
+import type { RunSummary } from '../host/browser/library';
+import { shortModelName } from './format';
+
+export interface JobText {
+  label: string;
+  about: string;
+  /** The user brings the model and the data. */
+  ownInputs?: boolean;
+}
+
+export const JOBS: Record<string, JobText> = {
+  assistant: {
+    label: 'Demo: a personal assistant',
+    about:
+      'An agent writes JavaScript against apps for files, notes, messages, payments, music and to-dos. It must pick up ' +
+      'house rules that nobody states, from a pass or a fail alone. The model is tiny and comes with this page: it was ' +
+      'pretrained on scripted demonstrations from many other households, and knows no English beyond this world.',
+  },
+  search: {
+    label: 'Demo: search an encyclopedia',
+    about:
+      'An agent searches an encyclopedia of invented facts, and must give the bare answer or say that there is none. ' +
+      'The model is tiny and comes with this page: it was pretrained on scripted demonstrations from other editions, ' +
+      'and knows no English beyond this world.',
+  },
+  'search-qa': {
+    label: 'A real model on your questions',
+    about: 'A small language model learns to search your passages and answer your questions. Your data stays here.',
+    ownInputs: true,
+  },
+};
+
+/** What the user called it, or else its model and seed. */
+export function runName(summary: RunSummary | undefined): string {
+  const { name, header } = summary ?? {};
+  return name || (header ? `${shortModelName(header.config.model)}, seed ${header.config.seed}` : 'Unreadable run');
+}

@@ -1,0 +1,151 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { RunView } from '../../host/browser/run-view';
+import { pointsOf } from '../../host/curves';
+import { armPlan, findingsOf, LESSON_SEED, type Lesson } from '../../host/lessons/lesson';
+import { Chart } from '../chart/chart';
+import { Notice } from '../notice';
+import { Prose } from '../prose';
+import type { PageProps } from '../state/controller';
+import { Status, Warnings } from '../train/status';
+import { useExperiment } from './use-experiment';
+
+function Paragraphs({ texts }: { texts: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {texts.map((text) => (
+        <p key={text}>
+          <Prose text={text} />
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[]; guess?: number }): JSX.Element {
+  return (
+    <section class="stack" aria-labelledby="why">
+      <h2 id="why">3. See why</h2>
+      <p>
+        <strong>{guess === lesson.answer ? 'As you predicted' : 'The expected answer'}:</strong>{' '}
+        <Prose text={lesson.choices[lesson.answer]} />
+      </p>
+      <ul class="checks" aria-label="What your runs show">
+        {findingsOf(lesson, runs).map(({ text, holds }) => (
+          <li key={text} class={holds ? 'passed' : 'failed'}>
+            <span aria-hidden="true">{holds ? '✓' : '✕'}</span>
+            <p>
+              {text} {!holds && <strong>That is not the expected effect. Runs vary: try another seed.</strong>}
+            </p>
+          </li>
+        ))}
+      </ul>
+      <Paragraphs texts={lesson.after} />
+    </section>
+  );
+}
+
+export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Lesson; next?: Lesson }): JSX.Element {
+  const { state, controller } = props;
+  const [guess, setGuess] = useState<number>();
+  const [seed, setSeed] = useState(LESSON_SEED);
+  const { runs, finished, run } = useExperiment(lesson, seed, props);
+  const title = useRef<HTMLHeadingElement>(null);
+  useEffect(() => title.current?.focus(), []);
+  const busy = state.activity !== 'idle';
+  const live = runs.find((each) => each && each.id === state.run?.id);
+  const error = state.errors.form ?? state.errors.run ?? state.errors.list;
+
+  const inspect = async (id: string): Promise<void> => {
+    if (id === state.run?.id || (await controller.open(id))) controller.go('inspect');
+  };
+  const press = (): unknown => (busy ? controller.training.pause() : finished ? setSeed(seed + 1) : run());
+  const label = busy
+    ? live
+      ? 'Pause'
+      : 'Pause the other run'
+    : finished
+      ? 'Set up another seed'
+      : 'Run the experiment';
+  return (
+    <div class="split lesson">
+      <div class="stack reading">
+        <a href={controller.href('lessons')}>All lessons</a>
+        <h1 ref={title} tabIndex={-1}>
+          {lesson.title}
+        </h1>
+        <Paragraphs texts={lesson.before} />
+        <h2>1. Predict</h2>
+        <fieldset class="stack tight">
+          <legend>
+            <Prose text={lesson.question} />
+          </legend>
+          {lesson.choices.map((choice, index) => (
+            <label key={choice} class="choice">
+              <input type="radio" name="guess" checked={guess === index} onChange={() => setGuess(index)} />
+              <span>
+                <Prose text={choice} />
+              </span>
+            </label>
+          ))}
+        </fieldset>
+      </div>
+      <section class="card stack experiment" aria-labelledby="experiment">
+        <div class="row spread">
+          <h2 id="experiment">
+            2. Run <span class="hint">seed {seed}</span>
+          </h2>
+          <button type="button" class={finished ? undefined : 'primary'} onClick={press}>
+            {label}
+          </button>
+        </div>
+        <ul class="arms">
+          {lesson.arms.map(({ name, settings }, arm) => (
+            <li key={name}>
+              <span>
+                {name}{' '}
+                <code class="hint">
+                  {Object.entries(settings)
+                    .map((entry) => entry.join('='))
+                    .join(' ')}
+                </code>
+              </span>
+              {runs[arm]?.steps.length && !state.hide.includes('inspect') ? (
+                <button
+                  type="button"
+                  class="link"
+                  disabled={busy && runs[arm] !== live}
+                  onClick={() => inspect((runs[arm] as RunView).id)}
+                >
+                  Read its episodes
+                </button>
+              ) : null}
+            </li>
+          ))}
+        </ul>
+        {error && <Notice kind="error">{error}</Notice>}
+        {live && !finished && <Status run={live} state={state} />}
+        {lesson.charts.map((chart) => (
+          <div key={chart.title}>
+            <h3>{chart.title}</h3>
+            <Chart
+              title={chart.title}
+              shares={chart.shares}
+              lastStep={Number(armPlan(lesson, 0, seed).settings.steps)}
+              series={lesson.arms.map(({ name }, look) => ({
+                name,
+                look,
+                points: runs[look] ? pointsOf(runs[look], chart) : [],
+              }))}
+            />
+          </div>
+        ))}
+        {live && <Warnings run={live} />}
+      </section>
+      <div class="stack reading">
+        {finished && <Explanation lesson={lesson} runs={runs as RunView[]} guess={guess} />}
+        {finished && next && <a href={controller.href('lessons', next.id)}>Next: {next.title}</a>}
+      </div>
+    </div>
+  );
+}

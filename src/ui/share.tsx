@@ -1,0 +1,85 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { Dialog } from './dialog';
+import { COMMON_SETTINGS } from './form/settings-form';
+import type { PageProps } from './state/controller';
+import { hashOf } from './state/link';
+
+const PARTS = {
+  job: 'The choice of job',
+  settings: 'All settings',
+  rare: 'The rare settings',
+  details: 'Metrics and details',
+  inspect: 'Inspect',
+  try: 'Try it',
+  runs: 'Runs',
+  lessons: 'Lessons',
+  share: 'Share',
+};
+
+function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): void }): JSX.Element {
+  const [hide, setHide] = useState(state.hide);
+  const [said, say] = useState('');
+  // Whoever follows the link has no run yet, so only a lesson is worth pointing at.
+  const route = state.route.view === 'lessons' ? state.route : ({ view: 'train', item: '' } as const);
+  const address = location.origin + location.pathname + hashOf({ ...route, plan: controller.plan(), hide });
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(address);
+      say('Copied.');
+    } catch {
+      say('This browser would not copy it. Select the link and copy it yourself.');
+    }
+  };
+  const box = (name: string, label: string): JSX.Element => (
+    <label key={name} class="choice">
+      <input
+        type="checkbox"
+        checked={hide.includes(name)}
+        onChange={({ currentTarget }) => {
+          setHide(currentTarget.checked ? [...hide, name] : hide.filter((other) => other !== name));
+          say('');
+        }}
+      />
+      {label}
+    </label>
+  );
+  return (
+    <Dialog title="Share" onClose={onClose}>
+      <p>
+        The link holds the job, its settings and the seed, but no weights and no data. Nothing starts until Train is
+        pressed.
+      </p>
+      <label class="field">
+        Link
+        <input type="text" readOnly value={address} onFocus={(event) => event.currentTarget.select()} />
+      </label>
+      <div class="row">
+        <button type="button" class="primary" onClick={copy}>
+          Copy
+        </button>
+        <output class="hint">{said}</output>
+      </div>
+      <fieldset class="choices">
+        <legend>Hide from those who follow it</legend>
+        {Object.entries(PARTS).map(([name, label]) => box(name, label))}
+      </fieldset>
+      <fieldset class="choices">
+        <legend>Hide single settings</legend>
+        {COMMON_SETTINGS.map((path) => box(path, path))}
+      </fieldset>
+    </Dialog>
+  );
+}
+
+export function Share(props: PageProps): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class="quiet" onClick={() => setOpen(true)}>
+        Share
+      </button>
+      {open && <ShareDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Transcript } from '../../core/events';
+import type { Draft } from '../../host/browser/draft';
+import { PRESETS } from '../../host/presets';
+import { Episode, Task } from '../episode/episode';
+import { DataPicker } from '../form/data-picker';
+import { ModelPicker } from '../form/model-picker';
+import { SettingsForm } from '../form/settings-form';
+import { JOBS } from '../jobs';
+import { Notice } from '../notice';
+import { Select } from '../select';
+import type { PageProps } from '../state/controller';
+import { ChangedSettings } from './changed-settings';
+import recorded from './recorded.json';
+
+/** What the bundled models really do before training. A test plays these again, and fails if they differ. */
+const ATTEMPTS = recorded as Record<string, Transcript | undefined>;
+
+const usualModel = ({ preset }: Draft): string => PRESETS[preset as keyof typeof PRESETS].model;
+
+function OwnInputs({ state: { draft }, controller }: PageProps): JSX.Element {
+  const choose = (model: string | File[]): void => {
+    // A revision belongs to the model that it was given with.
+    const { model: _model, revision: _revision, ...settings } = draft.settings;
+    if (typeof model !== 'string') controller.edit({ settings, folder: model });
+    else
+      controller.edit({ settings: model === usualModel(draft) ? settings : { ...settings, model }, folder: undefined });
+  };
+  return (
+    <div class="card stack">
+      <ModelPicker model={draft.folder ?? draft.settings.model ?? usualModel(draft)} onChange={choose} />
+      <DataPicker
+        files={draft.data}
+        onChange={(data) => controller.edit({ data })}
+        count={(files) => controller.page.ask((library) => library.count(files))}
+      />
+    </div>
+  );
+}
+
+function Attempt({ transcript, changed }: { transcript: Transcript; changed: boolean }): JSX.Element {
+  return (
+    <div class="card stack">
+      <p class="eyebrow">An unseen task that it fails</p>
+      <Task transcript={transcript} />
+      <Episode title="The untrained agent" transcript={transcript} />
+      <p class="hint">
+        Recorded from the model that comes with this page{changed && ', with the job’s usual settings'}.
+      </p>
+    </div>
+  );
+}
+
+export function FirstScreen(props: PageProps): JSX.Element {
+  const { state, controller } = props;
+  const { draft, about, hide, errors, activity } = state;
+  const [job, attempt] = [JOBS[draft.preset], ATTEMPTS[draft.preset]];
+  const model = draft.settings.model?.trim() || usualModel(draft);
+
+  // The focus went to the run, which is gone after a reset or a failed start.
+  const train = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (errors.form) train.current?.focus();
+  }, [errors.form]);
+
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    controller.training.start(draft);
+  };
+  return (
+    <form class="stack roomy" aria-label="New run" onSubmit={submit}>
+      <div class="hero">
+        <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
+        <div class="example">
+          {job.ownInputs && <OwnInputs {...props} />}
+          {attempt && (
+            <Attempt
+              transcript={attempt}
+              changed={Object.keys(draft.settings).some((path) => /^(model|env|rollout)/.test(path))}
+            />
+          )}
+        </div>
+        <div class="go stack">
+          {errors.form && <Notice kind="error">{errors.form}</Notice>}
+          <div class="row">
+            <button ref={train} type="submit" class="primary large" aria-disabled={activity !== 'idle'}>
+              {activity === 'idle' ? 'Train' : 'Preparing…'}
+            </button>
+            <p class="hint">
+              {draft.folder || /^(bundled|local):/.test(model)
+                ? 'Nothing to install. Nothing is uploaded.'
+                : `This downloads ${model} from Hugging Face. Nothing is uploaded.`}
+            </p>
+          </div>
+          <ChangedSettings {...props} />
+          {!hide.includes('job') && (
+            <Select
+              label="Job"
+              value={draft.preset}
+              options={Object.entries(JOBS).map(([name, { label }]) => [name, label])}
+              onChange={(preset) => controller.chooseJob(preset)}
+            />
+          )}
+          <p class="hint">{job.about}</p>
+        </div>
+      </div>
+      {about && !hide.includes('settings') && (
+        <details class="card">
+          <summary>Settings</summary>
+          <SettingsForm
+            settings={about.settings}
+            usual={about.presets[draft.preset]}
+            changed={draft.settings}
+            hide={hide}
+            onChange={(settings) => controller.edit({ settings })}
+          />
+        </details>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,75 @@
+/** All that the page shows, and the one place where it changes. */
+
+import type { Remote } from 'comlink';
+import { messageOf } from '../../core/errors';
+import type { ProgressEvent } from '../../core/events';
+import type { Draft } from '../../host/browser/draft';
+import type { About, Library, RunSummary } from '../../host/browser/library';
+import type { RunView } from '../../host/browser/run-view';
+import { connectLibrary } from '../../host/browser/workers';
+import { rememberShown } from './bookmarks';
+import type { Route } from './link';
+
+/** An episode to take up in Try it. */
+export interface Fork {
+  task: string;
+  /** The turns before the fork, and the one to edit. */
+  turns: string[];
+  action: string;
+  /** The step whose weights wrote it. */
+  step: number;
+}
+
+export interface PageState {
+  route: Route;
+  hide: string[];
+  /** The next run. */
+  draft: Draft;
+  about?: About;
+  runs: RunSummary[];
+  /** The run on show. While the page trains, it is the one being trained. */
+  run?: RunView;
+  /** `opening` looks for the last run, `preparing` comes before a new run exists, and `claiming` waits for its lock. */
+  activity: 'opening' | 'idle' | 'preparing' | 'claiming' | 'training' | 'pausing';
+  progress?: ProgressEvent;
+  /** Of late, evaluations included. */
+  secondsPerStep?: number;
+  fork?: Fork;
+  /** Each is shown beside what it is about. */
+  errors: { page?: string; form?: string; run?: string; list?: string };
+}
+
+export class Page {
+  readonly library = connectLibrary();
+
+  constructor(
+    public state: PageState,
+    private readonly onChange: () => void,
+  ) {}
+
+  set(change: Partial<PageState>): void {
+    this.state = { ...this.state, ...change };
+    this.onChange();
+  }
+
+  setErrors(errors: PageState['errors']): void {
+    this.set({ errors: { ...this.state.errors, ...errors } });
+  }
+
+  ask<Result>(question: (library: Remote<Library>) => Promise<Result>): Promise<Result> {
+    return this.library.call(question);
+  }
+
+  setRun(run: RunView | undefined): void {
+    rememberShown(run?.id ?? '');
+    this.set({ run, fork: run?.id === this.state.run?.id ? this.state.fork : undefined });
+  }
+
+  async refreshList(): Promise<void> {
+    try {
+      this.set({ runs: await this.ask((library) => library.list()) });
+    } catch (error) {
+      this.setErrors({ list: messageOf(error) });
+    }
+  }
+}

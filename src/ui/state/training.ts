@@ -1,0 +1,137 @@
+/** Starting, pausing and resuming. A tab trains one run at a time. */
+import { messageOf } from '../../core/errors';
+import type { RunEvent } from '../../core/events';
+import type { Draft } from '../../host/browser/draft';
+import { lastStepOf, withEvent } from '../../host/browser/run-view';
+import type { Changes } from '../../host/browser/trainer';
+import { TrainerConnection } from '../../host/browser/workers';
+import { isMarkedTraining, markTraining } from './bookmarks';
+import type { Page, PageState } from './page-state';
+
+const HELD_ELSEWHERE =
+  'Another tab is training this run. To go on here, pause it there or close that tab, then resume.';
+/** Steps that the time left is judged by. */
+const PACE_STEPS = 12;
+
+export class Training {
+  private trainer?: TrainerConnection;
+  private stepTimes: number[] = [];
+  private stretch: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly page: Page) {}
+
+  /** Each of these three returns when the page is at rest again. */
+  start(draft: Draft): Promise<void> {
+    return this.whenIdle(() => this.startNew(draft));
+  }
+
+  /** Without `changes` it is the page's own doing, after a reload. */
+  resume(changes?: Changes, pauseAfter?: number): Promise<void> {
+    const { run } = this.page.state;
+    return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, pauseAfter)) }));
+  }
+
+  stepOnce(): Promise<void> {
+    const { run } = this.page.state;
+    const next = run ? lastStepOf(run) + 1 : 0;
+    return this.resume({ steps: Math.max(next, run?.config.steps ?? 0) }, next);
+  }
+
+  /** The step under way is dropped. Resuming repeats it exactly. */
+  async pause(): Promise<void> {
+    const { run, activity } = this.page.state;
+    if (run && this.trainer) markTraining(run.id, false);
+    if (this.trainer || activity === 'preparing') this.page.set({ activity: 'pausing' });
+    this.trainer?.stop();
+    await this.stretch;
+  }
+
+  private async whenIdle(work: () => Promise<PageState['errors']>): Promise<void> {
+    if (this.page.state.activity !== 'idle') return;
+    this.stretch = work().then(async (errors) => {
+      await this.page.refreshList();
+      this.page.set({ activity: 'idle', progress: undefined, secondsPerStep: undefined, errors });
+    });
+    await this.stretch;
+  }
+
+  private async startNew(draft: Draft): Promise<PageState['errors']> {
+    const { page } = this;
+    const before = page.state.run;
+    page.set({ activity: 'preparing', errors: {} });
+    try {
+      const id = await page.ask((library) => library.create(draft));
+      navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
+      await this.show(id);
+      const failure = this.pausing ? undefined : await this.train(id, {});
+      if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
+      page.setRun(before);
+      return { form: failure };
+    } catch (error) {
+      return { form: messageOf(error) };
+    }
+  }
+
+  private get pausing(): boolean {
+    return this.page.state.activity === 'pausing';
+  }
+
+  /** Trains until the run finishes, fails or is paused. Returns what went wrong, if anything did. */
+  private async train(id: string, changes?: Changes, pauseAfter?: number): Promise<string | undefined> {
+    const trainer = new TrainerConnection();
+    this.trainer = trainer;
+    this.stepTimes = [];
+    this.page.set({ activity: 'claiming', errors: {} });
+    if (changes) markTraining(id, pauseAfter === undefined);
+    let ours = true;
+    try {
+      ours = await trainer.claim(id, this.page.library);
+      if (!ours) return HELD_ELSEWHERE;
+      if (changes) await trainer.change(changes);
+      // Whoever had the lock may have trained further meanwhile, or paused the run on purpose.
+      await this.show(id);
+      if (this.pausing || !(changes || isMarkedTraining(id))) return undefined;
+      markTraining(id, pauseAfter === undefined);
+      this.page.set({ activity: 'training' });
+      await trainer.train((event) => this.hear(event), pauseAfter);
+      return undefined;
+    } catch (error) {
+      return this.pausing ? undefined : messageOf(error);
+    } finally {
+      if (ours) markTraining(id, false);
+      trainer.close();
+      this.trainer = undefined;
+    }
+  }
+
+  private hear(event: RunEvent): void {
+    const { page } = this;
+    const { run } = page.state;
+    if (event.event === 'progress') page.set({ progress: event });
+    else if (run) page.set({ run: withEvent(run, event) });
+    if (event.event === 'eval' && event.step === 0) page.refreshList();
+    if (event.event !== 'step') return;
+    this.stepTimes = [...this.stepTimes.slice(-PACE_STEPS), performance.now() / 1000];
+    const [first, count] = [this.stepTimes[0], this.stepTimes.length - 1];
+    page.set({ secondsPerStep: count > 0 ? (this.stepTimes[count] - first) / count : event.seconds });
+    page.refreshList();
+  }
+
+  /** A start that failed before its first checkpoint has nothing worth keeping. */
+  private async discardIfEmpty(id: string): Promise<boolean> {
+    const runs = await this.page.ask((library) => library.list());
+    if (runs.find((run) => run.id === id)?.checkpoints.length) return false;
+    return this.page
+      .ask((library) => library.delete(id))
+      .then(
+        () => true,
+        () => false,
+      );
+  }
+
+  private async show(id: string): Promise<void> {
+    const run = await this.page.ask((library) => library.view(id));
+    await this.page.refreshList();
+    this.page.setRun(run);
+  }
+}

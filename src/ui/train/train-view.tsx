@@ -1,0 +1,101 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { lastStepOf, type RunView } from '../../host/browser/run-view';
+import { pointsOf } from '../../host/curves';
+import { Chart } from '../chart/chart';
+import type { Series } from '../chart/series';
+import { Episode, Task } from '../episode/episode';
+import { runName } from '../jobs';
+import { Notice } from '../notice';
+import type { PageProps } from '../state/controller';
+import { useAnswer } from '../state/use-answer';
+import { BeforeAndAfter } from './before-and-after';
+import { Controls } from './controls';
+import { Evaluations } from './evaluations';
+import { Facts } from './facts';
+import { LatestMetrics } from './latest-metrics';
+import { LoopPicture } from './loop-picture';
+import { Status, Warnings } from './status';
+
+function Curve({ run }: { run: RunView }): JSX.Element {
+  const all: Series[] = [
+    { name: 'Held-out success (dev)', points: pointsOf(run, { split: 'dev', name: 'success' }), look: 0 },
+    { name: 'Final exam (test)', points: pointsOf(run, { split: 'test', name: 'success' }), look: 1, kind: 'marks' },
+    { name: 'Training reward', points: pointsOf(run, { split: 'train', name: 'reward' }), look: 4, kind: 'faint' },
+  ];
+  // A very long run would press its first steps against the axis.
+  const lastStep = Math.max(lastStepOf(run), Math.min(run.config.steps, Math.max(50, 2 * lastStepOf(run))));
+  return (
+    <Chart
+      title="Held-out success and training reward"
+      series={all.filter(({ points }) => points.length > 0)}
+      lastStep={lastStep}
+      shares
+      caption="Held-out tasks are never trained on. The band and the bars are 95% intervals."
+    />
+  );
+}
+
+function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
+  const { run, state, controller } = props;
+  // Brings the keyboard, and a phone's screen, to a run that was just started or opened.
+  const title = useRef<HTMLHeadingElement>(null);
+  useEffect(() => title.current?.focus(), []);
+  const latest = run.steps.at(-1);
+  const { value: glimpse } = useAnswer(
+    latest?.step,
+    (step) => controller.page.ask((library) => library.glimpse(run.id, step)),
+    true,
+  );
+  return (
+    <section class="run stack" aria-labelledby="run-title">
+      <div class="row spread">
+        <h1 id="run-title" ref={title} tabIndex={-1}>
+          {runName(state.runs.find(({ id }) => id === run.id))}
+        </h1>
+        <Controls {...props} />
+      </div>
+      <Status run={run} state={state} />
+      {state.errors.run && <Notice kind="error">{state.errors.run}</Notice>}
+      <Warnings run={run} />
+      <div class="split">
+        <div class="card stack">
+          <h2>Is it learning?</h2>
+          <Curve run={run} />
+        </div>
+        <LoopPicture run={run} progress={state.progress} glimpse={glimpse} />
+      </div>
+      {state.activity === 'idle' ? (
+        <BeforeAndAfter {...props} />
+      ) : (
+        glimpse?.episode && (
+          <div class="card stack">
+            <div class="row spread">
+              <h2>What it is trying</h2>
+              {!state.hide.includes('inspect') && (
+                <a href={controller.href('inspect', `${glimpse.step}`)}>Open up this step</a>
+              )}
+            </div>
+            <Task transcript={glimpse.episode} />
+            <Episode title={`The first episode of step ${glimpse.step}`} transcript={glimpse.episode} />
+          </div>
+        )
+      )}
+      {!state.hide.includes('details') && (
+        <div class="split even">
+          {latest && <LatestMetrics event={latest} />}
+          <div class="card stack">
+            <h2>About this run</h2>
+            <Facts run={run} />
+            {run.evals.length > 0 && <Evaluations evals={run.evals} />}
+          </div>
+        </div>
+      )}
+    </section>
+  );
+}
+
+export function TrainView(props: PageProps): JSX.Element | null {
+  const { run } = props.state;
+  return run ? <RunPanel key={run.id} run={run} {...props} /> : null;
+}

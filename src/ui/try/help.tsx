@@ -1,0 +1,53 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { StageConnection } from '../../host/browser/workers';
+import { Notice } from '../notice';
+import { useAnswer } from '../state/use-answer';
+
+interface Props {
+  stage: StageConnection;
+  task: string;
+  /** Puts a turn in the editor. */
+  onUse(turn: string): void;
+}
+
+/** It waits for a click, since calls are written in the model's format, which may need a download. */
+export function Help({ stage, task, onUse }: Props): JSX.Element {
+  const [asked, setAsked] = useState(false);
+  const { value: guide, error } = useAnswer(asked ? task : undefined, (id) => stage.call((remote) => remote.guide(id)));
+  const usable = (turn: string, index: number): JSX.Element => (
+    <li key={index} class="action">
+      <div class="speaker">
+        <button type="button" class="link" onClick={() => onUse(turn)}>
+          Use
+        </button>
+      </div>
+      <p>{turn}</p>
+    </li>
+  );
+  return (
+    <aside class="card stack" aria-label="Help">
+      <details onToggle={() => setAsked(true)}>
+        <summary>How to use the tools</summary>
+        {guide?.briefing.map((text) => (
+          <p key={text} class="briefing">
+            {text}
+          </p>
+        ))}
+        {guide?.tools.map(({ name, description, call }) => (
+          <div key={name}>
+            <p class="briefing">
+              <code>{name}</code> {description}
+            </p>
+            <ol class="turns">{usable(call, 0)}</ol>
+          </div>
+        ))}
+      </details>
+      <details onToggle={() => setAsked(true)}>
+        <summary>A solution</summary>
+        <ol class="turns">{guide?.solution.map(usable)}</ol>
+      </details>
+      {error && <Notice kind="error">{error}</Notice>}
+    </aside>
+  );
+}

@@ -1,0 +1,105 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { SPLITS, type Split } from '../../core/environment';
+import { messageOf } from '../../core/errors';
+import { connectStage, type StageConnection } from '../../host/browser/workers';
+import { runName } from '../jobs';
+import { Notice } from '../notice';
+import { Select } from '../select';
+import type { PageProps } from '../state/controller';
+import { type Answer, useAnswer } from '../state/use-answer';
+import { Rehearsal } from './rehearsal';
+
+/** A stage for the run on show or, with none, for the first screen's job. It ends when the view does. */
+function useStage({ state: { run, draft }, controller }: PageProps): Answer<StageConnection> {
+  const [answer, setAnswer] = useState<Answer<StageConnection>>({});
+  const of = run?.id ?? draft;
+  useEffect(() => {
+    setAnswer({});
+    const opening = connectStage(controller.page.library, of);
+    let current = true;
+    opening.then(
+      (value) => current && setAnswer({ value }),
+      (error) => current && setAnswer({ error: messageOf(error) }),
+    );
+    return () => {
+      current = false;
+      opening.then((stage) => stage.close()).catch(() => {});
+    };
+  }, [of]);
+  return answer;
+}
+
+function TaskChoice(props: PageProps & { stage: StageConnection }): JSX.Element {
+  const { stage, state, controller } = props;
+  const { fork, run, runs } = state;
+  const [split, setSplit] = useState<Split>('dev');
+  const [chosen, choose] = useState<string>();
+  const { value: tasks, error } = useAnswer(split, () => stage.call((remote) => remote.tasks(split)));
+  const label = tasks?.find(({ id }) => id === chosen) ?? tasks?.[0];
+  const task = fork?.task ?? label?.id;
+  const leaveFork = (): void => controller.page.set({ fork: undefined });
+  return (
+    <>
+      <div class="card row controls">
+        {fork ? (
+          <button type="button" onClick={leaveFork}>
+            Leave this fork, and choose a task
+          </button>
+        ) : (
+          <>
+            <Select
+              label="Split"
+              value={split}
+              options={SPLITS.map((name) => [name, name])}
+              onChange={(name) => setSplit(name as Split)}
+            />
+            <div class="grow">
+              <Select
+                label="Task"
+                value={label?.id ?? ''}
+                options={(tasks ?? []).map(({ id, text }) => [id, text.slice(0, 140)])}
+                onChange={choose}
+              />
+            </div>
+          </>
+        )}
+      </div>
+      {error && <Notice kind="error">{error}</Notice>}
+      {!fork && tasks?.length === 0 && <p>This job has no {split} tasks.</p>}
+      {task !== undefined && (
+        <Rehearsal
+          key={fork ?? task}
+          stage={stage}
+          task={task}
+          text={fork ? undefined : label?.text}
+          fork={fork}
+          checkpoints={runs.find(({ id }) => id === run?.id)?.checkpoints ?? []}
+        />
+      )}
+    </>
+  );
+}
+
+export function TryView(props: PageProps): JSX.Element {
+  const { run, runs, draft, about } = props.state;
+  const { value: stage, error } = useStage(props);
+  const model =
+    run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
+  return (
+    <>
+      <h1>Try it</h1>
+      <p>
+        Do a task yourself with the agent’s tools, hand it to the agent at any turn, or fork a turn and change it.{' '}
+        {run
+          ? `The agent is from the run “${runName(runs.find(({ id }) => id === run.id))}”.`
+          : 'The agent is untrained.'}
+        {model &&
+          !/^(bundled|local):/.test(model) &&
+          ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
+      </p>
+      {error && <Notice kind="error">{error}</Notice>}
+      {stage && <TaskChoice stage={stage} {...props} />}
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+/** The first screen shows recorded attempts. `npx vitest run recorded --update` records them again. */
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { NO_DATA } from '../../../src/core/dataset';
+import { configOf } from '../../../src/host/plan';
+import { Stage } from '../../../src/host/stage';
+import { bundledSource } from '../../../src/store/bundled';
+import { CHECKOUT } from '../../support/server';
+
+const platform = {
+  cores: 1,
+  gpu: async () => undefined,
+  openModel: async (name) => bundledSource(name, (path) => readFile(join(CHECKOUT, 'public', path))),
+};
+
+async function firstFailure(preset) {
+  const stage = new Stage(configOf({ preset, settings: {} }), NO_DATA, platform);
+  try {
+    for (const { id } of await stage.tasks('dev')) {
+      const { transcript } = await stage.play({ task: id, turns: [], agent: { temperature: 0, draw: 0 } });
+      if (!transcript.success) return transcript;
+    }
+  } finally {
+    await stage.close();
+  }
+}
+
+test('each is the first dev task that the bundled model fails, as it really plays it', async () => {
+  const recorded = { assistant: await firstFailure('assistant'), search: await firstFailure('search') };
+  await expect(`${JSON.stringify(recorded, null, 2)}\n`).toMatchFileSnapshot('../../../src/ui/start/recorded.json');
+});
