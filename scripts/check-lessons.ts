@@ -13,10 +13,24 @@ function train({ preset, settings }: Plan): Curves {
   const out = mkdtempSync(join(tmpdir(), 'rehearse-lesson-'));
   const sets = Object.entries(settings).flatMap(([path, value]) => ['--set', `${path}=${value}`]);
   try {
-    const command = ['bin/rehearse.js', 'train', '--json', '--backend', 'simd', '--preset', preset, '--out', out, ...sets];
+    const command = [
+      'bin/rehearse.js',
+      'train',
+      '--json',
+      '--backend',
+      'simd',
+      '--preset',
+      preset,
+      '--out',
+      out,
+      ...sets,
+    ];
     const lines = execFileSync(process.execPath, command, { encoding: 'utf8' }).trim().split('\n');
     const events: RunEvent[] = lines.map((line) => JSON.parse(line));
-    return { steps: events.filter((each) => each.event === 'step'), evals: events.filter((each) => each.event === 'eval') };
+    return {
+      steps: events.filter((each) => each.event === 'step'),
+      evals: events.filter((each) => each.event === 'eval'),
+    };
   } finally {
     rmSync(out, { recursive: true, force: true });
   }
@@ -31,7 +45,10 @@ if (unknown !== undefined) {
 for (const lesson of LESSONS.filter(({ id }) => wanted.length === 0 || wanted.includes(id))) {
   for (const seed of [LESSON_SEED, LESSON_SEED + 1, LESSON_SEED + 2]) {
     const began = performance.now();
-    const findings = findingsOf(lesson, lesson.arms.map((_, arm) => train(armPlan(lesson, arm, seed))));
+    const findings = findingsOf(
+      lesson,
+      lesson.arms.map((_, arm) => train(armPlan(lesson, arm, seed))),
+    );
     console.log(`${lesson.id}, seed ${seed}, ${Math.round((performance.now() - began) / 1000)} s`);
     for (const { text, holds } of findings) console.log(`  ${holds ? 'holds' : 'FAILS'}: ${text}`);
     if (findings.some(({ holds }) => !holds)) process.exitCode = 1;

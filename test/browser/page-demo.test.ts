@@ -18,7 +18,10 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 /** In both themes, and on a phone too, where nothing may stick out. */
 async function expectAccessible({ page }: PageDriver) {
   await page.evaluate(AXE);
-  for (const [colorScheme, width] of [['light', 390], ['dark', 1440]] as const) {
+  for (const [colorScheme, width] of [
+    ['light', 390],
+    ['dark', 1440],
+  ] as const) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     const faults = await page.evaluate(async () =>
@@ -33,7 +36,11 @@ async function expectAccessible({ page }: PageDriver) {
 
 async function downloaded(user: PageDriver, button: string) {
   const [download] = await Promise.all([user.page.waitForEvent('download'), user.press(button)]);
-  return { name: download.suggestedFilename(), mimeType: 'application/zip', buffer: readFileSync(await download.path()) };
+  return {
+    name: download.suggestedFilename(),
+    mimeType: 'application/zip',
+    buffer: readFileSync(await download.path()),
+  };
 }
 
 test('the first screen needs under 150 kB of script, one press trains, and no other site is asked', async () => {
@@ -47,7 +54,9 @@ test('the first screen needs under 150 kB of script, one press trains, and no ot
   // The library's worker is counted too, though the screen does not wait for it.
   const scripts = requests.filter((url) => url.endsWith('.js')).map((url) => url.slice(site.isolated.length));
   expect(scripts.join()).toMatch(/index.*library-worker/);
-  expect(scripts.reduce((sum, file) => sum + gzipSync(readFileSync(join(site.folder, file))).length, 0)).toBeLessThan(150_000);
+  expect(scripts.reduce((sum, file) => sum + gzipSync(readFileSync(join(site.folder, file))).length, 0)).toBeLessThan(
+    150_000,
+  );
   await expectAccessible(user);
 
   await user.press('Train');
@@ -76,7 +85,10 @@ describe('a run of the demo', () => {
     const section = user.page.getByRole('region', { name: 'Before and after' });
     const [, before, after] = /Of 24 test tasks .* passed (\d+) before and (\d+) after/.exec(await section.innerText());
     const onTest = (await user.evaluations()).filter(([, split]) => split === 'test');
-    expect(onTest.map(([, , success]) => Math.round(0.24 * Number.parseFloat(success)))).toEqual([Number(before), Number(after)]);
+    expect(onTest.map(([, , success]) => Math.round(0.24 * Number.parseFloat(success)))).toEqual([
+      Number(before),
+      Number(after),
+    ]);
     expect(await section.locator('.verdict').allInnerTexts()).toEqual(['✕ Failed', '✓ Passed']);
     await expectAccessible(user);
   });
@@ -85,7 +97,10 @@ describe('a run of the demo', () => {
     await user.go('Inspect');
     await user.field('Step').selectOption({ label: 'Step 1: training' });
     const group = user.page.getByRole('region', { name: 'The chosen group' });
-    await group.getByText(/Changes to the world/).first().click();
+    await group
+      .getByText(/Changes to the world/)
+      .first()
+      .click();
     expect(await group.locator('.changes li').first().innerText()).toMatch(/ added: |→/);
     const formulas = await group.locator('.formula > :last-child').allInnerTexts();
     const passed = (await group.locator('.verdict').allInnerTexts()).map((text) => Number(text.includes('Passed')));
@@ -100,7 +115,9 @@ describe('a run of the demo', () => {
 
     await user.page.getByRole('radio', { name: 'Advantage' }).check();
     const tokens = group.locator('.tokens').nth(passed.indexOf(1));
-    expect((await tokens.locator('.prompt').allTextContents()).join('')).toContain(await group.locator('.task').innerText());
+    expect((await tokens.locator('.prompt').allTextContents()).join('')).toContain(
+      await group.locator('.task').innerText(),
+    );
     expect(await tokens.locator('.model.up').count()).toBe(await tokens.locator('.model').count());
     expect(await tokens.locator('.tool').count()).toBeGreaterThan(0);
     await user.page.getByRole('radio', { name: 'How the update moved it' }).check();
@@ -182,7 +199,10 @@ describe('a run of the demo', () => {
   });
 
   test('is compared with another seed and another method, and exported as CSV', async () => {
-    for (const settings of [{ seed: 2, steps: 2 }, { method: 'grpo', steps: 1 }]) {
+    for (const settings of [
+      { seed: 2, steps: 2 },
+      { method: 'grpo', steps: 1 },
+    ]) {
       await user.go('Train');
       await user.press('Reset');
       await user.start({ settings: { ...settings, 'eval.test': true } });
@@ -194,7 +214,10 @@ describe('a run of the demo', () => {
     expect(await rows.allInnerTexts()).toEqual(['seed\t1, 2\t2', 'steps\t4, 2\t1', 'method\tloop\tgrpo']);
     expect(await user.curveShows()).toEqual(['1. =1+1 <b>mine</b> and 1 more seed', '2. assistant-v1, seed 2']);
     await expectAccessible(user);
-    const { data } = Papa.parse((await downloaded(user, 'Metrics as CSV')).buffer.toString(), { header: true, skipEmptyLines: true });
+    const { data } = Papa.parse((await downloaded(user, 'Metrics as CSV')).buffer.toString(), {
+      header: true,
+      skipEmptyLines: true,
+    });
     expect(data.filter(({ event }) => event === 'step')).toHaveLength(7);
     expect(data[0]).toMatchObject({ run: "'=1+1 <b>mine</b>", event: 'eval', step: '0', split: 'dev', tasks: '12' });
   });
@@ -205,16 +228,28 @@ describe('a link', () => {
     const lecturer = await visitors.visit();
     await lecturer.fill({ settings: { seed: 7, 'env.deployment': 'office' } });
     await lecturer.press('Share');
-    for (const name of ['Runs', 'The choice of job', 'seed']) await lecturer.page.getByRole('checkbox', { name, exact: true }).check();
+    for (const name of ['Runs', 'The choice of job', 'seed'])
+      await lecturer.page.getByRole('checkbox', { name, exact: true }).check();
     await expectAccessible(lecturer);
     const student = await visitors.visit(await lecturer.field('Link').inputValue());
     await student.unfold('Settings');
-    expect(await student.page.getByRole('list', { name: 'Changed settings' }).locator('code').allInnerTexts()).toEqual(['seed=7', 'env.deployment=office']);
-    expect(await student.page.getByRole('navigation').getByRole('link').allInnerTexts()).toEqual(['Train', 'Inspect', 'Try it', 'Lessons']);
+    expect(await student.page.getByRole('list', { name: 'Changed settings' }).locator('code').allInnerTexts()).toEqual([
+      'seed=7',
+      'env.deployment=office',
+    ]);
+    expect(await student.page.getByRole('navigation').getByRole('link').allInnerTexts()).toEqual([
+      'Train',
+      'Inspect',
+      'Try it',
+      'Lessons',
+    ]);
     expect(await Promise.all(['Job', 'seed', 'steps'].map((name) => student.field(name).count()))).toEqual([0, 0, 1]);
     await student.start({ steps: 0, settings: { 'eval.every': 0, 'eval.test': false } });
     await student.rested();
-    expect([await student.fact('House rules'), await student.fact('Training')]).toEqual(['office', expect.stringMatching(/seed 7$/)]);
+    expect([await student.fact('House rules'), await student.fact('Training')]).toEqual([
+      'office',
+      expect.stringMatching(/seed 7$/),
+    ]);
 
     await student.page.goto(link('v=1&job=search&lora.rnk=4'));
     await student.form.waitFor();
@@ -249,7 +284,9 @@ test('a lesson runs its experiment, and explains it with those numbers', async (
 });
 
 test('after one visit to a host with no isolation headers, it trains offline, with threads', async () => {
-  const user = await visitors.visit(link(`${SMALL}&steps=1&engine.threads=2`, visitors.site.plain), { serviceWorkers: 'allow' });
+  const user = await visitors.visit(link(`${SMALL}&steps=1&engine.threads=2`, visitors.site.plain), {
+    serviceWorkers: 'allow',
+  });
   await user.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
   await visitors.site.close(); // so this test must be the last
   await user.page.context().setOffline(true);

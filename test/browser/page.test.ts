@@ -248,4 +248,3 @@ describe('input', () => {
     expect(await user.savedRuns.locator('strong').allInnerTexts()).toEqual(['tiny, seed 1']);
   });
 });
-

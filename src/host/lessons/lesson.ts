@@ -61,3 +61,11 @@ export function findingsOf({ claims }: Lesson, runs: readonly Curves[]): Finding
     return { text: text.replace('{high}', show(high)).replace('{low}', show(low)), holds: high - low > margin };
   });
 }
+
+/** The bundled assistant, with the test split left alone. */
+export function onAssistant(settings: Plan['settings']): Plan {
+  return { preset: 'assistant', settings: { 'eval.test': 'false', ...settings } };
+}
+
+export const HELD_OUT = { split: 'dev', name: 'success' } as const;
+export const HELD_OUT_CHART = { ...HELD_OUT, title: 'Held-out success', shares: true } as const;

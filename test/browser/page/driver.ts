@@ -128,7 +128,9 @@ export class PageDriver {
     await this.go('Inspect');
     await this.field('Step').selectOption({ label: which });
     const training = which.endsWith('training');
-    const holder = training ? this.page.getByRole('region', { name: 'The chosen group' }) : this.page.locator('.listed').first();
+    const holder = training
+      ? this.page.getByRole('region', { name: 'The chosen group' })
+      : this.page.locator('.listed').first();
     if (!training) await holder.locator('summary').first().click();
     const parts = [holder.locator(training ? '.task' : 'summary').first(), holder.locator('.episode').first()];
     const text = `${await parts[0].innerText()}\n${await parts[1].innerText()}`;
@@ -140,6 +142,8 @@ export class PageDriver {
   curveShows(): Promise<(string | undefined)[]> {
     return this.page
       .locator('.chart [data-series]')
-      .evaluateAll((all: SVGGElement[]) => all.filter((series) => series.getBBox().width > 0).map(({ dataset }) => dataset.series));
+      .evaluateAll((all: SVGGElement[]) =>
+        all.filter((series) => series.getBBox().width > 0).map(({ dataset }) => dataset.series),
+      );
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
@@ -70,7 +70,11 @@ test.each([
   ['a cut-off file', () => file.subarray(0, -40), /a.zip is not a whole zip file/],
   ['another zip', () => zipSync({ 'notes.txt': Uint8Array.of(1) }), /a.zip holds 0 runs/],
   ['a newer format', () => edited('run.json', (text) => text.replace('"version": 1', '"version": 2')), /newer version/],
-  ['an event of the wrong shape', () => edited('events.jsonl', (text) => text.replace('"interval":[', '"interval":7,"x":[')), /line 1 of events.jsonl, is damaged: at interval/],
+  [
+    'an event of the wrong shape',
+    () => edited('events.jsonl', (text) => text.replace('"interval":[', '"interval":7,"x":[')),
+    /line 1 of events.jsonl, is damaged: at interval/,
+  ],
   ['a short log', () => edited('events.jsonl', (text) => text.split('\n')[0]), /it has 1 of its \d+ events/],
   ['a damaged checkpoint', () => edited(Object.keys(unzipSync(file))[1], () => 'x'), /step 0 in a.zip is damaged/],
 ])('%s is refused with its cause', async (_name, bytes, message) => {

@@ -14,7 +14,8 @@ import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
 import { differences, familiesOf } from '../../../src/ui/runs/families';
 import { hashOf, parseLink } from '../../../src/ui/state/link';
 
-const stepsOf = (rewards) => rewards.map((reward, i) => ({ event: 'step', step: i + 1, seconds: 1, metrics: { reward } }));
+const stepsOf = (rewards) =>
+  rewards.map((reward, i) => ({ event: 'step', step: i + 1, seconds: 1, metrics: { reward } }));
 
 describe('a link', () => {
   test('gives back the config that it was made from', () => {
@@ -30,31 +31,62 @@ describe('a link', () => {
   });
 
   test.each(['v=2&seed=3', 'job=toString&seed=3'])('%s says why its settings are not used', (query) => {
-    expect(parseLink(`#/train?${query}`)).toMatchObject({ plan: undefined, problem: expect.stringContaining('left out') });
+    expect(parseLink(`#/train?${query}`)).toMatchObject({
+      plan: undefined,
+      problem: expect.stringContaining('left out'),
+    });
   });
 });
 
-test.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '=1\n+2', '＝1'])('%j cannot be a formula in a CSV', (text) => {
-  const steps = [{ event: 'step', step: 1, seconds: 2, metrics: { [text]: -0.5, run: 9 } }];
-  const { data } = Papa.parse(metricsCsv([{ name: text, seed: 1, steps, evals: [] }]), { header: true, skipEmptyLines: true });
-  expect(data).toEqual([{ run: `'${text}`, seed: '1', event: 'step', step: '1', split: 'train', seconds: '2', [`'${text}`]: '-0.5' }]);
-});
+test.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '=1\n+2', '＝1'])(
+  '%j cannot be a formula in a CSV',
+  (text) => {
+    const steps = [{ event: 'step', step: 1, seconds: 2, metrics: { [text]: -0.5, run: 9 } }];
+    const { data } = Papa.parse(metricsCsv([{ name: text, seed: 1, steps, evals: [] }]), {
+      header: true,
+      skipEmptyLines: true,
+    });
+    expect(data).toEqual([
+      { run: `'${text}`, seed: '1', event: 'step', step: '1', split: 'train', seconds: '2', [`'${text}`]: '-0.5' },
+    ]);
+  },
+);
 
 test('a name with a semicolon is quoted', () => {
   expect(metricsCsv([{ name: 'a;=1', seed: 1, steps: stepsOf([1]), evals: [] }])).toContain('"a;=1"');
 });
 
-test.each(Object.entries({ loop, grpo, reinforce }))('the formula shown for %s works out to its advantage', (name, method) => {
-  const rewards = [1, -0.25, 0.5, 3];
-  const trajectories = rewards.map((reward) => ({ turns: [{ logprobs: [0] }], outcome: { reward } }));
-  for (const [i, [advantage]] of method.advantages([{ trajectories }])[0].entries())
-    expect(new Function(`return ${FORMULAS[name].filled(rewards, i).replaceAll('−', '-')}`)()).toBeCloseTo(advantage, 3);
-});
+test.each(Object.entries({ loop, grpo, reinforce }))(
+  'the formula shown for %s works out to its advantage',
+  (name, method) => {
+    const rewards = [1, -0.25, 0.5, 3];
+    const trajectories = rewards.map((reward) => ({ turns: [{ logprobs: [0] }], outcome: { reward } }));
+    for (const [i, [advantage]] of method.advantages([{ trajectories }])[0].entries())
+      expect(new Function(`return ${FORMULAS[name].filled(rewards, i).replaceAll('−', '-')}`)()).toBeCloseTo(
+        advantage,
+        3,
+      );
+  },
+);
 
 test('tokens are marked by their source, with their own numbers', () => {
-  const trace = { tokens: [0, 1, 0, 1, 1], turns: [[1, 1], [3, 2]], advantages: [1, 2, 3], logprobs: [0, 0, Math.log(0.5)] };
+  const trace = {
+    tokens: [0, 1, 0, 1, 1],
+    turns: [
+      [1, 1],
+      [3, 2],
+    ],
+    advantages: [1, 2, 3],
+    logprobs: [0, 0, Math.log(0.5)],
+  };
   const marked = markedTokens(trace, ['a', 'b']);
-  expect(marked.map(({ source, advantage = '' }) => source + advantage)).toEqual(['prompt', 'model1', 'tool', 'model2', 'model3']);
+  expect(marked.map(({ source, advantage = '' }) => source + advantage)).toEqual([
+    'prompt',
+    'model1',
+    'tool',
+    'model2',
+    'model3',
+  ]);
   expect(marked[4]).toMatchObject({ text: 'b', before: 0.5, after: undefined });
 });
 
@@ -66,17 +98,28 @@ test('seeds of one experiment share a band, over the steps that all have', () =>
   const runs = [run({}, [0, 1]), run({ seed: '2' }, [1]), run({ kl: '1' }, []), run({}, [])];
   const families = familiesOf(runs);
   expect(families).toEqual([[runs[0], runs[1]], [runs[2]], [runs[3]]]);
-  expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([{ step: 1, value: 0.5, range: [0, 1] }]);
-  expect(differences(families)).toEqual([['seed', ['1, 2', '1', '1']], ['kl', ['0', '1', '0']]]);
+  expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([
+    { step: 1, value: 0.5, range: [0, 1] },
+  ]);
+  expect(differences(families)).toEqual([
+    ['seed', ['1, 2', '1', '1']],
+    ['kl', ['0', '1', '0']],
+  ]);
 });
 
 describe('lessons', () => {
-  test.each(LESSONS)('$id has valid settings, downloads nothing, and claims nothing of runs that are empty', (lesson) => {
-    for (const arm of lesson.arms.keys()) expect(configOf(armPlan(lesson, arm, 1)).model).toMatch(/^bundled:/);
-    expect(lesson.choices[lesson.answer]).toBeDefined();
-    const findings = findingsOf(lesson, lesson.arms.map(() => ({ steps: [], evals: [] })));
-    expect(new Set(findings.map(({ holds }) => holds))).toEqual(new Set([false]));
-  });
+  test.each(LESSONS)(
+    '$id has valid settings, downloads nothing, and claims nothing of runs that are empty',
+    (lesson) => {
+      for (const arm of lesson.arms.keys()) expect(configOf(armPlan(lesson, arm, 1)).model).toMatch(/^bundled:/);
+      expect(lesson.choices[lesson.answer]).toBeDefined();
+      const findings = findingsOf(
+        lesson,
+        lesson.arms.map(() => ({ steps: [], evals: [] })),
+      );
+      expect(new Set(findings.map(({ holds }) => holds))).toEqual(new Set([false]));
+    },
+  );
 
   test('a claim is judged by the runs', () => {
     const reading = (at) => ({ arm: 0, split: 'train', name: 'reward', at });
