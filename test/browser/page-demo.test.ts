@@ -128,6 +128,7 @@ describe('a run of the demo', () => {
   test('forks an episode, and the chosen checkpoint goes on from the edited action', async () => {
     await user.go('Train');
     const after = user.page.getByRole('article', { name: 'After: step 4' });
+    await after.waitFor();
     const turns = await after.locator('.action p').allInnerTexts();
     await after.getByRole('button', { name: 'Fork at turn 1' }).click();
     const episode = user.page.getByRole('region', { name: 'The episode' });

@@ -37,6 +37,6 @@ export const reward: Lesson = {
   ],
   after: [
     'The agent already does the right thing now and then, by chance. The reward only has to point at those episodes, and the update makes everything in them a little likelier. What the passes have in common adds up, and the rest cancels out.',
-    'Shuffled rewards point at nothing, so the weights wander, and the curve may drift either way. That makes shuffling a cheap control: a gain that survives it did not come from your reward.',
+    'Shuffled rewards point at nothing, so the weights wander, most often for the worse. That makes shuffling a cheap control: a gain that survives it did not come from your reward.',
   ],
 };

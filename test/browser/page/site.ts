@@ -17,7 +17,7 @@ export interface Site {
   close(): Promise<void>;
 }
 
-export async function buildSite(hubEndpoint: string): Promise<Site> {
+export async function buildSite(hubEndpoint?: string): Promise<Site> {
   const folder = await mkdtemp(join(tmpdir(), 'rehearse-site-'));
   // In a process of its own, because Vitest's NODE_ENV would make it a development build.
   await promisify(execFile)(process.execPath, ['node_modules/vite/bin/vite.js', 'build', '--outDir', folder], {
