@@ -4,7 +4,8 @@ import { buildSite } from '../test/browser/page/site';
 import { launchChromium } from '../test/support/browser';
 
 /** As many steps, evaluations and metrics as a long run has, with few episodes so that it takes minutes. */
-const LONG_RUN = 'v=1&steps=1000&tasksPerStep=2&groupSize=4&optimizer.learningRate=0.0005&eval.every=10&eval.devTasks=8';
+const LONG_RUN =
+  'v=1&steps=1000&tasksPerStep=2&groupSize=4&optimizer.learningRate=0.0005&eval.every=10&eval.devTasks=8';
 const OPENINGS = 5;
 
 const [site, browser] = [await buildSite(), await launchChromium(false)];
@@ -13,7 +14,9 @@ const [site, browser] = [await buildSite(), await launchChromium(false)];
 function watchTasks(): void {
   const durations: number[] = [];
   Object.assign(window, { durations });
-  new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+  new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({
+    type: 'longtask',
+  });
 }
 
 async function train(name: string, query: string): Promise<PageDriver> {

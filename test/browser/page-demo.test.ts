@@ -280,7 +280,7 @@ test('a lesson runs its experiment, and explains it with those numbers', async (
   await user.page.getByRole('radio').first().check();
   await user.press('Run the experiment');
   const findings = user.page.getByRole('list', { name: 'What your runs show' });
-  expect(await findings.innerText()).toMatch(/✓.*0\.\d\d.*✓.*0\.\d\d/s);
+  expect(await findings.innerText()).toMatch(/✓.*\d%.*✓.*\d%/s);
   await expectAccessible(user);
 });
 

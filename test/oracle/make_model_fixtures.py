@@ -1,7 +1,7 @@
-"""Makes test/fixtures/models and test/fixtures/hub with transformers and PEFT.
+"""Makes test/fixtures/models, hub and bundled.json with transformers and PEFT.
 
     pip install -r test/oracle/requirements.txt
-    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [smollm2]
+    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [smollm2] [bundled]
 
 Each tiny model is saved, then loaded again in f32, so the expected values belong to the files as stored.
 
@@ -15,6 +15,7 @@ over all sequences, expected.safetensors holds:
 """
 
 import argparse
+import hashlib
 import json
 import random
 from dataclasses import dataclass
@@ -256,6 +257,24 @@ def make_smollm2() -> None:
     write_json(FIXTURES / "hub" / "smollm2.json", {**fixture, "tokens": tokens, "logprobs": rounded(logprobs)})
 
 
+def make_bundled() -> None:
+    """Each model under public/models as transformers reads it, on the first screen's episode and on foreign text."""
+    checkout = FIXTURES.parent.parent
+    episode = json.loads((checkout / "src/ui/start/recorded.json").read_text())["assistant"]["messages"][:4]
+    fixture = {}
+    for folder in sorted((checkout / "public/models").iterdir()):
+        tokenizer, model = AutoTokenizer.from_pretrained(folder), load_in_f32(folder)
+        chats = []
+        for messages in (episode, CHAT):
+            tokens = tokenizer.apply_chat_template(messages, return_dict=True)["input_ids"]
+            with torch.no_grad():
+                logprobs, _ = score(model, tokens, list(range(1, len(tokens))))
+            chats.append({"messages": messages, "tokens": tokens, "logprobs": rounded(logprobs)})
+        files = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(folder.iterdir())}
+        fixture[folder.name] = {"files": files, "parameters": model.num_parameters(), "chats": chats}
+    write_json(FIXTURES / "bundled.json", fixture)
+
+
 def rounded(values: torch.Tensor) -> list[float]:
     return [round(value, 7) for value in values.tolist()]
 
@@ -266,7 +285,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def main() -> None:
-    everything = [*TINY_MODELS, "smollm2"]
+    everything = [*TINY_MODELS, "smollm2", "bundled"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", help="the fixtures to make; all of them if none is named")
     names = parser.parse_args().names or everything
@@ -277,6 +296,8 @@ def main() -> None:
     for name in names:
         if name == "smollm2":
             make_smollm2()
+        elif name == "bundled":
+            make_bundled()
         else:
             make_tiny_model(name)
 

@@ -16,6 +16,8 @@ export interface Claim {
   high: Reading | number;
   low: Reading | number;
   margin: number;
+  /** Its numbers are not shares, to be shown as percentages. */
+  plain?: boolean;
 }
 
 export interface Lesson {
@@ -55,9 +57,9 @@ function read(reading: Reading | number, runs: readonly Curves[]): number {
 
 /** `runs` has the finished run of each arm. */
 export function findingsOf({ claims }: Lesson, runs: readonly Curves[]): Finding[] {
-  return claims.map(({ text, margin, ...sides }) => {
+  return claims.map(({ text, margin, plain, ...sides }) => {
     const [high, low] = [read(sides.high, runs), read(sides.low, runs)];
-    const show = (value: number): string => (Math.abs(value) >= 0.01 ? value.toFixed(2) : value.toPrecision(1));
+    const show = (value: number): string => (plain ? value.toPrecision(2) : `${Math.round(100 * value)}%`);
     return { text: text.replace('{high}', show(high)).replace('{low}', show(low)), holds: high - low > margin };
   });
 }

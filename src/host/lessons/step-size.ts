@@ -42,6 +42,7 @@ export const stepSize: Lesson = {
       high: { ...KL, arm: 1, at: 'last' },
       low: { ...KL, arm: 2, at: 'last' },
       margin: 0,
+      plain: true,
     },
   ],
   after: [

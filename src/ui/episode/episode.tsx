@@ -28,18 +28,18 @@ export function forkAt(transcript: Transcript, turn: number, step: number): Fork
 
 interface TurnsProps {
   transcript: Transcript;
-  /** How many of the first turns are the user's. */
-  own?: number;
+  /** Who took each turn, where it was not the agent. */
+  speakers?: readonly string[];
   onFork?(turn: number): void;
 }
 
 /** All that follows the task. */
-export function Turns({ transcript: { messages }, own = 0, onFork }: TurnsProps): JSX.Element {
+export function Turns({ transcript: { messages }, speakers = [], onFork }: TurnsProps): JSX.Element {
   const first = messages.findIndex(({ role }) => role === 'assistant');
   let turns = 0;
   const line = ({ role, content, isError }: Message, index: number): JSX.Element => {
     const turn = role === 'assistant' ? turns++ : undefined;
-    const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : turn < own ? 'You' : 'Agent';
+    const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : (speakers[turn] ?? 'Agent');
     return (
       <li key={index} class={turn === undefined ? (isError ? 'reply error' : 'reply') : 'action'}>
         <div class="speaker">

@@ -94,6 +94,8 @@ export function FirstScreen(props: PageProps): JSX.Element {
             </p>
           </div>
           <ChangedSettings {...props} />
+        </div>
+        <div class="job stack">
           {!hide.includes('job') && (
             <Select
               label="Job"

@@ -17,6 +17,8 @@ import { LatestMetrics } from './latest-metrics';
 import { LoopPicture } from './loop-picture';
 import { Status, Warnings } from './status';
 
+const GREEDY = ', and get the agent’s best guess, while in training it explores';
+
 function Curve({ run }: { run: RunView }): JSX.Element {
   const all: Series[] = [
     { name: 'Held-out success (dev)', points: pointsOf(run, { split: 'dev', name: 'success' }), look: 0 },
@@ -31,7 +33,7 @@ function Curve({ run }: { run: RunView }): JSX.Element {
       series={all.filter(({ points }) => points.length > 0)}
       lastStep={lastStep}
       shares
-      caption="Held-out tasks are never trained on. The band and the bars are 95% intervals."
+      caption={`Held-out tasks are never trained on${run.config.eval.temperature === 0 ? GREEDY : ''}. The band and the bars are 95% intervals.`}
     />
   );
 }

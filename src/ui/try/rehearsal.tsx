@@ -20,8 +20,8 @@ interface Props {
 }
 
 interface Played extends Performance {
-  /** How many of its turns were given, and not written by this agent. */
-  own: number;
+  /** Who wrote each of the turns that were given. */
+  speakers: string[];
 }
 
 const TEMPERATURES = [
@@ -45,8 +45,10 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
     if (busy) return;
     setBusy(true);
     setError(undefined);
+    const [earlier, spoke] = played ? [turns, played.speakers] : [fork?.turns ?? [], []];
+    const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
     try {
-      setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), own: given.length });
+      setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), speakers });
       setAction(nextAction);
     } catch (failure) {
       setError(messageOf(failure));
@@ -63,7 +65,7 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
     if (written.length > 0) play([...turns, action], '');
   };
   const handOver = (): Promise<void> => {
-    const given = played?.over ? turns.slice(0, played.own) : [...turns, ...written];
+    const given = played?.over ? turns.slice(0, played.speakers.length) : [...turns, ...written];
     return play(given, '', { step, temperature: Number(temperature), draw: draws.current++ });
   };
   const forkAt = (turn: number): Promise<void> =>
@@ -75,7 +77,7 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
         <p class="task" dir="auto">
           {played ? taskText(played.transcript) : text}
         </p>
-        {played && <Turns transcript={played.transcript} own={played.own} onFork={forkAt} />}
+        {played && <Turns transcript={played.transcript} speakers={played.speakers} onFork={forkAt} />}
         <output class="row">
           {busy && <span class="hint">Playing…</span>}
           {!busy && played?.over && (

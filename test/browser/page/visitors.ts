@@ -39,7 +39,7 @@ export class Visitors {
   /** With empty storage. */
   async newcomer(address = this.site.isolated, options: BrowserContextOptions = {}): Promise<PageDriver> {
     const context = await this.browser.newContext({ serviceWorkers: 'block', ...options });
-    context.setDefaultTimeout(Number(process.env.TMO ?? 120_000));
+    context.setDefaultTimeout(120_000);
     return this.drive(await context.newPage(), address);
   }
 

@@ -125,7 +125,7 @@ describe('lessons', () => {
     const reading = (at) => ({ arm: 0, split: 'train', name: 'reward', at });
     const claims = [{ text: '{low} to {high}', high: reading('last'), low: reading('first'), margin: 0.2 }];
     const judge = (rewards) => findingsOf({ claims }, [{ steps: stepsOf(rewards), evals: [] }]);
-    expect(judge([0.1, 0.5])).toEqual([{ text: '0.10 to 0.50', holds: true }]);
+    expect(judge([0.1, 0.5])).toEqual([{ text: '10% to 50%', holds: true }]);
     expect(judge([0.4, 0.5])[0].holds).toBe(false);
   });
 });
