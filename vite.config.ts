@@ -1,11 +1,15 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
-import { offline } from './scripts/offline-plugin';
+import { offline } from './scripts/offline-plugin.ts';
 
 /** Shared memory, and so the threads of the `simd` backend, exist only on a page served with these. */
 const isolationHeaders = {
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
+
+/** Where the README has the command line write its runs. */
+const RUNS = fileURLToPath(new URL('runs', import.meta.url));
 
 export default defineConfig({
   base: './',
@@ -14,7 +18,7 @@ export default defineConfig({
   appType: 'mpa',
   oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },
   worker: { format: 'es' },
-  server: { headers: isolationHeaders, watch: { ignored: ['**/runs/**'] } },
+  server: { headers: isolationHeaders, watch: { ignored: [RUNS] } },
   preview: { headers: isolationHeaders },
   optimizeDeps: {
     // Vite reloads the page when it discovers a dependency late, as it does those of workers, and that would end a

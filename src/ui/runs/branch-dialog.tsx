@@ -1,0 +1,70 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../core/errors';
+import type { RunSummary } from '../../host/browser/library';
+import type { Plan } from '../../host/plan';
+import { Dialog } from '../dialog';
+import { SettingsForm } from '../form/settings-form';
+import { runName } from '../jobs';
+import { Notice } from '../notice';
+import { Select } from '../select';
+import type { PageProps } from '../state/controller';
+import { useViews } from '../state/use-views';
+
+export function BranchDialog({
+  summary,
+  onClose,
+  ...props
+}: PageProps & { summary: RunSummary; onClose(): void }): JSX.Element {
+  const { state, controller } = props;
+  const { id, checkpoints } = summary;
+  const [run] = useViews([id], props).views;
+  const [step, setStep] = useState(checkpoints[checkpoints.length - 1]);
+  const [changed, setChanged] = useState<Plan['settings']>({});
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<string>();
+
+  async function branch(event: Event): Promise<void> {
+    event.preventDefault();
+    if (busy) return;
+    setBusy(true);
+    try {
+      const name = `${runName(summary)}, from step ${step}`;
+      const made = await controller.page.ask((library) => library.branch(id, step, changed, name));
+      onClose();
+      if (await controller.open(made)) controller.go('train');
+    } catch (failure) {
+      setError(messageOf(failure));
+      setBusy(false);
+    }
+  }
+  return (
+    <Dialog title="Branch from a checkpoint" onClose={onClose}>
+      <form class="stack" onSubmit={branch}>
+        <p>
+          A branch is a new run with this one’s history up to the checkpoint. It keeps the model and the tasks, and
+          waits for Resume.
+        </p>
+        <Select
+          label="Checkpoint"
+          value={String(step)}
+          options={checkpoints.map((kept) => [String(kept), `Step ${kept}`])}
+          onChange={(value) => setStep(Number(value))}
+        />
+        {run && state.about && !state.hide.includes('settings') && (
+          <SettingsForm
+            settings={state.about.settings.filter(({ fixedInBranch }) => !fixedInBranch)}
+            usual={run.settings}
+            changed={changed}
+            hide={state.hide}
+            onChange={setChanged}
+          />
+        )}
+        {error && <Notice kind="error">{error}</Notice>}
+        <button type="submit" class="primary" aria-disabled={busy}>
+          Make the branch
+        </button>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,35 @@
+/** Which runs are repeats of one experiment, and how experiments differ. */
+import type { RunView } from '../../host/browser/run-view';
+
+/** These change where and how far a run goes, and not what it learns on the way. */
+const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;
+
+function settingsWithData({ settings, config }: RunView): Record<string, string> {
+  return { ...settings, data: config.data.join(', ') };
+}
+
+/** Runs that differ only in their seed. A seed that comes twice starts another family, since it is no new sample. */
+export function familiesOf(runs: readonly RunView[]): RunView[][] {
+  const experiment = (run: RunView): string =>
+    JSON.stringify(Object.entries(settingsWithData(run)).filter(([path]) => !INCIDENTAL.test(path)));
+  const families: RunView[][] = [];
+  for (const run of runs) {
+    const fits = (other: RunView): boolean =>
+      experiment(other) === experiment(run) && other.config.seed !== run.config.seed;
+    const family = families.find((members) => members.every(fits));
+    if (family) family.push(run);
+    else families.push([run]);
+  }
+  return families;
+}
+
+/** Each setting that is not the same in all runs, with its values in each family. */
+export function differences(families: readonly RunView[][]): [path: string, values: string[]][] {
+  const all = families.flat().map(settingsWithData);
+  const valuesIn = (runs: Record<string, string>[], path: string): string[] => [
+    ...new Set(runs.map((run) => run[path] || 'unset')),
+  ];
+  return [...new Set(all.flatMap(Object.keys))]
+    .filter((path) => valuesIn(all, path).length > 1)
+    .map((path) => [path, families.map((family) => valuesIn(family.map(settingsWithData), path).join(', '))]);
+}

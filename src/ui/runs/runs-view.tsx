@@ -1,0 +1,62 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { counted, fileSize } from '../format';
+import { Notice } from '../notice';
+import type { PageProps } from '../state/controller';
+import { Comparison } from './comparison';
+import { SavedRun } from './saved-run';
+
+/** Runs that are compared until the user chooses. */
+const FIRST_COMPARED = 3;
+
+export function RunsView(props: PageProps): JSX.Element {
+  const { state, controller } = props;
+  const { runs, errors } = state;
+  const [chosen, choose] = useState<string[]>();
+  const [reading, setReading] = useState(false);
+  useEffect(() => void controller.page.refreshList(), []); // another tab may have changed it
+  const readable = runs.filter(({ header }) => header).map(({ id }) => id);
+  const compared = chosen ? readable.filter((id) => chosen.includes(id)) : readable.slice(0, FIRST_COMPARED);
+  const bytes = runs.reduce((sum, run) => sum + (run.bytes ?? 0), 0);
+
+  async function read(input: HTMLInputElement): Promise<void> {
+    const files = [...(input.files ?? [])];
+    input.value = ''; // or picking the same file again would do nothing
+    setReading(true);
+    await controller.onRuns(async () => {
+      for (const file of files) await controller.page.ask((library) => library.unpack(file));
+    });
+    setReading(false);
+  }
+  return (
+    <>
+      <div class="row spread">
+        <h1>Runs</h1>
+        <label class="button">
+          {reading ? 'Reading…' : 'Open a run file'}
+          <input type="file" class="visually-hidden" multiple onChange={(event) => read(event.currentTarget)} />
+        </label>
+      </div>
+      {errors.list && <Notice kind="error">{errors.list}</Notice>}
+      <section class="card stack" aria-label="Saved runs">
+        <p class="hint">
+          {runs.length === 0
+            ? 'Each run that you train is kept in this browser. There is none yet.'
+            : `${counted(runs.length, 'run')} in this browser${bytes > 0 ? `, using ${fileSize(bytes)}` : ''}. Tick those to compare.`}
+        </p>
+        <ul class="saved">
+          {runs.map((summary) => (
+            <SavedRun
+              key={summary.id}
+              summary={summary}
+              compared={compared.includes(summary.id)}
+              onCompare={(on) => choose(on ? [...compared, summary.id] : compared.filter((id) => id !== summary.id))}
+              {...props}
+            />
+          ))}
+        </ul>
+      </section>
+      {compared.length > 0 && <Comparison ids={compared.toReversed()} {...props} />}
+    </>
+  );
+}
