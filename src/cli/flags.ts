@@ -85,12 +85,17 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   const preset = presetSettings(flags.preset);
   const config = resolveConfig([stored ?? preset, ...given]);
   // Paths are stored whole, so that a run resumes from any folder.
-  const name = isFolderName(config.model) ? resolve(config.model) : config.model;
+  const wholeName = (name: string): string => (isFolderName(name) ? resolve(name) : name);
+  const name = wholeName(config.model);
   const pinnedToAnother = stored && stored.model !== name && stored.revision === config.revision;
   return {
     ...config,
     model: name,
     revision: pinnedToAnother ? undefined : config.revision,
     data: config.data.map((path) => resolve(path)),
+    teacher: {
+      model: config.teacher.model && wholeName(config.teacher.model),
+      run: config.teacher.run && resolve(config.teacher.run),
+    },
   };
 }

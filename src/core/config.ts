@@ -18,12 +18,21 @@ export const runConfigSchema = z.strictObject({
   workers: count(1, 64).default(2).describe('Simulator workers. Results do not depend on it.'),
   steps: count(0, 1e7).default(30).describe('The step to stop after.'),
   method: z
-    .enum(['loop', 'grpo', 'reinforce'])
+    .enum(['loop', 'grpo', 'rloo', 'dr-grpo', 'dapo', 'gspo', 'ppo', 'sage', 'distill', 'reinforce'])
     .default('loop')
-    .describe('How rewards become a gradient. `reinforce` is `loop` without its baseline.'),
+    .describe('How rewards become a gradient. `sage` needs a warm start, and `distill` a teacher.'),
+  stepCredit: z
+    .enum(['none', 'salt', 'gigpo'])
+    .default('none')
+    .describe('Gives each turn an advantage of its own, by comparing the turns of a group.'),
   clip: z.boolean().default(true).describe('Stop pushing a token once its probability has left the method’s range.'),
   kl: z.number().min(0).max(100).default(0).describe('The weight of a pull towards the weights of step 0.'),
-  curriculum: z.enum(['uniform']).default('uniform').describe('How each step’s tasks are chosen.'),
+  curriculum: z
+    .enum(['uniform', 'easy', 'hard', 'adaptive'])
+    .default('uniform')
+    .describe('How each step’s tasks are chosen, from how often they have passed.'),
+  trainTasks: count(1, 1e7).optional().describe('Train on only the first so many tasks. Unset, on all.'),
+  syntheticTasks: count(0, 1e5).default(0).describe('Fresh training tasks to add, from the environment’s generator.'),
   tasksPerStep: count(1, 4096).default(8).describe('Tasks in a step.'),
   groupSize: count(1, 1024).default(8).describe('Rollouts of each task, compared with each other.'),
   epochs: count(1, 64).optional().describe('Passes over a step’s rollouts. Unset, it is the method’s own.'),
@@ -69,14 +78,56 @@ export const runConfigSchema = z.strictObject({
     .prefault({}),
   warmStart: z
     .strictObject({
-      demonstrations: count(0, 1e7).default(0).describe('Reference solutions of training tasks to imitate before RL.'),
+      demonstrations: count(0, 1e7).default(0).describe('Successful episodes to imitate before RL.'),
+      source: z
+        .enum(['solutions', 'teacher', 'endpoint', 'chats'])
+        .default('solutions')
+        .describe('Whose they are: the environment’s, the local teacher’s, the endpoint’s, or chats in the data.'),
       batchSize: count(1, 4096).default(4).describe('Demonstrations in an update.'),
       epochs: count(1, 1000).default(1).describe('Passes over the demonstrations.'),
       learningRate: rate.default(5e-4).describe('AdamW’s rate at the start; it falls linearly.'),
     })
     .prefault({}),
+  teacher: z
+    .strictObject({
+      model: z.string().min(1).optional().describe('A local model to distil from, named as `model` is.'),
+      run: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('Or a trained run, at its best step: its folder, or in the page its id.'),
+    })
+    .prefault({}),
+  endpoint: z
+    .strictObject({
+      url: z
+        .string()
+        .regex(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/, 'Give an http or https address with no key, user or query in it')
+        .optional()
+        .describe('An OpenAI-compatible API, up to its `/v1`. Its key is no setting, and is never stored.'),
+      model: z.string().min(1).optional().describe('The model to ask there.'),
+      requestsPerMinute: count(1, 1e6).default(300).describe('At most this many requests are begun in a minute.'),
+      concurrency: count(1, 256).default(4).describe('Requests under way at once.'),
+    })
+    .prefault({}),
   reward: z
     .strictObject({
+      mode: z
+        .enum(['outcome', 'checks', 'turns'])
+        .default('outcome')
+        .describe(
+          'Pay for the outcome; for the share of checks passed; or for that share turn by turn, as it changes.',
+        ),
+      parts: z
+        .string()
+        .default('reward=1')
+        .describe(
+          'Named parts and their weights, as `reward=1, f1=0.5`. Beside `reward`, a part is any metric of an episode.',
+        ),
+      judge: z
+        .boolean()
+        .default(false)
+        .describe('Have the endpoint judge the meaning of answers, as the metric `semantic`.'),
       shuffle: z
         .boolean()
         .default(false)
@@ -120,6 +171,10 @@ export const runConfigSchema = z.strictObject({
         .boolean()
         .default(true)
         .describe('Open with a system message that explains the assistant’s world. The bundled model cannot read it.'),
+      naming: z
+        .enum(['varied', 'fixed'])
+        .default('varied')
+        .describe('Whether the names of the assistant’s parameters differ from task to task.'),
       collateral: z
         .boolean()
         .default(true)
@@ -162,4 +217,9 @@ export type Settings = z.input<typeof runConfigSchema>;
 /** How many episodes are played side by side, in a step or in an evaluation. */
 export function episodesAtOnce({ tasksPerStep, groupSize }: RunConfig): number {
   return Math.max(32, tasksPerStep * groupSize);
+}
+
+/** The most tokens that the model may write in an episode. */
+export function maxSampled({ rollout }: RunConfig): number {
+  return Math.min(rollout.maxTokens, rollout.maxTurns * rollout.maxTurnTokens);
 }

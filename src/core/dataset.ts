@@ -1,5 +1,6 @@
 /** Users' questions and passages, whichever shape their files had. */
 import type { RunConfig } from './config';
+import type { Conversation } from './corpus';
 import { InputError } from './errors';
 
 export interface Passage {
@@ -18,6 +19,8 @@ export interface Question {
 export interface Dataset {
   questions: Question[];
   passages: Passage[];
+  /** For a warm start. */
+  chats?: Conversation[];
 }
 
 export interface DataFile {
@@ -27,9 +30,10 @@ export interface DataFile {
 
 export const NO_DATA: Dataset = { questions: [], passages: [] };
 
-/** Whether the run's environment reads the user's files. Files that would be ignored are refused. */
-export function takesData({ env, data }: RunConfig): boolean {
-  if (env.name === 'search' || data.length === 0) return env.name === 'search';
+/** Whether the run reads the user's files. Files that would be ignored are refused. */
+export function takesData({ env, data, warmStart }: RunConfig): boolean {
+  const reads = env.name === 'search' || warmStart.source === 'chats';
+  if (reads || data.length === 0) return reads;
   throw new InputError(
     `The ${env.name} environment makes its own tasks, and would ignore ${data.join(', ')}. To train on your files, use the search-qa preset.`,
   );

@@ -48,9 +48,13 @@ export interface Outcome {
   reward: number;
   success: boolean;
   checks: Check[];
+  /** The share of its goals that it reached. Left out, it is the share of its checks that pass. */
+  progress?: number;
+  /** Where the task is a question, for a judge of meaning. `accepted` is empty if it has no answer. */
+  answer?: { question: string; given: string; accepted: string[] };
   /** What the episode did to its world, a line for each change. */
   changes?: string[];
-  /** Averaged and logged beside the reward, never trained on. */
+  /** Averaged and logged beside the reward. Only those named in `reward.parts` are trained on. */
   metrics?: Record<string, number>;
   carry?: Json;
 }
@@ -64,6 +68,8 @@ export interface Opening {
 export interface Episode {
   start(): Promise<Opening>;
   step(action: Message): Promise<{ reply: Message[]; done: boolean }>;
+  /** `Outcome.progress` as things stand, without ending the episode. A reward for each turn needs it. */
+  progress?(): Promise<number>;
   /** Valid at any turn. */
   finish(): Promise<Outcome>;
 }
@@ -73,5 +79,7 @@ export interface Environment {
   tasks(split: Split): Promise<Task[]>;
   open(task: Task, carry?: Json): Promise<Episode>;
   /** The assistant's turns of a reference solution. A warm start uses those that pass every check. */
-  solve?(task: Task): Promise<Message[]>;
+  solve?(task: Task, carry?: Json): Promise<Message[]>;
+  /** A fresh task of the kinds in `train`. It may turn out to be unsolvable, trivial or a repeat. */
+  generate?(key: number): Promise<Task>;
 }

@@ -1,5 +1,6 @@
 /** Everything that a run reports. Events are plain JSON; the page and the command line only show them. */
 import type { Check, Message, Split } from './environment';
+import type { Skill } from './skills';
 
 export type Metrics = Record<string, number>;
 
@@ -66,6 +67,12 @@ export interface Trace {
   logprobs: number[];
   /** The log-probabilities after the step's update, in the `tracedGroups`. */
   updated?: number[];
+  /** The critic's values or the teacher's log-probabilities, where the method has them. */
+  scores?: number[];
+  /** With `stepCredit`: the advantage that its turns started from. */
+  plainAdvantage?: number;
+  /** For each turn, its edge in the group's graph. Turns on one edge took the same step from the same state. */
+  edges?: number[];
 }
 
 export interface Transcript {
@@ -87,6 +94,8 @@ export interface EpisodesEvent {
   episodes: Transcript[];
   /** The text of each token in the traces, by its id. */
   vocabulary?: Record<number, string>;
+  /** The run's library after this step, where the method keeps one. */
+  skills?: Skill[];
 }
 
 /** Something is wrong: the message has the cause and the remedy. */

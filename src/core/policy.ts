@@ -36,13 +36,15 @@ export interface Sequence {
 export interface TokenScores {
   logprobs: Float32Array;
   entropies: Float32Array;
+  /** With a critic: its estimate, before each target is written, of the reward to come. */
+  values?: Float32Array;
 }
 
 /**
  * One micro-batch's share of the loss. `logprobs` holds the targets of the sequences `members`, end to end.
  * The shares are summed, so divisors must come from the whole batch.
  */
-export type Loss = (logprobs: Tensor1D, members: readonly number[]) => Scalar;
+export type Loss = (logprobs: Tensor1D, members: readonly number[], values?: Tensor1D) => Scalar;
 
 export interface LearnerState {
   /** Every trained parameter, in one flat array. */

@@ -81,7 +81,9 @@ export function resolveConfig(layers: readonly (object | undefined)[], place = '
   const problems = parsed.error.issues.flatMap((issue) => {
     if (issue.code === 'unrecognized_keys')
       return issue.keys.map((key) => unknownSetting([...issue.path, key].join('.')));
-    const given = issue.input === undefined ? 'is missing' : `cannot be ${JSON.stringify(issue.input).slice(0, 80)}`;
+    // A refused address may hold a key.
+    const shown = issue.path.at(-1) === 'url' ? 'that' : JSON.stringify(issue.input)?.slice(0, 80);
+    const given = issue.input === undefined ? 'is missing' : `cannot be ${shown}`;
     return `The setting "${issue.path.join('.')}" ${given}. ${issue.message}.`;
   });
   throw new InputError(problems.map((problem) => (place ? `${place}: ${problem}` : problem)).join('\n'));

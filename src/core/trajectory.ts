@@ -1,6 +1,7 @@
 /** What rollouts produce, and the simulator that produces them. */
 import type { Message, Outcome, Split, Task } from './environment';
-import type { Sequence } from './policy';
+import type { Json } from './json';
+import type { Sequence, TokenScores } from './policy';
 
 /** One turn of the model: `tokens.subarray(start, start + logprobs.length)`. */
 export interface Turn {
@@ -11,6 +12,11 @@ export interface Turn {
   cut: boolean;
   /** The environment's reply reported a mistake. */
   failed: boolean;
+  /** What it did, as parsed, and the reply that it saw. */
+  action: Message;
+  observation: string;
+  /** Where turns are paid for, its share of the episode's reward. */
+  reward?: number;
 }
 
 /** Why an episode ended: the environment said so, it used up its turns, or it filled the context. */
@@ -26,6 +32,8 @@ export interface Trajectory {
   outcome: Outcome;
   /** The version of the weights that made it. */
   version: number;
+  /** Where a rollout is a chain of tasks: this one's place in it, and the outcomes of them all. */
+  chain?: { place: number; outcomes: Outcome[] };
 }
 
 /** An episode lost to the environment or the machine. It is counted and left out, and is never a reward of zero. */
@@ -54,16 +62,39 @@ export interface EpisodeJob {
   task: Task;
   key: number;
   temperature: number;
+  /** What the episode starts with, such as a library of skills. */
+  carry?: Json;
+}
+
+export interface DemonstrationJob {
+  task: Task;
+  carry?: Json;
+  /** The turns to take. Left out, they are the reference solution's. */
+  script?: Message[];
 }
 
 /** Results come in the order of what was asked for. */
 export interface Simulator {
   tasks(split: Split): Promise<Task[]>;
   roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]>;
-  /** Plays each task's reference solution as if the model had written it. */
-  demonstrate(tasks: readonly Task[], signal: AbortSignal): Promise<Rollout[]>;
+  /** Up to `count` fresh training tasks, each solvable, not trivial, and unlike any other in any split. */
+  generate(count: number, key: number): Promise<Task[]>;
+  /** The chats in the data, as the model would have read and written them. */
+  chats(): Promise<Sequence[]>;
+  /** Plays each script as if the model had written it. */
+  demonstrate(jobs: readonly DemonstrationJob[], signal: AbortSignal): Promise<Rollout[]>;
   /** The text of each token. */
   spell(tokens: readonly number[]): Promise<string[]>;
+}
+
+/** Another agent to learn from. */
+export interface Teacher {
+  /** Its turns on each task, whether or not they pass. */
+  attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]>;
+  /** Only a local teacher with the student's tokenizer can. */
+  score?(batch: readonly Sequence[], temperature: number, signal: AbortSignal): Promise<TokenScores[]>;
+  /** Frees what it holds, until it is next used. */
+  release(): void;
 }
 
 /** A trajectory as the learner takes it: only the tokens that the model sampled are targets. */

@@ -26,8 +26,12 @@ export interface Definition<Data extends Json, State, Live extends Resource | un
   onText?(text: string, state: State, live: Live): Result;
   /** Called once, at whichever turn the episode stopped. */
   grade(state: State): Awaitable<Omit<Outcome, 'checks'> & { checks?: Check[] }>;
+  /** `Outcome.progress` at any turn, for a reward that is paid turn by turn. */
+  progress?(state: State): Awaitable<number>;
+  /** A fresh task of the kinds in `train`. */
+  generate?(key: number): Awaitable<{ id: string; scenario?: string; data: Data }>;
   /** The assistant's turns of a reference solution. */
-  solve?(data: Data): Awaitable<Message[]>;
+  solve?(data: Data, carry?: Json): Awaitable<Message[]>;
 }
 
 function asReply(result: string | Reply): Reply {
@@ -48,6 +52,7 @@ function openEpisode<Data extends Json, State, Live extends Resource | undefined
   let phase: 'new' | 'running' | 'over' = 'new';
   let outcome: Promise<Outcome> | undefined;
   let live: Live | undefined;
+  const progress = definition.progress?.bind(definition);
 
   async function hear(text: string): Promise<Reply> {
     if (!definition.onText) return { done: true };
@@ -102,6 +107,7 @@ function openEpisode<Data extends Json, State, Live extends Resource | undefined
         throw fault;
       }
     },
+    ...(progress && { progress: async (): Promise<number> => progress(state) }),
     finish(): Promise<Outcome> {
       phase = 'over';
       outcome ??= grade();
@@ -116,7 +122,7 @@ export function defineEnvironment<Data extends Json, State, Live extends Resourc
 ): Environment {
   const tools = typeof definition.tools === 'function' ? definition.tools : toolbox(definition.tools ?? {});
   const dataOf = (task: Task): Data => structuredClone(task.data) as Data;
-  const solve = definition.solve?.bind(definition);
+  const [solve, generate] = [definition.solve?.bind(definition), definition.generate?.bind(definition)];
   return {
     async tasks(split: Split): Promise<Task[]> {
       return structuredClone(await definition.tasks(split));
@@ -125,6 +131,7 @@ export function defineEnvironment<Data extends Json, State, Live extends Resourc
       const state = structuredClone(await definition.setup(dataOf(task), structuredClone(carry)));
       return openEpisode(definition, typeof tools === 'function' ? tools(state) : tools, state);
     },
-    ...(solve && { solve: async (task: Task): Promise<Message[]> => solve(dataOf(task)) }),
+    ...(solve && { solve: async (task: Task, carry?: Json): Promise<Message[]> => solve(dataOf(task), carry) }),
+    ...(generate && { generate: async (key: number): Promise<Task> => generate(key) }),
   };
 }

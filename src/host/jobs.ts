@@ -1,41 +1,45 @@
 /** Training and evaluation, wired up. The same on every platform. */
-import type { RunConfig } from '../core/config';
 import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
-import { type CurriculumFactory, uniform } from '../rl/curriculum';
-import { grpo } from '../rl/grpo';
-import { loop } from '../rl/loop';
-import type { Method } from '../rl/method';
-import { reinforce } from '../rl/reinforce';
 import { evaluate } from '../train/evaluate';
 import { bestStepIn } from '../train/held-out';
 import { train } from '../train/train';
+import { localTeacher } from './local-teacher';
+import { CURRICULA, checkCombination, METHODS, STEP_CREDITS } from './methods';
 import { checkResumable, datasetSha256 } from './resume';
 import { type Job, withSession } from './session';
-
-const METHODS: Record<RunConfig['method'], Method> = { loop, grpo, reinforce };
-const CURRICULA: Record<RunConfig['curriculum'], CurriculumFactory> = { uniform };
 
 /** Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. */
 export async function runTraining(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
+  checkCombination(config);
   const dataSha256 = datasetSha256(job.dataset);
   const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
   if (stored) checkResumable(stored, config, dataSha256);
   await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
     await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const method = METHODS[config.method];
+    const { model, run } = config.teacher;
+    const teacher =
+      (model ?? run) === undefined ? undefined : await localTeacher(job, backend, method.needs === 'teacher');
     const parts = {
       about: { backend: backend.name, device: backend.description, model: config.model },
       simulator,
       learner: policy.learner,
-      method: METHODS[config.method],
+      method,
+      stepCredit: STEP_CREDITS[config.stepCredit],
+      teacher,
       curriculum: CURRICULA[config.curriculum],
       store,
     };
-    for await (const event of train(config, parts, signal)) emit(event);
+    try {
+      for await (const event of train(config, parts, signal)) emit(event);
+    } finally {
+      teacher?.release();
+    }
   });
 }
 
@@ -63,7 +67,7 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
     async function* evaluateAll(): AsyncGenerator<RunEvent> {
       for (const split of wanted === 'all' ? SPLITS : [wanted]) {
         if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
-        yield* yield* evaluate(job.config, simulator, split, checkpoint?.step ?? 0, job.signal);
+        yield* yield* evaluate(job.config, simulator, split, checkpoint ?? { step: 0, loop: {} }, job.signal);
       }
     }
     for await (const event of evaluateAll()) job.emit(event);

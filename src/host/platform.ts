@@ -1,5 +1,6 @@
 import type { Endpoint } from 'comlink';
 import type { ModelSource } from '../core/model-source';
+import type { RunStore } from '../core/run-store';
 import type { ThreadSetup } from '../tensor/simd/board';
 
 export interface WorkerHandle {
@@ -17,4 +18,8 @@ export interface Platform {
   spawnThread?(setup: ThreadSetup): void;
   spawnSimulator(): WorkerHandle;
   openModel(name: string, revision?: string): Promise<ModelSource>;
+  /** Another run, to read a teacher from. */
+  openRun(name: string): Promise<RunStore>;
+  /** For `endpoint.url`. It is kept out of the config, so that no run, link or export has it. */
+  endpointKey?: string;
 }

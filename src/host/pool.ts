@@ -1,8 +1,8 @@
 /** The simulator: episodes spread over a pool of workers, sampled in waves. */
 import type { Remote } from 'comlink';
 import type { Split, Task } from '../core/environment';
-import type { Sampler } from '../core/policy';
-import type { EpisodeJob, Rollout, Simulator } from '../core/trajectory';
+import type { Sampler, Sequence } from '../core/policy';
+import type { DemonstrationJob, EpisodeJob, Rollout, Simulator } from '../core/trajectory';
 import { Waves } from '../rollout/waves';
 import type { WorkerHandle } from './platform';
 import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
@@ -35,8 +35,17 @@ export class SimulatorPool implements Simulator {
     );
   }
 
-  demonstrate(tasks: readonly Task[], signal: AbortSignal): Promise<Rollout[]> {
-    return this.playAll(tasks, (remote, episode) => remote.demonstrate(tasks[episode]), signal);
+  demonstrate(jobs: readonly DemonstrationJob[], signal: AbortSignal): Promise<Rollout[]> {
+    const tasks = jobs.map(({ task }) => task);
+    return this.playAll(tasks, (remote, episode) => remote.demonstrate(jobs[episode]), signal);
+  }
+
+  generate(count: number, key: number): Promise<Task[]> {
+    return this.worker(0).call((remote) => remote.generate(count, key));
+  }
+
+  chats(): Promise<Sequence[]> {
+    return this.worker(0).call((remote) => remote.chats());
   }
 
   spell(tokens: readonly number[]): Promise<string[]> {

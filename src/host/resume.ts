@@ -9,18 +9,19 @@ import { listSettings, settingAt } from '../core/settings';
 
 /** These say where and how far to run, and what to report. Data files are compared by their content instead. */
 const MAY_CHANGE =
-  /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds)$/;
+  /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency))$/;
 
 /** A branch keeps what decides the shape of its weights, its tasks, and the steps that it already took. */
 export function isFixedInBranch(path: string): boolean {
-  return /^(model|revision|data|tuning|(lora|env|chat|warmStart)\..*)$/.test(path);
+  return /^(model|revision|data|tuning|curriculum|(lora|env|chat|warmStart)\..*)$/.test(path);
 }
 
-export function datasetSha256({ questions, passages }: Dataset): string {
+export function datasetSha256({ questions, passages, chats = [] }: Dataset): string {
   const hash = sha256.create();
   for (const { question, answers, scope } of questions)
     hash.update(utf8ToBytes(JSON.stringify([question, answers, scope])));
   for (const { title, text } of passages) hash.update(utf8ToBytes(JSON.stringify([title, text])));
+  for (const chat of chats) hash.update(utf8ToBytes(JSON.stringify(chat)));
   return bytesToHex(hash.digest());
 }
 

@@ -6,6 +6,7 @@ import type { JsonObject } from '../core/json';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { type Backend, openBackend } from '../tensor/backend';
 import { readChatFiles } from './chat-files';
+import { METHODS } from './methods';
 import type { Platform } from './platform';
 import { SimulatorPool } from './pool';
 
@@ -26,6 +27,11 @@ export interface Session {
 }
 
 const MAX_THREADS = 8;
+
+/** The model has a critic if its method needs one. */
+export function policySettings(config: RunConfig): RunConfig & { critic: boolean } {
+  return { ...config, critic: METHODS[config.method].needs === 'values' };
+}
 
 export function startBackend(
   { backend, engine }: Pick<RunConfig, 'backend' | 'engine'>,
@@ -61,7 +67,11 @@ export async function withSession(
       if (percent !== shown) emit({ event: 'progress', phase: 'load', detail: file, done, total });
       shown = percent;
     };
-    policy = await loadPolicy(source, config, backend, { episodes: episodesAtOnce(config), onProgress, signal });
+    policy = await loadPolicy(source, policySettings(config), backend, {
+      episodes: episodesAtOnce(config),
+      onProgress,
+      signal,
+    });
     await use({ backend, policy, simulator, revision: source.revision });
   } finally {
     simulator.close();

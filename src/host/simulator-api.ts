@@ -1,13 +1,16 @@
 /** What a simulator worker does. It holds the environment and the tokenizer, and reaches the sampler by Comlink. */
 import { createChatFormat } from '../chat';
+import { exampleOf } from '../chat/example';
 import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
+import type { Conversation } from '../core/corpus';
 import type { Dataset } from '../core/dataset';
 import type { Environment, Split, Task } from '../core/environment';
-import type { Completion, SampleRequest } from '../core/policy';
-import type { EpisodeJob, Rollout } from '../core/trajectory';
+import type { Completion, SampleRequest, Sequence } from '../core/policy';
+import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
 import { rollOut, type World } from '../rollout/episode';
 import { demonstrate } from '../rollout/scripted';
+import { syntheticTasks } from '../rollout/synthetic';
 
 export interface SimulatorSetup {
   config: RunConfig;
@@ -21,12 +24,15 @@ export interface SimulatorApi {
   open(setup: SimulatorSetup, sample: SampleForEpisode): void;
   tasks(split: Split): Promise<Task[]>;
   roll(episode: number, job: EpisodeJob): Promise<Rollout>;
-  demonstrate(task: Task): Promise<Rollout>;
+  demonstrate(job: DemonstrationJob): Promise<Rollout>;
+  generate(count: number, key: number): Promise<Task[]>;
+  chats(): Promise<Sequence[]>;
   spell(tokens: readonly number[]): Promise<string[]>;
 }
 
 export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Environment): SimulatorApi {
   let world: World;
+  let chats: readonly Conversation[];
   let sampleFor: SampleForEpisode;
   return {
     open({ config, dataset, chatFiles }, sample) {
@@ -34,12 +40,16 @@ export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Env
         environment: build(config, dataset),
         chat: createChatFormat(chatFiles, config.chat),
         limits: config.rollout,
+        payTurns: config.reward.mode === 'turns',
       };
+      chats = dataset.chats ?? [];
       sampleFor = sample;
     },
     tasks: (split) => world.environment.tasks(split),
     roll: (episode, job) => rollOut(job, world, (request) => sampleFor(episode, request)),
-    demonstrate: (task) => demonstrate(task, world),
+    demonstrate: (job) => demonstrate(job, world),
+    generate: (count, key) => syntheticTasks(world.environment, count, key),
+    chats: async () => chats.map((chat) => exampleOf(chat, world.chat)),
     spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),
   };
 }

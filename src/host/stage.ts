@@ -3,30 +3,24 @@ import { createChatFormat } from '../chat';
 import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
-import {
-  type Environment,
-  type Message,
-  type Opening,
-  SPLITS,
-  type Split,
-  type Task,
-  type ToolSchema,
-} from '../core/environment';
+import { type Environment, type Message, SPLITS, type Split, type Task, type ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
 import { isJsonObject } from '../core/json';
-import type { RunStore } from '../core/run-store';
+import type { Checkpoint, RunStore } from '../core/run-store';
 import { derive } from '../core/seed';
+import { retrievalFrom } from '../core/skills';
 import { isFault } from '../core/trajectory';
 import { buildEnvironment } from '../envs';
 import { loadPolicy, type Policy } from '../model/policy';
+import { openingOf } from '../rollout/dry-run';
 import type { Actor } from '../rollout/episode';
 import { playScript } from '../rollout/scripted';
 import type { Backend } from '../tensor/backend';
 import { transcripts } from '../train/metrics';
 import { readChatFiles } from './chat-files';
 import type { Platform } from './platform';
-import { startBackend } from './session';
+import { policySettings, startBackend } from './session';
 
 export interface Agent {
   /** A checkpoint of the run. Without one, it is the model as it was shipped. */
@@ -118,8 +112,10 @@ export class Stage {
       return undefined;
     };
     const limits = { ...rollout, ...(agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY) };
-    const then = agent ? await this.actor(agent, task, chat) : wait;
-    const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then);
+    const checkpoint = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
+    const then = agent ? await this.actor(agent, checkpoint, task, chat) : wait;
+    const carry = checkpoint && retrievalFrom(checkpoint.loop);
+    const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then, carry);
     this.policy?.sampler.release();
     if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
     return { transcript: transcripts([result])[0], over };
@@ -130,17 +126,22 @@ export class Stage {
     await this.backend?.dispose();
   }
 
-  private async actor({ step, temperature, draw }: Agent, task: Task, { stopTokens }: ChatFormat): Promise<Actor> {
+  private async actor(
+    { temperature, draw }: Agent,
+    checkpoint: Checkpoint | undefined,
+    task: Task,
+    { stopTokens }: ChatFormat,
+  ): Promise<Actor> {
     const { config, platform } = this;
     const { signal } = new AbortController();
     if (!this.policy) {
       const source = await platform.openModel(config.model, config.revision);
       // The run may come from a machine with another backend.
       this.backend ??= await startBackend({ ...config, backend: 'auto' }, platform);
-      this.policy = await loadPolicy(source, config, this.backend, { episodes: 1, signal });
+      this.policy = await loadPolicy(source, policySettings(config), this.backend, { episodes: 1, signal });
     }
     const { learner, sampler } = this.policy;
-    if (step !== undefined && this.store) learner.restore((await this.store.checkpoint(step)).learner);
+    if (checkpoint) learner.restore(checkpoint.learner);
     const key = derive(config.seed, 'stage', task.id, draw);
     return async (tokens, maxTokens) =>
       (await sampler.sample([{ tokens, maxTokens, temperature, key, stopTokens }], signal))[0];
@@ -159,9 +160,4 @@ export class Stage {
     }
     throw new InputError(`This job has no task "${id}". Choose another.`);
   }
-}
-
-async function openingOf(environment: Environment, task: Task): Promise<Opening> {
-  const episode = await environment.open(task);
-  return episode.start().finally(() => episode.finish());
 }

@@ -115,6 +115,11 @@ export function loraLayout(shape: Shape, rank: number): WeightSpec[] {
   );
 }
 
+/** A critic: one number from the last hidden state. It follows the other trained weights, and is no part of the policy. */
+export function criticLayout({ width }: Shape): WeightSpec[] {
+  return [stack('critic', [['critic.weight', [1, width]]]), stack('critic.bias', [['critic.bias', [1]]])];
+}
+
 export function countOf(specs: readonly WeightSpec[]): number {
   return specs.reduce((sum, { rows, columns }) => sum + rows * columns, 0);
 }

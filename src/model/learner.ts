@@ -5,6 +5,7 @@ import type { Backend } from '../tensor/backend';
 import { treeAttention } from '../tensor/ops/attention';
 import { embed, takeRows } from '../tensor/ops/gather';
 import { scoreTokens } from '../tensor/ops/head';
+import { linear } from '../tensor/ops/linear';
 import { type Forest, packForests } from './forest';
 import type { Parameters } from './parameters';
 import type { Plan } from './plan';
@@ -17,7 +18,7 @@ interface Stage {
   keys: string[];
 }
 
-/** What a pass over one forest leaves to be read: its distinct targets' log-probabilities, their entropies, and the loss. */
+/** What a pass over one forest leaves to be read: the loss, and its distinct targets' log-probabilities, entropies and any values. */
 type Results = tf.Tensor[];
 
 export class TreeLearner implements Learner {
@@ -35,7 +36,7 @@ export class TreeLearner implements Learner {
   async score(batch: readonly Sequence[], temperature: number, signal?: AbortSignal): Promise<TokenScores[]> {
     const pass = (forest: Forest, context: Context): Results => {
       const hidden = runBlocks(this.model, embed(this.model.embedding, forest.tokens), context);
-      return [...this.scoreTargets(hidden, forest, temperature), tf.scalar(0)];
+      return [tf.scalar(0), ...this.scoreTargets(hidden, forest, temperature)];
     };
     return (await this.eachForest(batch, pass, signal)).scores;
   }
@@ -49,10 +50,15 @@ export class TreeLearner implements Learner {
     const pass = (forest: Forest, context: Context): Results => {
       const results: Results = [];
       const head = (hidden: tf.Tensor2D): tf.Scalar => {
-        const [logprobs, entropies] = this.scoreTargets(hidden, forest, temperature);
-        const value = loss(takeRows(logprobs, forest.targetOf), forest.members);
-        results.push(...[logprobs, entropies, value].map((tensor) => tf.keep(tensor.clone())));
-        return value;
+        const scores = this.scoreTargets(hidden, forest, temperature);
+        const [logprobs, , values] = scores;
+        const total = loss(
+          takeRows(logprobs, forest.targetOf),
+          forest.members,
+          values && takeRows(values, forest.targetOf),
+        );
+        results.push(...[total, ...scores].map((tensor) => tf.keep(tensor.clone())));
+        return total;
       };
       const stages: Stage[] = [
         { run: () => embed(this.model.embedding, forest.tokens), keys: ['embedding.'] },
@@ -60,7 +66,7 @@ export class TreeLearner implements Learner {
           run: (x: tf.Tensor2D) => runBlock(this.model, layer, x, context),
           keys: [`${layer}.`],
         })),
-        { run: head, keys: ['finalNorm', this.model.shape.tied ? 'embedding.' : 'head.'] },
+        { run: head, keys: ['finalNorm', 'critic', this.model.shape.tied ? 'embedding.' : 'head.'] },
       ];
       this.backpropagate(forest.tokens.length <= this.plan.tapeRows ? [joined(stages)] : stages);
       return results;
@@ -85,7 +91,7 @@ export class TreeLearner implements Learner {
   private scoreTargets(hidden: tf.Tensor2D, forest: Forest, temperature: number): tf.Tensor1D[] {
     const rows = finalNorm(this.model, takeRows(hidden, forest.targetRows));
     const { logprobs, entropies } = scoreTokens(rows, this.model.head, forest.targetTokens, temperature);
-    return [logprobs, entropies];
+    return this.model.critic ? [logprobs, entropies, linear(rows, this.model.critic).flatten()] : [logprobs, entropies];
   }
 
   /** Keeps only each stage's input on the way forward, and goes back with one tape a stage, since tapes cannot nest. */
@@ -120,9 +126,10 @@ export class TreeLearner implements Learner {
     const { model, plan, backend } = this;
     for (const { tokens } of batch) checkTokens(model.shape, tokens, plan.maxTokens - tokens.length);
     this.releaseCache();
-    const scores = batch.map(({ targets: { length } }) => ({
+    const scores: TokenScores[] = batch.map(({ targets: { length } }) => ({
       logprobs: new Float32Array(length),
       entropies: new Float32Array(length),
+      ...(model.critic && { values: new Float32Array(length) }),
     }));
     let loss = 0;
     for (const forest of packForests(batch, plan.microBatchRows, backend.bucket)) {
@@ -137,16 +144,17 @@ export class TreeLearner implements Learner {
         );
         return pass(forest, { positions, attend: (qkv) => treeAttention(qkv, model.shape.heads, subtreeEnd) });
       });
-      const [logprobs, entropies, value] = await Promise.all(
+      const [share, logprobs, entropies, values] = await Promise.all(
         results.map(async (tensor) => new Float32Array(await backend.read(tensor))),
       );
       tf.dispose(results);
-      loss += value[0];
+      loss += share[0];
       let next = 0;
       for (const member of forest.members) {
         for (let i = 0; i < scores[member].logprobs.length; i++, next++) {
           scores[member].logprobs[i] = logprobs[forest.targetOf[next]];
           scores[member].entropies[i] = entropies[forest.targetOf[next]];
+          if (values) (scores[member].values as Float32Array)[i] = values[forest.targetOf[next]];
         }
       }
     }

@@ -5,12 +5,12 @@ import type { Backend } from '../tensor/backend';
 import { BYTES } from '../tensor/formats';
 import type { Format } from '../tensor/kernels';
 import { LOGIT_CHUNK_BYTES } from '../tensor/ops/head';
-import { baseLayout, countOf, loraLayout, type WeightSpec } from './layout';
+import { baseLayout, countOf, criticLayout, loraLayout, type WeightSpec } from './layout';
 import { qkvWidth, type Shape } from './shape';
 
 export interface Plan {
   base: WeightSpec[];
-  /** The adapter, or the base itself. */
+  /** The adapter or the base itself, and then any critic. */
   trained: WeightSpec[];
   /** The longest sequence. */
   maxTokens: number;
@@ -24,7 +24,7 @@ export interface Plan {
   decodeRows: number;
 }
 
-export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout'>;
+export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout'> & { critic?: boolean };
 type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'>;
 
 const MIB = 2 ** 20;
@@ -60,7 +60,10 @@ export function planMemory(
   }
   const numberBytes = tuning === 'full' || device.name === 'reference' ? 4 : BYTES[stored];
   const base = baseLayout(shape, 8 * Math.floor(device.maxTensorBytes / (8 * shape.width * numberBytes)));
-  const trained = tuning === 'full' ? base : loraLayout(shape, lora.rank);
+  const trained = [
+    ...(tuning === 'full' ? base : loraLayout(shape, lora.rank)),
+    ...(settings.critic ? criticLayout(shape) : []),
+  ];
   const limit = `and a buffer holds ${mib(device.maxTensorBytes)}`;
   if (4 * countOf(trained) > device.maxTensorBytes) {
     const remedy = tuning === 'full' ? 'Set tuning=lora.' : 'Lower lora.rank or choose a smaller model.';

@@ -97,6 +97,7 @@ function assemble(shape: Shape, weights: Map<string, Matrix>, { lora }: Settings
     }),
     finalNorm: matrix('finalNorm').tensor,
     head: table(shape.tied ? 'embedding' : 'head'),
+    critic: weights.has('critic') ? { weight: matrix('critic'), bias: optional('critic.bias') } : undefined,
     angles: rotaryAngles(shape, positions),
   };
 }
@@ -125,7 +126,9 @@ export async function loadPolicy(
       plan(format) {
         plan = planMemory(shape, format, settings, options.episodes, backend);
         initial =
-          settings.tuning === 'full' ? new Float32Array(countOf(plan.base)) : freshAdapter(plan.trained, settings.seed);
+          settings.tuning === 'full'
+            ? new Float32Array(countOf(plan.trained))
+            : freshAdapter(plan.trained, settings.seed);
         return plan.base;
       },
       async receive(spec, pieces) {

@@ -20,6 +20,7 @@ export interface Transformer {
   blocks: Block[];
   finalNorm: tf.Tensor;
   head: Table;
+  critic?: Linear;
   /** [positions, cosines then sines] */
   angles: tf.Tensor;
 }

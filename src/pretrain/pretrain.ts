@@ -1,5 +1,6 @@
 /** Makes a small model from a seed: a tokenizer, then every weight, by imitating a corpus. No conversation is seen twice. */
 import { createChatFormat } from '../chat';
+import { exampleOf } from '../chat/example';
 import type { RunConfig } from '../core/config';
 import type { Corpus } from '../core/corpus';
 import { InputError } from '../core/errors';
@@ -12,7 +13,7 @@ import { loadPolicy } from '../model/policy';
 import { imitation } from '../rl/losses';
 import { mean, sum } from '../rl/statistics';
 import type { Backend } from '../tensor/backend';
-import { exampleOf, tokenizerFor } from './examples';
+import { tokenizerFor } from './examples';
 import { describeModel, initialWeights, type ModelFiles, modelFiles, placesOf, sourceOf } from './model-files';
 import { update } from './muon';
 import type { Recipe } from './recipe';

@@ -2,14 +2,22 @@
 import type { Task } from '../core/environment';
 import type { Json } from '../core/json';
 import { derive, shuffled } from '../core/seed';
+import type { Group } from '../core/trajectory';
+import { mean } from './statistics';
 
 export interface Curriculum {
   next(count: number): Task[];
+  /** Hears how the tasks went. */
+  observe(groups: readonly Group[]): void;
   /** Given back to the constructor, this goes on from the same place. */
   state(): Json;
 }
 
 export type CurriculumFactory = (tasks: readonly Task[], seed: number, state?: Json) => Curriculum;
+
+export function passRate({ trajectories }: Group): number {
+  return mean(trajectories.map(({ outcome }) => Number(outcome.success)));
+}
 
 /** Every task once in a random order, then all of them again in another. */
 export const uniform: CurriculumFactory = (tasks, seed, state) => {
@@ -21,5 +29,5 @@ export const uniform: CurriculumFactory = (tasks, seed, state) => {
     dealt++;
     return order[place];
   }
-  return { next: (count) => Array.from({ length: count }, deal), state: () => dealt };
+  return { next: (count) => Array.from({ length: count }, deal), observe() {}, state: () => dealt };
 };

@@ -7,5 +7,6 @@ export const grpo: Method = {
   epochs: 1,
   clip: [0.8, 1.2],
   advantages: (groups) => byOutcome(groups, standardised),
-  loss: ({ logprobs }, targets) => trajectoryMean(clippedSurrogate(logprobs, targets), targets),
+  loss: clippedSurrogate,
+  average: trajectoryMean,
 };

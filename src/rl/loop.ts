@@ -10,5 +10,6 @@ export const loop: Method = {
   epochs: 2,
   clip: [1 / 1.1, 1.1],
   advantages: (groups) => byOutcome(groups, (rewards) => leaveOneOut(rewards).map(dropSmall)),
-  loss: ({ logprobs }, targets) => trajectoryMean(clippedSurrogate(logprobs, targets), targets),
+  loss: clippedSurrogate,
+  average: trajectoryMean,
 };

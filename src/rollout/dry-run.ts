@@ -1,6 +1,6 @@
 /** Episodes without a model: turns that a person typed, and the check that an environment is sound. */
 import type { ChatFormat } from '../core/chat';
-import { type Environment, type Message, type Outcome, SPLITS, type Task } from '../core/environment';
+import { type Environment, type Message, type Opening, type Outcome, SPLITS, type Task } from '../core/environment';
 
 export interface CheckResult {
   tasks: number;
@@ -10,7 +10,12 @@ export interface CheckResult {
   idleSolved: number;
 }
 
-async function succeeds(environment: Environment, task: Task, actions: readonly Message[]): Promise<boolean> {
+export async function openingOf(environment: Environment, task: Task): Promise<Opening> {
+  const episode = await environment.open(task);
+  return episode.start().finally(() => episode.finish());
+}
+
+export async function succeeds(environment: Environment, task: Task, actions: readonly Message[]): Promise<boolean> {
   const episode = await environment.open(task);
   await episode.start();
   for (const action of actions) if ((await episode.step(action)).done) break;

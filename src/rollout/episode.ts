@@ -3,6 +3,7 @@ import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Environment, Episode, Message, Outcome, Task, ToolSchema } from '../core/environment';
 import { messageOf } from '../core/errors';
+import type { Json } from '../core/json';
 import type { Completion, SampleRequest } from '../core/policy';
 import type { EpisodeJob, Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
 
@@ -10,6 +11,8 @@ export interface World {
   environment: Environment;
   chat: ChatFormat;
   limits: RunConfig['rollout'];
+  /** Each turn earns the progress that it made. */
+  payTurns?: boolean;
 }
 
 /** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. An `action` need not be parsed. */
@@ -50,6 +53,12 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
   let tokens: Int32Array = new Int32Array();
   let context = chat.begin(opening, tools);
   let version = 0;
+  const progress = async (): Promise<number> => {
+    if (!world.payTurns) return 0;
+    if (!episode.progress) throw new Error('The environment cannot grade a turn. Set reward.mode to outcome or checks');
+    return episode.progress();
+  };
+  let reached = await progress();
   let stop: StopReason = 'context';
   while (context.length < limits.maxTokens) {
     const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools);
@@ -58,12 +67,18 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
       break;
     }
     const cut = turn.stop === 'length';
-    const result = await episode.step(turn.action ?? chat.parse(turn.tokens, tools));
+    const action = turn.action ?? chat.parse(turn.tokens, tools);
+    const result = await episode.step(action);
     const failed = result.reply.some((message) => message.isError);
-    turns.push({ start: context.length, logprobs: turn.logprobs, entropies: turn.entropies, cut, failed });
     tokens = joined(context, turn.tokens);
     version = turn.version;
     const reply = fitted(result.reply, tokens.length, world);
+    const observation = reply.map(({ content }) => content).join('\n');
+    const before = reached;
+    reached = await progress();
+    const { logprobs, entropies } = turn;
+    const paid = world.payTurns && { reward: reached - before };
+    turns.push({ start: context.length, logprobs, entropies, cut, failed, action, observation, ...paid });
     messages.push(
       { role: 'assistant', content: chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
       ...reply,
@@ -78,10 +93,10 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
 }
 
 /** A mistake by the model is an observation, but anything thrown is a fault: it must not look like a reward of zero. */
-export async function attempt(task: Task, world: World, act: Actor): Promise<Rollout> {
+export async function attempt(task: Task, world: World, act: Actor, carry?: Json): Promise<Rollout> {
   let episode: Episode | undefined;
   try {
-    episode = await world.environment.open(task);
+    episode = await world.environment.open(task, carry);
     return await play(task, episode, world, act);
   } catch (error) {
     await episode?.finish().catch(() => {}); // so that it lets go of what it holds, such as a shell
@@ -94,7 +109,12 @@ export function rollOut(
   world: World,
   sample: (request: SampleRequest) => Promise<Completion>,
 ): Promise<Rollout> {
-  const { task, key, temperature } = job;
+  const { task, key, temperature, carry } = job;
   const { stopTokens } = world.chat;
-  return attempt(task, world, (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens }));
+  return attempt(
+    task,
+    world,
+    (tokens, maxTokens) => sample({ tokens, maxTokens, temperature, key, stopTokens }),
+    carry,
+  );
 }

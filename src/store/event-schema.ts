@@ -19,6 +19,9 @@ const trace = z.object({
   advantages: z.array(number),
   logprobs: z.array(number),
   updated: z.array(number).optional(),
+  scores: z.array(number).optional(),
+  plainAdvantage: number.optional(),
+  edges: z.array(count).optional(),
 });
 const transcript = z.object({
   task: text,
@@ -31,6 +34,8 @@ const transcript = z.object({
   trace: trace.optional(),
 });
 
+const skill = z.object({ name: text, code: text, instructions: z.array(text) });
+
 const kind = <Name extends string>(event: Name, shape: z.ZodRawShape): z.ZodObject =>
   z.object({ event: z.literal(event), ...shape });
 
@@ -39,7 +44,13 @@ const eventSchema = z.discriminatedUnion('event', [
   kind('warm-start', { demonstrations: count, losses: z.array(number), seconds: number }),
   kind('step', { step: count, seconds: number, metrics }),
   kind('eval', { step: count, split, tasks: count, success: number, interval: z.tuple([number, number]), metrics }),
-  kind('episodes', { step: count, split, episodes: z.array(transcript), vocabulary: z.record(text, text).optional() }),
+  kind('episodes', {
+    step: count,
+    split,
+    episodes: z.array(transcript),
+    vocabulary: z.record(text, text).optional(),
+    skills: z.array(skill).optional(),
+  }),
   kind('warning', { step: count, code: text, message: text }),
   kind('done', { step: count, seconds: number, weightsSha256: text, bestStep: count.optional() }),
 ]);

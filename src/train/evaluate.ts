@@ -2,7 +2,9 @@ import { episodesAtOnce, type RunConfig } from '../core/config';
 import type { Split, Task } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { ProgressEvent, RunEvent } from '../core/events';
+import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
+import { retrievalFrom } from '../core/skills';
 import { graded, isFault, type Rollout, type Simulator } from '../core/trajectory';
 import { wilsonInterval } from '../rl/statistics';
 import { episodeMetrics, goalCompletion, transcripts } from './metrics';
@@ -23,13 +25,14 @@ export async function* evaluate(
   config: RunConfig,
   simulator: Simulator,
   split: Split,
-  step: number,
+  { step, loop }: Pick<Checkpoint, 'step' | 'loop'>,
   signal: AbortSignal,
 ): AsyncGenerator<ProgressEvent, RunEvent[]> {
   const { devTasks, testTasks, temperature } = config.eval;
   const whole = await tasksOf(simulator, split);
   const tasks = whole.slice(0, split === 'dev' ? devTasks : testTasks);
-  const jobs = tasks.map((task) => ({ task, key: derive(config.seed, 'eval', task.id), temperature }));
+  const carry = retrievalFrom(loop);
+  const jobs = tasks.map((task) => ({ task, key: derive(config.seed, 'eval', task.id), temperature, carry }));
   const rollouts: Rollout[] = [];
   while (rollouts.length < jobs.length) {
     yield { event: 'progress', phase: 'eval', detail: split, done: rollouts.length, total: jobs.length };

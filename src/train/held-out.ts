@@ -2,6 +2,7 @@
 import type { RunConfig } from '../core/config';
 import type { Split } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';
+import type { Checkpoint } from '../core/run-store';
 import { evaluate } from './evaluate';
 import type { Parts } from './parts';
 
@@ -33,17 +34,19 @@ export class HeldOut {
     return bestStepIn(this.done);
   }
 
-  async *evaluateIfDue(step: number, signal: AbortSignal): AsyncGenerator<RunEvent> {
+  async *evaluateIfDue(checkpoint: Checkpoint, signal: AbortSignal): AsyncGenerator<RunEvent> {
     const { config, parts } = this;
+    const { step } = checkpoint;
     for (const split of this.splits) {
       const due = step === 0 || step === config.steps || (split === 'dev' && step % config.eval.every === 0);
       if (!due || this.done.some((event) => event.step === step && event.split === split)) continue;
       if ((await parts.simulator.tasks(split)).length === 0) {
         const message = `No task falls in the ${split} split, so it is not evaluated. Give more data.`;
-        if (step === 0) yield { event: 'warning', step, code: 'empty-split', message };
+        const warning: RunEvent = { event: 'warning', step, code: 'empty-split', message };
+        if (step === 0) yield await parts.store.append([warning]).then(() => warning);
         continue;
       }
-      const events = yield* evaluate(config, parts.simulator, split, step, signal);
+      const events = yield* evaluate(config, parts.simulator, split, checkpoint, signal);
       await parts.store.append(events);
       this.done.push(...evalsIn(events));
       yield* events;

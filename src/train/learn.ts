@@ -1,12 +1,14 @@
 /** From one step's graded groups to new weights. */
 import * as tf from '@tensorflow/tfjs';
-import type { RunConfig } from '../core/config';
+import { maxSampled, type RunConfig } from '../core/config';
 import type { Metrics } from '../core/events';
 import type { Loss, Sequence, TokenScores, Update } from '../core/policy';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
-import { klEstimate, trajectoryMean } from '../rl/losses';
-import type { Clip, Method } from '../rl/method';
-import { mean } from '../rl/statistics';
+import { klEstimate } from '../rl/losses';
+import { type Method, NO_CLIP, type Targets } from '../rl/method';
+import { mean, sum } from '../rl/statistics';
+import { returnsOf, spread } from '../rl/turns';
+import { type Judgement, judge } from './judgement';
 import type { Parts } from './parts';
 import { scoreAtStart } from './reference';
 
@@ -15,25 +17,35 @@ interface Example extends Sequence {
   advantages: Float32Array;
   /** Only with a KL term. */
   referenceLogprobs?: number[];
+  /** Only with a critic. */
+  oldValues?: Float32Array;
+  returns?: Float32Array;
 }
 
-/** The widest range that f32 holds. */
-const NO_CLIP: Clip = [0, 3e38];
+/** What every micro-batch of an update has in common. */
+type Whole = Pick<Targets, 'trajectories' | 'tokens' | 'maxLength' | 'clip'>;
 
 const hasSignal = ({ advantages }: Example): boolean => advantages.some((advantage) => advantage !== 0);
 
-function lossOn(examples: readonly Example[], trajectories: number, method: Method, clip: Clip, kl: number): Loss {
-  return (logprobs, members) => {
-    const column = (pick: (example: Example) => number[]): tf.Tensor1D =>
-      tf.tensor1d(members.flatMap((i) => pick(examples[i])));
-    const oldLogprobs = column((example) => example.oldLogprobs);
-    const advantages = column((example) => [...example.advantages]);
-    const lengths = column(({ targets }) => Array(targets.length).fill(targets.length));
-    const targets = { oldLogprobs, advantages, lengths, trajectories, clip };
-    const loss = method.loss({ logprobs }, targets);
-    if (kl === 0) return loss;
-    const reference = column((example) => example.referenceLogprobs as number[]);
-    return loss.add(trajectoryMean(klEstimate(logprobs, reference), targets).mul(kl));
+function lossOn(examples: readonly Example[], whole: Whole, method: Method, kl: number): Loss {
+  return (logprobs, members, values) => {
+    const column = (pick: (example: Example) => ArrayLike<number> | undefined): tf.Tensor1D =>
+      tf.tensor1d(members.flatMap((i) => Array.from(pick(examples[i]) ?? [])));
+    const targets: Targets = {
+      ...whole,
+      oldLogprobs: column((example) => example.oldLogprobs),
+      advantages: column((example) => example.advantages),
+      lengths: column(({ targets }) => Array(targets.length).fill(targets.length)),
+      sizes: members.map((i) => examples[i].targets.length),
+      ...(values && {
+        oldValues: column((example) => example.oldValues),
+        returns: column((example) => example.returns),
+      }),
+    };
+    const perToken = method.loss({ logprobs, values }, targets);
+    if (kl === 0) return method.average(perToken, targets);
+    const reference = column((example) => example.referenceLogprobs);
+    return method.average(perToken.add(klEstimate(logprobs, reference).mul(kl)), targets);
   };
 }
 
@@ -56,29 +68,41 @@ async function addReference(examples: Example[], scores: Promise<TokenScores[]>)
   return mean(gaps.map((gap) => Math.exp(gap) - gap - 1));
 }
 
+/** The mean squared gap between what the critic expected and what came, before the update. */
+function criticError(examples: readonly Example[]): number {
+  return mean(
+    examples.flatMap(({ oldValues = [], returns = [] }) =>
+      Array.from(returns, (came, t) => (came - oldValues[t]) ** 2),
+    ),
+  );
+}
+
 export async function learn(
   config: RunConfig,
-  parts: Pick<Parts, 'learner' | 'method' | 'store'>,
+  parts: Pick<Parts, 'learner' | 'method' | 'stepCredit' | 'teacher' | 'store'>,
   groups: readonly Group[],
   step: number,
   signal: AbortSignal,
-): Promise<{ metrics: Metrics; advantages: Float32Array[][] }> {
+): Promise<Judgement & { metrics: Metrics }> {
   const { learner, method } = parts;
   const clip = config.clip ? method.clip : NO_CLIP;
   const { temperature } = config.rollout;
   const learningRate = config.optimizer.learningRate * Math.min(1, step / Math.max(1, config.optimizer.warmupSteps));
-  const advantages = method.advantages(groups);
-  const examples: Example[][] = advantages.map((ofGroup, g) =>
+  const judgement = await judge(config, parts, groups, signal);
+  const values = method.needs === 'values' ? judgement.scores : undefined;
+  const examples: Example[][] = judgement.advantages.map((ofGroup, g) =>
     groups[g].trajectories.map((trajectory, t) => ({
       ...sequenceOf(trajectory),
       oldLogprobs: sampledLogprobs(trajectory),
       advantages: ofGroup[t],
+      ...(values && { oldValues: values[g][t], returns: spread(trajectory, returnsOf(trajectory)) }),
     })),
   );
   const all = examples.flat();
   const kl = config.kl > 0 ? await addReference(all, scoreAtStart(parts, all, temperature, signal)) : undefined;
-  // Without a KL term, a trajectory with no advantage has no gradient and is never computed. It still counts in the divisor.
-  const hasGradient = (example: Example): boolean => config.kl > 0 || hasSignal(example);
+  // Without a KL term or a critic, a trajectory with no advantage has no gradient and is never computed. It still counts in the divisor.
+  const hasGradient = (example: Example): boolean =>
+    example.targets.length > 0 && (config.kl > 0 || values !== undefined || hasSignal(example));
   const useful = examples.filter((group) => group.some(hasGradient));
   const count = Math.min(config.minibatches, useful.length);
   const minibatches = Array.from({ length: count }, (_, b) =>
@@ -87,7 +111,8 @@ export async function learn(
       .flat()
       .filter(hasGradient),
   );
-  const trajectories = all.length / count;
+  const tokens = sum(all.map(({ targets }) => targets.length));
+  const whole = { trajectories: all.length / count, tokens: tokens / count, maxLength: maxSampled(config), clip };
 
   const passes: (Update & { loss: number; tokens: ReturnType<typeof movements> })[] = [];
   for (let epoch = 0; epoch < (config.epochs ?? method.epochs); epoch++) {
@@ -95,7 +120,7 @@ export async function learn(
       const { loss, scores } = await learner.accumulate(
         batch,
         temperature,
-        lossOn(batch, trajectories, method, clip, config.kl),
+        lossOn(batch, whole, method, config.kl),
         signal,
       );
       passes.push({ loss, tokens: movements(batch, scores), ...(await learner.apply(learningRate)) });
@@ -113,6 +138,7 @@ export async function learn(
   );
   const metrics = {
     ...(kl !== undefined && { kl }),
+    ...(values && { 'critic/error': criticError(all) }),
     loss: mean(applied.map(({ loss }) => loss)),
     grad_norm: mean(applied.map(({ gradNorm }) => gradNorm)),
     learning_rate: learningRate,
@@ -122,5 +148,5 @@ export async function learn(
     trained_trajectories: all.filter(hasSignal).length,
     skipped_updates: passes.length - applied.length,
   };
-  return { metrics, advantages };
+  return { ...judgement, metrics };
 }

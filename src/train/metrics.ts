@@ -2,7 +2,7 @@
 import type { Task } from '../core/environment';
 import type { Metrics, Transcript } from '../core/events';
 import { type Fault, type Group, sampledLogprobs, type Trajectory } from '../core/trajectory';
-import { allEqual, mean, standardDeviation } from '../rl/statistics';
+import { allEqual, mean, standardDeviation, sum } from '../rl/statistics';
 
 function share<T>(items: readonly T[], holds: (item: T) => boolean): number {
   return mean(items.map((item) => Number(holds(item))));
@@ -35,7 +35,10 @@ export function episodeMetrics(trajectories: readonly Trajectory[], faults: read
 export function groupMetrics(groups: readonly Group[]): Metrics {
   const rewards = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.reward));
   const passed = groups.map(({ trajectories }) => share(trajectories, ({ outcome }) => outcome.success));
+  const all = groups.flatMap(({ trajectories }) => trajectories);
   return {
+    episodes: all.length,
+    num_tokens: sum(all.map(({ tokens }) => tokens.length)),
     reward_std: mean(rewards.map(standardDeviation)),
     frac_reward_zero_std: share(rewards, allEqual),
     'groups/all_good': share(passed, (part) => part === 1),

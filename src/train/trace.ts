@@ -1,8 +1,11 @@
 /** A step's episodes as they are stored: each with its tokens, and with what the update did to them. */
 import type { RunConfig } from '../core/config';
 import type { EpisodesEvent, Metrics, Transcript } from '../core/events';
+import type { Skill } from '../core/skills';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
+import { edgesOf } from '../rl/salt';
 import { sum } from '../rl/statistics';
+import type { Judgement } from './judgement';
 import { transcripts } from './metrics';
 import type { Parts } from './parts';
 
@@ -11,7 +14,8 @@ interface Learnt {
   groups: readonly Group[];
   /** The same groups, with the rewards that they were trained on. */
   rewarded: readonly Group[];
-  advantages: Float32Array[][];
+  judgement: Judgement;
+  skills?: Skill[];
 }
 
 /** Three decimals keep a stored step small. Adding zero turns −0 into 0. */
@@ -28,9 +32,11 @@ function groupsToScore(advantages: Float32Array[][], count: number): number[] {
 export async function traceStep(
   config: RunConfig,
   { learner, simulator }: Pick<Parts, 'learner' | 'simulator'>,
-  { step, groups, rewarded, advantages }: Learnt,
+  { step, groups, rewarded, judgement, skills }: Learnt,
   signal: AbortSignal,
 ): Promise<EpisodesEvent> {
+  const { advantages, plain } = judgement;
+  const edges = groups.map(({ trajectories }) => edgesOf(trajectories));
   const scored = groupsToScore(advantages, config.tracedGroups).flatMap((g) => groups[g].trajectories);
   const scores = await learner.score(scored.map(sequenceOf), config.rollout.temperature, signal);
   const updated = new Map(scored.map((trajectory, i) => [trajectory, rounded(scores[i].logprobs)]));
@@ -46,6 +52,9 @@ export async function traceStep(
         advantages: rounded(advantages[group][t]),
         logprobs: rounded(sampledLogprobs(trajectory)),
         updated: updated.get(trajectory),
+        scores: judgement.scores && rounded(judgement.scores[group][t]),
+        plainAdvantage: plain && rounded(plain[group][t])[0],
+        edges: edges[group][t],
       };
       return { ...transcript, trace };
     }),
@@ -53,7 +62,7 @@ export async function traceStep(
   const ids = [...new Set(episodes.flatMap(({ trace }) => trace?.tokens ?? []))];
   const texts = await simulator.spell(ids);
   const vocabulary = Object.fromEntries(ids.map((id, i) => [id, texts[i]]));
-  return { event: 'episodes', step, split: 'train', episodes, vocabulary };
+  return { event: 'episodes', step, split: 'train', episodes, vocabulary, skills };
 }
 
 /** How much of the episodes is the model's own, and how much of the update's effect fell on a tenth of those tokens. */

@@ -1,33 +1,36 @@
 /** The one training loop. The page and the command line both run this. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import type { RunConfig } from '../core/config';
-import type { Task } from '../core/environment';
+import { maxSampled, type RunConfig } from '../core/config';
 import type { RunEvent } from '../core/events';
+import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
-import { type Fault, type Group, graded, isFault, type Simulator } from '../core/trajectory';
+import type { Skill } from '../core/skills';
+import type { Trajectory } from '../core/trajectory';
 import { rewardsToLearn } from '../rl/rewards';
+import { withNewSkills } from '../rl/skill-library';
 import { Diagnosis } from './diagnosis';
-import { tasksOf } from './evaluate';
 import { HeldOut } from './held-out';
 import { spacedSteps } from './kept-steps';
 import { learn } from './learn';
 import { episodeMetrics, groupMetrics, secondsSince } from './metrics';
 import type { Parts } from './parts';
+import { rollStep } from './roll';
 import { tokenMetrics, traceStep } from './trace';
+import { trainingTasks } from './training-tasks';
 import { warmStart } from './warm-start';
 import { stepWarnings } from './warnings';
 
 /** Goes on from the store's last checkpoint, if it has one. Aborting loses only the step under way. */
 export async function* train(config: RunConfig, parts: Parts, signal: AbortSignal): AsyncGenerator<RunEvent> {
-  const { simulator, learner, store } = parts;
+  const { simulator, learner, method, store } = parts;
   const began = performance.now();
-  const tasks = await tasksOf(simulator, 'train');
+  const tasks = await trainingTasks(config, simulator);
   const heldOut = await HeldOut.open(config, parts);
   const diagnosis = new Diagnosis();
   diagnosis.hear(await store.outline());
-  async function* review(step: number): AsyncGenerator<RunEvent> {
-    yield* heldOut.evaluateIfDue(step, signal);
+  async function* review(at: Checkpoint): AsyncGenerator<RunEvent> {
+    yield* heldOut.evaluateIfDue(at, signal);
     const warnings = diagnosis.warnings(heldOut.done);
     if (warnings.length > 0) await store.append(warnings);
     yield* warnings;
@@ -35,36 +38,39 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   const resumedFrom = (await store.steps()).at(-1);
   yield { event: 'start', ...parts.about, resumedFrom };
 
-  let checkpoint = resumedFrom === undefined ? undefined : await store.checkpoint(resumedFrom);
+  let checkpoint: Checkpoint | undefined = resumedFrom === undefined ? undefined : await store.checkpoint(resumedFrom);
   if (checkpoint) learner.restore(checkpoint.learner);
   else {
     const events = yield* warmStart(config, parts, tasks, signal);
-    checkpoint = { step: 0, learner: await learner.snapshot(), loop: {} };
+    checkpoint = { step: 0, learner: await learner.snapshot(), loop: method.chained ? { skills: [] } : {} };
     await store.commit(checkpoint, events, []);
     yield* events;
   }
   const curriculum = parts.curriculum(tasks, config.seed, checkpoint.loop.curriculum);
   let idleSteps = Number(checkpoint.loop.idleSteps ?? 0);
-  yield* review(checkpoint.step);
+  let skills = checkpoint.loop.skills as Skill[] | undefined;
+  const rewardOf = (each: Trajectory): number => method.reward?.(each, maxSampled(config)) ?? each.outcome.reward;
+  yield* review(checkpoint);
 
   for (let step: number = checkpoint.step + 1; step <= config.steps; step++) {
     const stepBegan = performance.now();
     const progress = { event: 'progress', done: step - 1, total: config.steps } as const;
     yield { ...progress, phase: 'rollout' };
-    const { groups, faults } = await rollGroups(config, simulator, curriculum.next(config.tasksPerStep), step, signal);
+    const { played, groups, faults } = await rollStep(config, parts, { curriculum, tasks, step }, signal);
+    skills &&= withNewSkills(skills, played);
 
     const passed = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.success));
     yield { ...progress, phase: 'learn', passed };
-    const rewarded = rewardsToLearn(groups, config.reward, derive(config.seed, 'shuffle', step));
-    const { metrics: learned, advantages } = await learn(config, parts, rewarded, step, signal);
+    const rewarded = rewardsToLearn(groups, config.reward, derive(config.seed, 'shuffle', step), rewardOf);
+    const { metrics: learned, ...judgement } = await learn(config, parts, rewarded, step, signal);
     idleSteps = learned.trained_trajectories > 0 ? 0 : idleSteps + 1;
 
     yield { ...progress, phase: 'sync', passed };
-    const episodes = await traceStep(config, parts, { step, groups, rewarded, advantages }, signal);
-    const trajectories = groups.flatMap((group) => group.trajectories);
+    const episodes = await traceStep(config, parts, { step, groups, rewarded, judgement, skills }, signal);
+    const trajectories = played.flatMap((group) => group.trajectories);
     const metrics = {
       ...episodeMetrics(trajectories, faults),
-      ...groupMetrics(groups),
+      ...groupMetrics(played),
       ...tokenMetrics(episodes),
       ...learned,
     };
@@ -73,12 +79,13 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
       episodes,
       ...stepWarnings(step, metrics, faults, idleSteps),
     ];
-    checkpoint = { step, learner: await learner.snapshot(), loop: { curriculum: curriculum.state(), idleSteps } };
+    const loop = { curriculum: curriculum.state(), idleSteps, ...(skills && { skills }) };
+    checkpoint = { step, learner: await learner.snapshot(), loop };
     const keep = [0, heldOut.bestStep ?? 0, step - 1, ...spacedSteps(step, config.keptCheckpoints)];
     await store.commit(checkpoint, events, keep);
     diagnosis.hear(events);
     yield* events;
-    yield* review(step);
+    yield* review(checkpoint);
   }
 
   const { buffer, byteOffset, byteLength } = checkpoint.learner.weights;
@@ -90,23 +97,4 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     weightsSha256,
     bestStep: heldOut.bestStep,
   };
-}
-
-/** `groupSize` attempts at each task. Faults are set aside, so that no baseline or divisor counts them. */
-async function rollGroups(
-  { groupSize, seed, rollout }: RunConfig,
-  simulator: Simulator,
-  tasks: readonly Task[],
-  step: number,
-  signal: AbortSignal,
-): Promise<{ groups: Group[]; faults: Fault[] }> {
-  const jobs = tasks
-    .flatMap((task) => Array<Task>(groupSize).fill(task))
-    .map((task, index) => ({ task, key: derive(seed, 'rollout', step, index), temperature: rollout.temperature }));
-  const rollouts = await simulator.roll(jobs, signal);
-  const groups = tasks.map((task, index) => ({
-    task,
-    trajectories: graded(rollouts.slice(index * groupSize, (index + 1) * groupSize)),
-  }));
-  return { groups: groups.filter((group) => group.trajectories.length > 0), faults: rollouts.filter(isFault) };
 }

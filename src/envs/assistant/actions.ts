@@ -8,20 +8,33 @@ import { APPS } from './apps';
 import { NOW } from './calendar';
 import { callApi } from './dispatch';
 import { apisOf, toolSchema } from './docs';
+import { prelude, type Shelf } from './skills';
 
 const NO_OUTPUT = 'ok';
 
-/** `onCall` hears of each call before it is made. */
-export function shellOf(session: Session, onCall?: (app: string, api: string, args: unknown) => void): Promise<Shell> {
+/** `onCall` hears of each call before it is made. If it returns true, the call was meant for it alone. */
+export function shellOf(
+  session: Session,
+  onCall?: (app: string, api: string, args: unknown) => boolean,
+): Promise<Shell> {
   return openShell({
     apis: Object.fromEntries(APPS.map((app) => [app.name, apisOf(app, session).map(({ name }) => name)])),
     call(app, api, args): Json | undefined {
-      onCall?.(app, api, args);
-      return callApi(session, app, api, args);
+      return onCall?.(app, api, args) ? undefined : callApi(session, app, api, args);
     },
     now: NOW,
     seed: derive(session.world.seed, 'shell'),
   });
+}
+
+/** With the shelf's skills defined, and their calls heard. */
+export async function shellWithSkills(session: Session, shelf: Shelf): Promise<Shell> {
+  const shell = await shellOf(session, (app, _api, args) => {
+    if (app === shelf.channel) shelf.ran.push((args as { place: number }).place);
+    return app === shelf.channel;
+  });
+  if (shelf.given > 0) await shell.run(prelude(shelf));
+  return shell;
 }
 
 export async function runCode(code: string, session: Session, shell: Shell): Promise<Reply> {

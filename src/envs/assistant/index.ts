@@ -17,20 +17,10 @@ export interface AssistantOptions {
   briefing: boolean;
   /** Whether collateral damage costs the reward. It does, unless this is false. */
   collateral?: boolean;
+  /** Whether parameters' names differ from task to task. They do, unless this is `fixed`. */
+  naming?: 'varied' | 'fixed';
 }
 
-export function assistantEnvironment({
-  deployment,
-  scenarios,
-  actions,
-  briefing,
-  collateral,
-}: AssistantOptions): Environment {
-  return environmentOf({
-    deployment: DEPLOYMENTS[deployment],
-    scenarios: SCENARIOS[scenarios],
-    actions,
-    briefing,
-    collateral,
-  });
+export function assistantEnvironment({ deployment, scenarios, ...others }: AssistantOptions): Environment {
+  return environmentOf({ ...others, deployment: DEPLOYMENTS[deployment], scenarios: SCENARIOS[scenarios] });
 }

@@ -124,6 +124,7 @@ export class Review {
       reward: Number(collateral ? success : reached),
       success,
       checks: [...this.goals, checkOf(NO_DAMAGE, damage && describeChange(damage))],
+      progress: damage && collateral ? 0 : passed / this.goals.length,
       changes: changesOf(this.world).map(spellOutChange),
       metrics: {
         'behaviour/collateral_damage': Number(damage !== undefined),

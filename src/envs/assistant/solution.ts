@@ -1,6 +1,7 @@
 /** Reference solutions: read the docs, log in if need be, act, complete. */
 import type { Message, ToolCall } from '../../core/environment';
 import { isJsonObject } from '../../core/json';
+import type { Skill } from '../../core/skills';
 import { shellOf } from './actions';
 import { APPS } from './apps';
 import { startSession } from './attempt';
@@ -8,7 +9,7 @@ import type { Deployment } from './deployment';
 import { toolName } from './docs';
 import { appsWithLogin } from './login';
 import { nameOf } from './parameters';
-import { ALL_PAGES, COMPLETE, plannedApis, readDocs, statementsOf } from './program';
+import { ALL_PAGES, asFunction, type Beliefs, COMPLETE, plannedApis, readDocs, statementsOf } from './program';
 import { SCENARIOS, scenarioNamed } from './scenarios';
 import type { TaskData } from './tasks';
 
@@ -20,13 +21,13 @@ function loginsFor(program: string): string[] {
   ];
 }
 
-function turnsOf(task: TaskData, { rules, lacks }: Deployment): string[] {
-  const scenario = scenarioNamed(task.scenario);
-  const program = statementsOf(scenario, task.values, {
-    rules,
-    has: (api) => !lacks.includes(api),
-    nameOf: (api, declared) => nameOf(api, declared, task.naming),
-  }).join('\n');
+function truthAbout(task: TaskData, { rules, lacks }: Deployment): Beliefs {
+  return { rules, has: (api) => !lacks.includes(api), nameOf: (api, declared) => nameOf(api, declared, task.naming) };
+}
+
+function turnsOf(task: TaskData, deployment: Deployment): string[] {
+  const [scenario, { rules }] = [scenarioNamed(task.scenario), deployment];
+  const program = statementsOf(scenario, task.values, truthAbout(task, deployment)).join('\n');
   const logins = scenario.loggedOut ? loginsFor(program) : [];
   const helpers = program.includes('allPages(') ? [ALL_PAGES] : [];
   // Outside the core a program relies on what the APIs return, which only the full docs say.
@@ -38,8 +39,24 @@ function turnsOf(task: TaskData, { rules, lacks }: Deployment): string[] {
   ];
 }
 
-export function solveInCode(task: TaskData, deployment: Deployment): Message[] {
-  return turnsOf(task, deployment).map((content) => ({ role: 'assistant', content }));
+/** A core task as a function. An offered skill is tried first, and rewritten if its parameters' names are not this task's. */
+function turnsWithSkills(task: TaskData, deployment: Deployment, offered: readonly Skill[]): string[] {
+  const [scenario, [docs]] = [scenarioNamed(task.scenario), turnsOf(task, deployment)];
+  const whole = asFunction(scenario, task.values, truthAbout(task, deployment));
+  const end = whole.lastIndexOf('\n}\n') + 2;
+  const [definition, calls] = [whole.slice(0, end), whole.slice(end + 1)];
+  const skill = offered.find(({ name }) => calls.startsWith(`${name}(`));
+  if (skill?.code === definition) return [calls, COMPLETE];
+  return [...(skill ? [calls] : []), docs, whole, COMPLETE];
+}
+
+/** `offered` is given where the episode keeps skills. */
+export function solveInCode(task: TaskData, deployment: Deployment, offered?: readonly Skill[]): Message[] {
+  const skilled = offered && SCENARIOS.core.includes(scenarioNamed(task.scenario));
+  return (skilled ? turnsWithSkills(task, deployment, offered) : turnsOf(task, deployment)).map((content) => ({
+    role: 'assistant',
+    content,
+  }));
 }
 
 /** The calls that the code makes, one a turn, since some chat templates can write no more. */
@@ -47,6 +64,7 @@ export async function solveWithTools(task: TaskData, deployment: Deployment): Pr
   const calls: ToolCall[] = [];
   const shell = await shellOf(startSession(task, deployment), (app, api, args) => {
     calls.push({ name: toolName(app, api), arguments: isJsonObject(args) ? args : {} });
+    return false;
   });
   try {
     for (const code of turnsOf(task, deployment)) {

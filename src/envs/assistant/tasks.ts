@@ -78,3 +78,11 @@ export function splitTasks(scenarios: readonly Scenario[], split: Split): Assist
     .slice(0, sets)
     .flat();
 }
+
+/** A task of a training scenario that belongs to no split. */
+export function freshTask(scenarios: readonly Scenario[], key: number): AssistantTask {
+  const dice = new Dice(key);
+  const scenario = dice.at('scenario').pick(scenarios.filter(({ challenge }) => !challenge));
+  const set = `${scenario.name}/synthetic`;
+  return { id: `${set}/${key}`, scenario: set, data: drawTask(scenario, dice.at('task'), new Set()) };
+}

@@ -3,6 +3,7 @@ import type { Outcome } from '../../core/environment';
 import { answerIn, contains, exactMatch, NO_ANSWER, tokenF1 } from './answers';
 
 export interface Attempt {
+  question: string;
   answers: string[];
   searches: number;
   /** Each passage as the agent saw it. */
@@ -18,7 +19,7 @@ function verdict(finalTurn: string | undefined, accepted: readonly string[]): st
   return `${answer === '' ? 'The answer is empty' : `Answered "${answer}"`}; expected ${expected}.`;
 }
 
-export function grade({ answers, searches, retrieved, finalTurn }: Attempt): Outcome {
+export function grade({ question, answers, searches, retrieved, finalTurn }: Attempt): Outcome {
   const answerable = answers.length > 0;
   const accepted = answerable ? answers : [NO_ANSWER];
   const answer = answerIn(finalTurn ?? '') ?? '';
@@ -30,6 +31,7 @@ export function grade({ answers, searches, retrieved, finalTurn }: Attempt): Out
   return {
     reward: Number(success),
     success,
+    answer: { question, given: answer, accepted: answers },
     checks: [
       { name: 'exact match', passed: success, reason: verdict(finalTurn, accepted) },
       found || !answerable

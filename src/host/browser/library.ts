@@ -1,5 +1,6 @@
 /** All that the page asks for beside training. It has a worker of its own, which answers while the trainer is busy. */
 import { expose, transfer } from 'comlink';
+import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { EpisodesEvent, Transcript } from '../../core/events';
@@ -48,6 +49,9 @@ export interface HeldRun {
   store: RunStore;
   inputs(): Promise<DataFile[]>;
 }
+
+/** `ppo` has a critic, and `sage` a library of skills. */
+const ownWeights = ({ method }: RunConfig): string | undefined => ['ppo', 'sage'].find((name) => name === method);
 
 export class Library {
   private storageProblem?: string;
@@ -120,6 +124,10 @@ export class Library {
     const fixed = Object.keys(settings).find(isFixedInBranch);
     if (fixed) throw new InputError(`A branch cannot change ${fixed}. Start a new run for that.`);
     const config = withSettings(header.config, settings);
+    if (ownWeights(config) !== ownWeights(header.config))
+      throw new InputError(
+        `A branch cannot go from ${header.config.method} to ${config.method}, whose checkpoints hold other things. Start a new run for that.`,
+      );
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
     const store = runs.store(id);

@@ -1,6 +1,7 @@
 /** The platform in a browser, as seen from the trainer worker. */
 import { importedSource, isImportedName } from '../../store/browser/imported-models';
 import { opfsCache } from '../../store/browser/opfs-cache';
+import { openRunDatabase } from '../../store/browser/run-database';
 import { bundledSource, isBundledName } from '../../store/bundled';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
@@ -39,6 +40,7 @@ export function browserPlatform(onThreadLost: (cause: string) => void): Platform
     gpu: async () => navigator.gpu,
     spawnThread: crossOriginIsolated ? spawnThread : undefined,
     spawnSimulator,
+    openRun: async (id) => (await openRunDatabase()).store(id),
     async openModel(name, revision) {
       if (isBundledName(name)) return bundledSource(name, readPublicFile);
       if (isImportedName(name)) return importedSource(name);

@@ -9,6 +9,7 @@ import { bundledSource, isBundledName } from '../../store/bundled';
 import { hubSource } from '../../store/hub/hub-source';
 import { folderCache } from '../../store/node/folder-cache';
 import { folderSource } from '../../store/node/folder-source';
+import { folderStore } from '../../store/node/folder-store';
 import type { Platform, WorkerHandle } from '../platform';
 import { endpointOf } from './endpoint';
 
@@ -50,6 +51,8 @@ export function nodePlatform(program: string | URL): Platform {
     gpu: loadDawn,
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
+    openRun: async (folder) => folderStore(folder),
+    endpointKey: process.env.REHEARSE_API_KEY || undefined,
     async openModel(name, revision) {
       if (isBundledName(name))
         return bundledSource(

@@ -132,7 +132,7 @@ describe('the split', () => {
   test('keeps the copies of a question together, each with its own id', async () => {
     const copies = [where, where, unanswerable, { ...where, question: 'Where is the MILL?' }];
     const splits = await Promise.all(SPLITS.map((split) => of(copies).tasks(split)));
-    expect(splits.map((tasks) => new Set(tasks.map(({ id }) => id)).size).sort()).toEqual([0, 0, 4]);
+    expect(splits.map((tasks) => new Set(tasks.map(({ id }) => id)).size).sort()).toEqual([0, 0, 0, 4]);
   });
 
   test('keeps an id when the passages move', async () => {

@@ -1,8 +1,8 @@
 import * as tf from '@tensorflow/tfjs';
 import { describe, expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
+import { exampleOf } from '../../../src/chat/example';
 import { uniformStream } from '../../../src/core/seed';
-import { exampleOf } from '../../../src/pretrain/examples';
 import { describeModel, initialWeights, modelFiles, placesOf } from '../../../src/pretrain/model-files';
 import { pretrain } from '../../../src/pretrain/pretrain';
 import { changedRecipe } from '../../../src/pretrain/recipe';

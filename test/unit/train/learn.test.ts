@@ -50,7 +50,7 @@ test.each([loop, grpo])('the gradient does not depend on the size of a micro-bat
 });
 
 test('a loss that is not finite skips the update and is reported', async () => {
-  const broken = { ...loop, loss: ({ logprobs }) => logprobs.mul(Number.NaN).sum() };
+  const broken = { ...loop, loss: ({ logprobs }) => logprobs.mul(Number.NaN) };
   const { metrics } = await gradientOf(group(), broken);
   expect(metrics.skipped_updates).toBe(1);
   expect(stepWarnings(1, metrics, [], 0).map(({ code }) => code)).toEqual(['skipped-update']);

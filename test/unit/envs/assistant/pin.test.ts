@@ -35,7 +35,7 @@ test("the core's worlds, solutions and grades", async () => {
       const episode = await environment.open(task);
       seen.push(await episode.start(), await episode.step({ role: 'assistant', content: look }));
       for (const turn of (await environment.solve?.(task)) ?? []) seen.push(turn, await episode.step(turn));
-      seen.push(await episode.finish());
+      seen.push({ ...(await episode.finish()), progress: undefined });
     }
   }
   expect(digest(seen)).toMatchInlineSnapshot(`"eb5bd4ba26af4b20688a1fad71f1bbba4bce95bd6f5c285d54d9df01243f91a7"`);

@@ -1,0 +1,123 @@
+/** The functions that an agent writes in an episode, and whether they really ran. */
+import { type Node, parse, type Statement } from 'acorn';
+import { derive } from '../../core/seed';
+import { ENDED_WITHOUT_CODE, type Skill, type SkillCarry, USED_SKILL } from '../../core/skills';
+import { codeIn } from '../../sandbox';
+
+/** An episode's library. It is plain data. */
+export interface Shelf {
+  /** What it was given, and then each version that it wrote. */
+  versions: Skill[];
+  given: number;
+  /** The places of those that were called and returned. */
+  ran: number[];
+  /** The app that a watched function reports to. No listing names it, and no function's text shows it. */
+  channel: string;
+  lastTurnHadCode: boolean;
+}
+
+/** Of the word pairs of an instruction, the least share that a skill's must have too. */
+const LEAST_OVERLAP = 0.3;
+
+/** Quoted values, numbers and later capitalised names differ between tasks of one kind, so they count as one word. */
+function wordPairs(instruction: string): Set<string> {
+  const words =
+    instruction
+      .replace(/"[^"]*"|\d+|(?<=[a-z,] )[A-Z]\w*/g, ' _ ')
+      .toLowerCase()
+      .match(/[\p{L}_]+/gu) ?? [];
+  return new Set(words.map((word, i) => `${words[i - 1] ?? ''} ${word}`));
+}
+
+/** The one skill whose instructions are most like this one, if any is like enough. */
+export function retrieved(skills: readonly Skill[], instruction: string): Skill[] {
+  const wanted = wordPairs(instruction);
+  const overlap = (other: string): number => {
+    const pairs = wordPairs(other);
+    return [...wanted].filter((pair) => pairs.has(pair)).length / new Set([...wanted, ...pairs]).size;
+  };
+  const scored = skills.map((skill) => ({ skill, score: Math.max(...skill.instructions.map(overlap)) }));
+  return scored
+    .filter(({ score }) => score >= LEAST_OVERLAP)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 1)
+    .map(({ skill }) => skill);
+}
+
+export function offeredBy({ skills, retrieve }: SkillCarry, instruction: string): Skill[] {
+  return retrieve ? retrieved(skills, instruction) : skills;
+}
+
+export function openShelf(offered: Skill[], seed: number): Shelf {
+  return {
+    versions: offered,
+    given: offered.length,
+    ran: [],
+    channel: `_${derive(seed, 'skills')}`,
+    lastTurnHadCode: false,
+  };
+}
+
+function statementsIn(code: string): Statement[] | undefined {
+  try {
+    return parse(code, { ecmaVersion: 'latest', allowAwaitOutsideFunction: true }).body as Statement[];
+  } catch {
+    return undefined; // the shell will say why
+  }
+}
+
+/** Goes before a function and its closing bracket, to make one that reports each time that it has returned. */
+function watcher({ channel }: Shelf, place: number): string {
+  return `((tell, f) => function (...args) { const result = f.apply(this, args); tell({ place: ${place} }); return result })(apis.${channel}.ran, `;
+}
+
+/** Defines the skills that the episode was given. */
+export function prelude(shelf: Shelf): string {
+  return shelf.versions
+    .slice(0, shelf.given)
+    .map(({ name, code }, place) => `${code}\n;${name} = ${watcher(shelf, place)}${name}); undefined`)
+    .join('\n');
+}
+
+/** The turn, with each function that it defines at the top level noted on the shelf and watched. */
+export function watched(turn: string, shelf: Shelf): string {
+  const code = codeIn(turn);
+  const statements = statementsIn(code);
+  shelf.lastTurnHadCode = Boolean(statements?.length);
+  if (!statements) return turn;
+  const text = ({ start, end }: Node): string => code.slice(start, end);
+  const note = (name: string, source: string): string =>
+    watcher(shelf, shelf.versions.push({ name, code: source, instructions: [] }) - 1);
+  const insertions: [at: number, text: string][] = [];
+  for (const statement of statements) {
+    // A declared function exists from the start of the turn, and so must its watcher.
+    if (statement.type === 'FunctionDeclaration') {
+      const { name } = statement.id;
+      insertions.push([0, `var ${name} = ${note(name, text(statement))}${name}); `]);
+    }
+    for (const { id, init } of statement.type === 'VariableDeclaration' ? statement.declarations : []) {
+      if (id.type !== 'Identifier' || !init || !/FunctionExpression$/.test(init.type)) continue;
+      insertions.push([init.start, note(id.name, `const ${id.name} = ${text(init)}`)], [init.end, ')']);
+    }
+  }
+  return insertions
+    .sort(([a], [b]) => b - a)
+    .reduce((whole, [at, piece]) => whole.slice(0, at) + piece + whole.slice(at), code);
+}
+
+/** The library that the episode leaves: each skill's latest version that ran, and the given ones that it did not replace. */
+export function closeShelf(shelf: Shelf, instruction: string): { carry: SkillCarry; metrics: Record<string, number> } {
+  const { versions, given, ran } = shelf;
+  const kept = versions.flatMap((skill, place) => {
+    if (ran.includes(place)) return [{ ...skill, instructions: [...skill.instructions, instruction] }];
+    return place < given ? [skill] : [];
+  });
+  return {
+    carry: { skills: [...new Map(kept.map((skill) => [skill.name, skill])).values()] },
+    metrics: {
+      [USED_SKILL]: Number(ran.some((place) => place < given)),
+      'skills/written': Number(ran.some((place) => place >= given)),
+      [ENDED_WITHOUT_CODE]: Number(!shelf.lastTurnHadCode),
+    },
+  };
+}

@@ -1,0 +1,40 @@
+/** PPO (Schulman et al. 2017): the baseline is not the group but a critic, which learns to predict the reward to come. */
+import * as tf from '@tensorflow/tfjs';
+import { clippedSurrogate, tokenMean } from './losses';
+import type { Method, PerToken } from './method';
+import { mean, standardDeviation } from './statistics';
+import { returnsOf, spread } from './turns';
+
+const VALUE_CLIP = 0.2;
+const VALUE_WEIGHT = 0.5;
+
+/** To mean 0 and deviation 1, over all the step's tokens. */
+function whitened(advantages: PerToken): PerToken {
+  const all = advantages.flat().flatMap((own) => [...own]);
+  const [centre, scale] = [mean(all), Math.sqrt(standardDeviation(all) ** 2 + 1e-8)];
+  return advantages.map((group) => group.map((own) => own.map((advantage) => (advantage - centre) / scale)));
+}
+
+/** Half the squared error, or that of the value held near its old one, whichever is worse. */
+export function valueLoss(values: tf.Tensor1D, oldValues: tf.Tensor1D, returns: tf.Tensor1D): tf.Tensor1D {
+  const held = oldValues.add(values.sub(oldValues).clipByValue(-VALUE_CLIP, VALUE_CLIP));
+  return tf.maximum(values.sub(returns).square(), held.sub(returns).square()).div(2);
+}
+
+export const ppo: Method = {
+  epochs: 2,
+  clip: [0.8, 1.2],
+  needs: 'values',
+  // With γ = λ = 1, the terms of GAE telescope to the reward that came minus the value that was expected.
+  advantages: (groups, values = []) =>
+    whitened(
+      groups.map(({ trajectories }, g) =>
+        trajectories.map((each, t) => spread(each, returnsOf(each)).map((came, i) => came - values[g][t][i])),
+      ),
+    ),
+  loss(now, targets) {
+    const [values, oldValues, returns] = [now.values, targets.oldValues, targets.returns] as tf.Tensor1D[];
+    return clippedSurrogate(now, targets).add(valueLoss(values, oldValues, returns).mul(VALUE_WEIGHT));
+  },
+  average: tokenMean,
+};

@@ -1,0 +1,18 @@
+import type { Skill, SkillCarry } from '../core/skills';
+import type { Group } from '../core/trajectory';
+
+/** Enough wordings to find a skill by, and enough skills for a prompt to be chosen from. */
+const [MAX_INSTRUCTIONS, MAX_SKILLS] = [16, 200];
+
+/** The run's own library, for held-out tasks: the latest version of each skill that ran in a successful episode. */
+export function withNewSkills(library: readonly Skill[], groups: readonly Group[]): Skill[] {
+  const byName = new Map(library.map((skill) => [skill.name, skill]));
+  for (const { outcome } of groups.flatMap(({ trajectories }) => trajectories)) {
+    for (const skill of outcome.success ? ((outcome.carry as SkillCarry | undefined)?.skills ?? []) : []) {
+      const instructions = [...new Set([...(byName.get(skill.name)?.instructions ?? []), ...skill.instructions])];
+      byName.delete(skill.name);
+      byName.set(skill.name, { ...skill, instructions: instructions.slice(-MAX_INSTRUCTIONS) });
+    }
+  }
+  return [...byName.values()].slice(-MAX_SKILLS);
+}

@@ -1,0 +1,35 @@
+/** Fresh training tasks from an environment's generator, each checked before it is used. */
+import { type Environment, SPLITS, type Task } from '../core/environment';
+import { InputError } from '../core/errors';
+import { derive } from '../core/seed';
+import { openingOf, succeeds } from './dry-run';
+
+/** Draws for each task asked for, after which the generator counts as exhausted. */
+const PATIENCE = 10;
+
+async function wordingOf(environment: Environment, task: Task): Promise<string> {
+  const { messages } = await openingOf(environment, task);
+  return messages.map(({ content }) => content.toLowerCase().replace(/\s+/g, ' ').trim()).join('\n');
+}
+
+/** Kept are those that the reference solution passes, that doing nothing fails, and whose wording no other task has. */
+export async function syntheticTasks(environment: Environment, count: number, key: number): Promise<Task[]> {
+  if (!environment.generate || !environment.solve) {
+    throw new InputError(
+      'This environment cannot make tasks. Set syntheticTasks=0; for questions from your passages, see `rehearse generate`.',
+    );
+  }
+  const taken = new Set<string>();
+  for (const split of SPLITS)
+    for (const task of await environment.tasks(split)) taken.add(await wordingOf(environment, task));
+  const tasks: Task[] = [];
+  for (let draw = 0; tasks.length < count && draw < PATIENCE * count; draw++) {
+    const task = await environment.generate(derive(key, draw));
+    const wording = await wordingOf(environment, task);
+    if (taken.has(wording) || (await succeeds(environment, task, []))) continue;
+    if (!(await succeeds(environment, task, await environment.solve(task)))) continue;
+    taken.add(wording);
+    tasks.push(task);
+  }
+  return tasks;
+}

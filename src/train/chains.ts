@@ -1,0 +1,37 @@
+/** Rollouts of two tasks in a row, in which the second starts with what the first left. */
+import type { Task } from '../core/environment';
+import type { Json } from '../core/json';
+import { derive } from '../core/seed';
+import type { SkillCarry } from '../core/skills';
+import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
+
+type Play = (jobs: { task: Task; carry?: Json }[], place: number) => Promise<Rollout[]>;
+
+/** Another task of the same scenario, or the same task if it has no other. */
+export function partnerOf(task: Task, tasks: readonly Task[], key: number): Task {
+  const others = tasks.filter(
+    ({ id, scenario }) => scenario !== undefined && scenario === task.scenario && id !== task.id,
+  );
+  return others[derive(key, task.id) % others.length] ?? task;
+}
+
+/** The rollouts of each place. A fault in either task leaves out the chain, since each reward depends on both. */
+export async function playChains(pairs: readonly (readonly [Task, Task])[], play: Play): Promise<Rollout[][]> {
+  const empty: SkillCarry = { skills: [] };
+  const firsts = await play(
+    pairs.map(([task]) => ({ task, carry: empty })),
+    0,
+  );
+  const seconds = await play(
+    firsts.map((first, i) => ({ task: pairs[i][1], carry: isFault(first) ? empty : first.outcome.carry })),
+    1,
+  );
+  return [firsts, seconds].map((rollouts, place) =>
+    rollouts.map((rollout, i): Rollout => {
+      const chain = [firsts[i], seconds[i]];
+      const fault = chain.find(isFault)?.fault;
+      if (fault !== undefined) return { task: rollout.task, fault };
+      return { ...rollout, chain: { place, outcomes: (chain as Trajectory[]).map(({ outcome }) => outcome) } };
+    }),
+  );
+}

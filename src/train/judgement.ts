@@ -1,0 +1,44 @@
+/** From a step's rewarded groups to an advantage for each sampled token. */
+import type { RunConfig } from '../core/config';
+import { type Group, sequenceOf } from '../core/trajectory';
+import type { PerToken } from '../rl/method';
+import { withStepCredit } from '../rl/step-credit';
+import type { Parts } from './parts';
+
+export interface Judgement {
+  advantages: PerToken;
+  /** The same before step credit, if there is any. */
+  plain?: PerToken;
+  /** What the method needs. */
+  scores?: PerToken;
+}
+
+type Judges = Pick<Parts, 'learner' | 'method' | 'stepCredit' | 'teacher'>;
+
+async function scoresFor(
+  { rollout }: RunConfig,
+  { learner, method, teacher }: Judges,
+  groups: readonly Group[],
+  signal: AbortSignal,
+): Promise<PerToken | undefined> {
+  if (!method.needs) return undefined;
+  const batch = groups.flatMap(({ trajectories }) => trajectories.map(sequenceOf));
+  const scored = await (method.needs === 'values' ? learner : teacher)?.score?.(batch, rollout.temperature, signal);
+  const flat = scored?.map(({ logprobs, values }) => (method.needs === 'values' ? values : logprobs));
+  if (!flat || flat.includes(undefined))
+    throw new Error(`The method needs the scores "${method.needs}", and nothing gives them`);
+  return groups.map(({ trajectories }) => flat.splice(0, trajectories.length) as Float32Array[]);
+}
+
+export async function judge(
+  config: RunConfig,
+  parts: Judges,
+  groups: readonly Group[],
+  signal: AbortSignal,
+): Promise<Judgement> {
+  const scores = await scoresFor(config, parts, groups, signal);
+  const plain = parts.method.advantages(groups, scores);
+  return parts.stepCredit
+    ? { advantages: withStepCredit(parts.stepCredit, groups, plain), plain, scores }
+    : { advantages: plain, scores };
+}
