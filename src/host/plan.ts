@@ -33,7 +33,7 @@ export function settingsOf(config: RunConfig): Plan['settings'] {
 }
 
 export function planOf(config: RunConfig): Plan {
-  const preset = PRESET_OF[config.env.name];
+  const preset = config.method === 'sage' ? 'skills' : PRESET_OF[config.env.name];
   const usual = settingsOf(configOf({ preset, settings: {} }));
   const settings = Object.entries(settingsOf(config)).filter(([path, text]) => usual[path] !== text);
   return { preset, settings: Object.fromEntries(settings) };

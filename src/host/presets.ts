@@ -2,19 +2,27 @@
 import type { Settings } from '../core/config';
 import { InputError } from '../core/errors';
 
+const assistant = {
+  model: 'bundled:assistant-v1',
+  tasksPerStep: 16,
+  groupSize: 8,
+  tracedGroups: 16,
+  keptCheckpoints: 7,
+  lora: { rank: 8, alpha: 16 },
+  optimizer: { learningRate: 3e-3 },
+  rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 384 },
+  eval: { every: 2 },
+  env: { name: 'assistant', scenarios: 'core', briefing: false },
+} satisfies Settings;
+
 export const PRESETS = {
   /** The bundled model, fitted to one household's rules. It downloads nothing. */
-  assistant: {
-    model: 'bundled:assistant-v1',
-    tasksPerStep: 16,
-    groupSize: 8,
-    tracedGroups: 16,
-    keptCheckpoints: 7,
-    lora: { rank: 8, alpha: 16 },
-    optimizer: { learningRate: 3e-3 },
-    rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 384 },
-    eval: { every: 2 },
-    env: { name: 'assistant', scenarios: 'core', briefing: false },
+  assistant,
+  /** The same with SAGE, whose warm start teaches the model to write functions and to call those that it is given. */
+  skills: {
+    ...assistant,
+    method: 'sage',
+    warmStart: { demonstrations: 144, batchSize: 8, epochs: 3, learningRate: 5e-3 },
   },
   /** The bundled search model, on a generated encyclopedia. It downloads nothing. */
   search: {

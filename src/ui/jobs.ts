@@ -17,6 +17,12 @@ export const JOBS: Record<string, JobText> = {
       'house rules that nobody states, from a pass or a fail alone. The model is tiny and comes with this page: it was ' +
       'pretrained on scripted demonstrations from many other households, and knows no English beyond this world.',
   },
+  skills: {
+    label: 'Demo: an assistant that keeps skills',
+    about:
+      'The same tiny assistant, trained with SAGE. It first imitates a few solutions written as functions. Then it does ' +
+      'tasks in pairs, and earns a bonus when a function from the first serves in the second. Inspect shows its library.',
+  },
   search: {
     label: 'Demo: search an encyclopedia',
     about:

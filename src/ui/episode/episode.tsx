@@ -34,7 +34,8 @@ interface TurnsProps {
 }
 
 /** All that follows the task. */
-export function Turns({ transcript: { messages }, speakers = [], onFork }: TurnsProps): JSX.Element {
+export function Turns({ transcript, speakers = [], onFork }: TurnsProps): JSX.Element {
+  const { messages } = transcript;
   const first = messages.findIndex(({ role }) => role === 'assistant');
   let turns = 0;
   const line = ({ role, content, isError }: Message, index: number): JSX.Element => {
@@ -54,7 +55,12 @@ export function Turns({ transcript: { messages }, speakers = [], onFork }: Turns
       </li>
     );
   };
-  return <ol class="turns">{(first < 0 ? [] : messages.slice(first)).map(line)}</ol>;
+  return (
+    <>
+      <Preamble transcript={transcript} />
+      <ol class="turns">{(first < 0 ? [] : messages.slice(first)).map(line)}</ol>
+    </>
+  );
 }
 
 export function Grade({ transcript: { checks, changes, stop } }: { transcript: Transcript }): JSX.Element {
@@ -86,6 +92,19 @@ export function Grade({ transcript: { checks, changes, stop } }: { transcript: T
         </details>
       )}
     </div>
+  );
+}
+
+/** What came before the task: instructions, or the skills that it was given. */
+function Preamble({ transcript: { messages } }: { transcript: Transcript }): JSX.Element | null {
+  const text = messages.flatMap(({ role, content }) => (role === 'system' ? content : [])).join('\n');
+  return text === '' ? null : (
+    <details class="changes">
+      <summary>What it was given first</summary>
+      <ul>
+        <li>{text}</li>
+      </ul>
+    </details>
   );
 }
 

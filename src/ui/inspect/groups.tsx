@@ -7,6 +7,9 @@ import { FORMULAS } from '../../host/formulas';
 import { Dots } from '../episode/dots';
 import { Grade, Task, Turns, taskText, Verdict } from '../episode/episode';
 import { signed, significant } from '../format';
+import { Graph } from './graph';
+import { advantagesByTurn } from './graph-layout';
+import { Skills } from './skills';
 import { type Colouring, ColouringChoice, Tokens } from './tokens';
 
 type Traced = Transcript & { trace: Trace };
@@ -19,6 +22,12 @@ interface Props {
   onColouring(colouring?: Colouring): void;
   onFork?(transcript: Transcript, turn: number): void;
 }
+
+const CREDITS: Record<RunConfig['stepCredit'], string> = {
+  none: 'Where they differ, one and the same step is pushed both ways.',
+  salt: 'SALT gives them all their mean, so a step is judged by everything that came of it.',
+  gigpo: 'GiGPO adds to each how it fared against the other turns that began from the same observation.',
+};
 
 function groupsOf({ episodes }: EpisodesEvent): Traced[][] {
   const traced = episodes.filter((episode): episode is Traced => episode.trace !== undefined);
@@ -38,7 +47,8 @@ function Advantage({
   method: RunConfig['method'];
 }): JSX.Element {
   const { reward, trace } = group[index];
-  const [advantage] = trace.advantages;
+  const advantage = trace.plainAdvantage ?? trace.advantages[0];
+  const byTurn = advantagesByTurn(trace).map((value) => signed(value, 3));
   const rewards = group.map((episode) => episode.trace.reward);
   return (
     <p class="formula">
@@ -47,9 +57,10 @@ function Advantage({
         {trace.reward !== reward && `, trained on as ${significant(trace.reward)}`}. Advantage:
       </span>
       <span>
-        {FORMULAS[method].filled(rewards, index)} →{' '}
+        {FORMULAS[method].filled(rewards, index, trace)} →{' '}
         <strong class={advantage > 0 ? 'passed' : advantage < 0 ? 'failed' : undefined}>{signed(advantage, 3)}</strong>
       </span>
+      {byTurn.some((value) => value !== signed(advantage, 3)) && <span>By turn: {byTurn.join(', ')}</span>}
     </p>
   );
 }
@@ -78,6 +89,7 @@ export function Groups({ event, config, colouring, onColouring, onFork }: Props)
           ))}
         </div>
       </fieldset>
+      {event.skills && <Skills skills={event.skills} />}
       <section class="card stack" aria-label="The chosen group">
         <Task transcript={group[0]} />
         <p>
@@ -86,6 +98,14 @@ export function Groups({ event, config, colouring, onColouring, onFork }: Props)
             ? 'The update makes what it wrote likelier if that is positive, and less likely if it is negative.'
             : 'Here every advantage is zero, so this group teaches nothing.'}
         </p>
+        <details open={config.stepCredit !== 'none'}>
+          <summary>The group as a graph</summary>
+          <p class="hint">
+            A box is a turn that its episodes took alike, with a dot for each and their advantages there.{' '}
+            {CREDITS[config.stepCredit]}
+          </p>
+          <Graph group={group} />
+        </details>
         <ColouringChoice value={colouring} onChange={onColouring} scored={group[0].trace.updated !== undefined} />
         <div class="side-by-side">
           {group.map((episode, index) => (

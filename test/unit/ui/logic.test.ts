@@ -4,12 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { FORMULAS } from '../../../src/host/formulas';
 import { LESSONS } from '../../../src/host/lessons';
 import { armPlan, findingsOf } from '../../../src/host/lessons/lesson';
+import { METHODS } from '../../../src/host/methods';
 import { metricsCsv } from '../../../src/host/metrics-csv';
 import { configOf, planOf, settingsOf } from '../../../src/host/plan';
-import { grpo } from '../../../src/rl/grpo';
-import { loop } from '../../../src/rl/loop';
-import { reinforce } from '../../../src/rl/reinforce';
 import { acrossSeeds } from '../../../src/ui/chart/series';
+import { layOut } from '../../../src/ui/inspect/graph-layout';
 import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
 import { differences, familiesOf } from '../../../src/ui/runs/families';
 import { hashOf, parseLink } from '../../../src/ui/state/link';
@@ -56,7 +55,7 @@ test('a name with a semicolon is quoted', () => {
   expect(metricsCsv([{ name: 'a;=1', seed: 1, steps: stepsOf([1]), evals: [] }])).toContain('"a;=1"');
 });
 
-test.each(Object.entries({ loop, grpo, reinforce }))(
+test.each(Object.entries(METHODS).filter(([, { needs }]) => !needs))(
   'the formula shown for %s works out to its advantage',
   (name, method) => {
     const rewards = [1, -0.25, 0.5, 3];
@@ -88,6 +87,23 @@ test('tokens are marked by their source, with their own numbers', () => {
     'model3',
   ]);
   expect(marked[4]).toMatchObject({ text: 'b', before: 0.5, after: undefined });
+});
+
+test('a graph has a box for each edge at each turn, and joins paths that meet again', () => {
+  const boxes = layOut([{ edges: [0, 1, 4] }, { edges: [2] }, { edges: [0, 3, 4] }]);
+  const shown = boxes.map(({ column, row, episodes, from }) => [
+    column,
+    row,
+    episodes.join(),
+    from.map((box) => box.row).join(),
+  ]);
+  expect(shown).toEqual([
+    [0, 0, '0,2', ''],
+    [0, 1, '1', ''],
+    [1, 0, '0', '0'],
+    [1, 1, '2', '0'],
+    [2, 0, '0,2', '0,1'],
+  ]);
 });
 
 test('seeds of one experiment share a band, over the steps that all have', () => {
