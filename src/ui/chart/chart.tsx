@@ -1,8 +1,9 @@
 /** Lines over steps. Each series differs by marker and dashes as well as by colour. */
 import { scaleLinear } from 'd3-scale';
-import { area, line, symbol, symbolCircle, symbolDiamond, symbolSquare, symbolStar, symbolTriangle } from 'd3-shape';
+import { area, line } from 'd3-shape';
 import type { JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { dashesFor, MOST_MARKERS, markerFor } from '../../host/chart-looks';
 import type { Point } from '../../host/curves';
 import { percent, significant } from '../format';
 import type { Series } from './series';
@@ -17,14 +18,11 @@ interface Props {
 }
 
 const MARGIN = { top: 12, right: 14, bottom: 26, left: 50 };
-const MARKERS = [symbolCircle, symbolSquare, symbolTriangle, symbolDiamond, symbolStar];
-const DASHES = ['none', '7 4', '2 4', '10 3 2 3'];
-/** More markers than this would hide their line. */
-const MOST_MARKERS = 45;
+/** The style sheet has this many. */
+const COLOURS = 5;
 
-const markerOf = (look: number): string => symbol(MARKERS[look % MARKERS.length], 46)() ?? '';
-const classOf = ({ look, kind }: Series): string => `series look-${look % MARKERS.length} ${kind ?? ''}`;
-const dashesOf = ({ look, kind }: Series): string => (kind ? 'none' : DASHES[look % DASHES.length]);
+const classOf = ({ look, kind }: Series): string => `series look-${look % COLOURS} ${kind ?? ''}`;
+const dashesOf = ({ look, kind }: Series): string => (kind ? 'none' : dashesFor(look));
 
 function useWidth(element: RefObject<HTMLElement | null>): number {
   const [width, setWidth] = useState(320);
@@ -67,7 +65,7 @@ function Plot({ series, x, y }: { series: Series; x: Scale; y: Scale }): JSX.Ele
       {kind !== 'faint' &&
         points.length <= MOST_MARKERS &&
         points.map(({ step, value }) => (
-          <path key={step} class="marker" d={markerOf(look)} transform={`translate(${x(step)},${y(value)})`} />
+          <path key={step} class="marker" d={markerFor(look)} transform={`translate(${x(step)},${y(value)})`} />
         ))}
     </g>
   );
@@ -77,7 +75,7 @@ function Key({ series }: { series: Series }): JSX.Element {
   return (
     <svg class={classOf(series)} viewBox="-15 -7 30 14" width="30" height="14" aria-hidden="true">
       {series.kind !== 'marks' && <path class="stroke" stroke-dasharray={dashesOf(series)} d="M-15,0H15" />}
-      {series.kind !== 'faint' && <path class="marker" d={markerOf(series.look)} />}
+      {series.kind !== 'faint' && <path class="marker" d={markerFor(series.look)} />}
     </svg>
   );
 }
