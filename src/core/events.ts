@@ -1,4 +1,5 @@
 /** Everything that a run reports. Events are plain JSON; the page and the command line only show them. */
+import type { RunConfig } from './config';
 import type { Check, Message, Split } from './environment';
 import type { Skill } from './skills';
 
@@ -94,6 +95,8 @@ export interface EpisodesEvent {
   episodes: Transcript[];
   /** The text of each token in the traces, by its id. */
   vocabulary?: Record<number, string>;
+  /** How a training step's advantages were made. A branch may go on with other settings. */
+  credit?: Pick<RunConfig, 'method' | 'stepCredit'>;
   /** The run's library after this step, where the method keeps one. */
   skills?: Skill[];
 }

@@ -42,7 +42,7 @@ function likeness(a: string, b: string): number {
   return (2 * [...ofA].filter((pair) => ofB.has(pair)).length) / (ofA.size + ofB.size);
 }
 
-function unknownSetting(path: string): string {
+export function unknownSetting(path: string): string {
   const [closest] = listSettings().toSorted((a, b) => likeness(path, b.path) - likeness(path, a.path));
   const hint = likeness(path, closest.path) > 0.4 ? `Did you mean "${closest.path}"?` : 'See the list of settings.';
   return `There is no setting "${path}". ${hint}`;

@@ -1,6 +1,7 @@
 /** A run's settings as a link or a form holds them: a preset, and what differs from it, as text by path. */
 import type { RunConfig } from '../core/config';
-import { listSettings, parseAssignment, resolveConfig, settingAt } from '../core/settings';
+import { InputError } from '../core/errors';
+import { listSettings, parseAssignment, resolveConfig, settingAt, unknownSetting } from '../core/settings';
 import { presetSettings } from './presets';
 
 export interface Plan {
@@ -17,6 +18,10 @@ const PRESET_OF: Record<RunConfig['env']['name'], string> = {
 /** A blank setting is left as it is in `base`. */
 export function withSettings(base: object, settings: Plan['settings']): RunConfig {
   const given = Object.entries(settings).filter(([, text]) => text.trim() !== '');
+  // The page says what a plan will fetch by looking its settings up, so each must go by its exact path.
+  const paths = new Set(listSettings().map(({ path }) => path));
+  const unknown = given.find(([path]) => !paths.has(path));
+  if (unknown) throw new InputError(unknownSetting(unknown[0]));
   return resolveConfig([base, ...given.map(([path, text]) => parseAssignment(`${path}=${text}`))]);
 }
 

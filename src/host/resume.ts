@@ -11,9 +11,11 @@ import { listSettings, settingAt } from '../core/settings';
 const MAY_CHANGE =
   /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency))$/;
 
-/** A branch keeps what decides the shape of its weights, its tasks, and the steps that it already took. */
+/** A branch keeps what decides the shape of its weights, its tasks, the steps that it already took, and how it is evaluated. */
 export function isFixedInBranch(path: string): boolean {
-  return /^(model|revision|data|tuning|curriculum|(lora|env|chat|warmStart)\..*)$/.test(path);
+  return /^(model|revision|data|tuning|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/.test(
+    path,
+  );
 }
 
 export function datasetSha256({ questions, passages, chats = [] }: Dataset): string {

@@ -118,6 +118,11 @@ export class Stage {
     const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then, carry);
     this.policy?.sampler.release();
     if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
+    if (result.stop === 'context' && result.turns.length <= turns.length) {
+      throw new InputError(
+        `These turns leave the agent no room: it reads at most ${limits.maxTokens} tokens (rollout.maxTokens). Fork at an earlier turn, or go on yourself.`,
+      );
+    }
     return { transcript: transcripts([result])[0], over };
   }
 

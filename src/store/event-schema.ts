@@ -1,5 +1,6 @@
 /** What a stored event must look like. A file from elsewhere is checked against this before anything shows it. */
 import { z } from 'zod';
+import { runConfigSchema } from '../core/config';
 import { SPLITS } from '../core/environment';
 import type { RunEvent } from '../core/events';
 import { damaged } from './errors';
@@ -50,6 +51,7 @@ const eventSchema = z.discriminatedUnion('event', [
     episodes: z.array(transcript),
     vocabulary: z.record(text, text).optional(),
     skills: z.array(skill).optional(),
+    credit: runConfigSchema.pick({ method: true, stepCredit: true }).optional(),
   }),
   kind('warning', { step: count, code: text, message: text }),
   kind('done', { step: count, seconds: number, weightsSha256: text, bestStep: count.optional() }),

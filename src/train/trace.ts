@@ -62,7 +62,15 @@ export async function traceStep(
   const ids = [...new Set(episodes.flatMap(({ trace }) => trace?.tokens ?? []))];
   const texts = await simulator.spell(ids);
   const vocabulary = Object.fromEntries(ids.map((id, i) => [id, texts[i]]));
-  return { event: 'episodes', step, split: 'train', episodes, vocabulary, skills };
+  return {
+    event: 'episodes',
+    step,
+    split: 'train',
+    episodes,
+    vocabulary,
+    skills,
+    credit: { method: config.method, stepCredit: config.stepCredit },
+  };
 }
 
 /** How much of the episodes is the model's own, and how much of the update's effect fell on a tenth of those tokens. */

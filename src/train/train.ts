@@ -19,7 +19,7 @@ import { rollStep } from './roll';
 import { tokenMetrics, traceStep } from './trace';
 import { trainingTasks } from './training-tasks';
 import { warmStart } from './warm-start';
-import { stepWarnings } from './warnings';
+import { isIdle, stepWarnings } from './warnings';
 
 /** Goes on from the store's last checkpoint, if it has one. Aborting loses only the step under way. */
 export async function* train(config: RunConfig, parts: Parts, signal: AbortSignal): AsyncGenerator<RunEvent> {
@@ -63,7 +63,6 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     yield { ...progress, phase: 'learn', passed };
     const rewarded = rewardsToLearn(groups, config.reward, derive(config.seed, 'shuffle', step), rewardOf);
     const { metrics: learned, ...judgement } = await learn(config, parts, rewarded, step, signal);
-    idleSteps = learned.trained_trajectories > 0 ? 0 : idleSteps + 1;
 
     yield { ...progress, phase: 'sync', passed };
     const episodes = await traceStep(config, parts, { step, groups, rewarded, judgement, skills }, signal);
@@ -74,6 +73,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
       ...tokenMetrics(episodes),
       ...learned,
     };
+    idleSteps = isIdle(metrics, method.needs === 'teacher') ? idleSteps + 1 : 0;
     const events: RunEvent[] = [
       { event: 'step', step, seconds: secondsSince(stepBegan), metrics },
       episodes,

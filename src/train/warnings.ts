@@ -13,6 +13,12 @@ export function faultWarnings(step: number, faults: readonly Fault[]): WarningEv
   return [{ event: 'warning', step, code: 'faults', message }];
 }
 
+/** A method with no baseline still pushes when every episode passes or every one fails, but to no purpose. A teacher needs no reward. */
+export function isIdle(metrics: Metrics, taught: boolean): boolean {
+  const alike = metrics['groups/all_good'] === 1 || metrics['groups/all_bad'] === 1;
+  return metrics.trained_trajectories === 0 || (!taught && alike && metrics.frac_reward_zero_std === 1);
+}
+
 function whyNoSignal(metrics: Metrics): string {
   if (metrics['turns/mean'] === 0) {
     return 'the model never got a turn. Raise rollout.maxTokens above the length of the prompt, or mend the faults reported.';

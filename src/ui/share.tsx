@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { Dialog } from './dialog';
 import { COMMON_SETTINGS } from './form/settings-form';
+import { Notice } from './notice';
 import type { PageProps } from './state/controller';
 import { hashOf } from './state/link';
 
@@ -22,7 +23,9 @@ function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): vo
   const [said, say] = useState('');
   // Whoever follows the link has no run yet, so only a lesson is worth pointing at.
   const route = state.route.view === 'lessons' ? state.route : ({ view: 'train', item: '' } as const);
-  const address = location.origin + location.pathname + hashOf({ ...route, plan: controller.plan(), hide });
+  // A lesson brings its own settings, and the run on show may be one that is meant to fail.
+  const plan = route.view === 'lessons' ? undefined : controller.plan();
+  const address = location.origin + location.pathname + hashOf({ ...route, plan, hide });
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(address);
@@ -50,6 +53,11 @@ function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): vo
         The link holds the job, its settings and the seed, but no weights and no data. Nothing starts until Train is
         pressed.
       </p>
+      {plan?.settings.model?.startsWith('local:') && (
+        <Notice kind="warning">
+          The model came from a folder on this computer. Whoever follows the link must pick their own.
+        </Notice>
+      )}
       <label class="field">
         Link
         <input type="text" readOnly value={address} onFocus={(event) => event.currentTarget.select()} />

@@ -259,8 +259,8 @@ describe('a link', () => {
   });
 
   test('downloads nothing until a click, and says what a click will download', async () => {
-    const user = await visitors.visit(`${visitors.site.isolated}#/try?v=1&job=assistant&model=${TINY}`);
     const before = visitors.hub.requests.length;
+    const user = await visitors.visit(`${visitors.site.isolated}#/try?v=1&job=assistant&model=${TINY}`);
     await user.field('Your turn').waitFor();
     expect(await user.page.locator('main').innerText()).toContain(`Playing downloads ${TINY}`);
     await user.go('Train');

@@ -16,7 +16,7 @@ type Traced = Transcript & { trace: Trace };
 
 interface Props {
   event: EpisodesEvent;
-  config: RunConfig;
+  config: Pick<RunConfig, 'method' | 'stepCredit'>;
   /** Without one, episodes are shown as messages. */
   colouring?: Colouring;
   onColouring(colouring?: Colouring): void;

@@ -56,7 +56,7 @@ function Steps({ run, state, controller }: PageProps & { run: RunView }): JSX.El
         <Groups
           key={itemOf(key)}
           event={event}
-          config={run.config}
+          config={event.credit ?? run.config}
           colouring={colouring}
           onColouring={setColouring}
           onFork={onFork}

@@ -10,6 +10,9 @@ import type { PageProps } from '../state/controller';
 import { Status, Warnings } from '../train/status';
 import { useExperiment } from './use-experiment';
 
+/** Where the reader is in each lesson, kept while they look at other views. */
+const places = new Map<string, { guess?: number; seed: number }>();
+
 function Paragraphs({ texts }: { texts: readonly string[] }): JSX.Element {
   return (
     <>
@@ -47,8 +50,9 @@ function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[];
 
 export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Lesson; next?: Lesson }): JSX.Element {
   const { state, controller } = props;
-  const [guess, setGuess] = useState<number>();
-  const [seed, setSeed] = useState(LESSON_SEED);
+  const [guess, setGuess] = useState(places.get(lesson.id)?.guess);
+  const [seed, setSeed] = useState(places.get(lesson.id)?.seed ?? LESSON_SEED);
+  places.set(lesson.id, { guess, seed });
   const { runs, finished, run } = useExperiment(lesson, seed, props);
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);

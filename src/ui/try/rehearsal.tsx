@@ -17,6 +17,8 @@ interface Props {
   text?: string;
   fork?: Fork;
   checkpoints: readonly number[];
+  /** Playing may download a model, so a fork waits for a click. */
+  downloads: boolean;
 }
 
 interface Played extends Performance {
@@ -29,7 +31,7 @@ const TEMPERATURES = [
   ['1', 'A random sample'],
 ] as const;
 
-export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.Element {
+export function Rehearsal({ stage, task, text, fork, checkpoints, downloads }: Props): JSX.Element {
   const [played, setPlayed] = useState<Played>();
   const [action, setAction] = useState(fork?.action ?? '');
   const [busy, setBusy] = useState(false);
@@ -37,6 +39,8 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
   const [wanted, setWanted] = useState(fork?.step ?? Number.POSITIVE_INFINITY);
   const [temperature, setTemperature] = useState('0');
   const [editor, draws] = [useRef<HTMLTextAreaElement>(null), useRef(0)];
+  const goOn = useRef<HTMLButtonElement>(null);
+  const [waiting, setWaiting] = useState(fork !== undefined && downloads);
   // A run keeps only some of its checkpoints.
   const step = checkpoints.findLast((kept) => kept <= wanted);
   const turns = played ? turnsOf(played.transcript) : [];
@@ -49,15 +53,19 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
     const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
     try {
       setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), speakers });
-      setAction(nextAction);
+      setAction((now) => (now === action ? nextAction : now)); // what was typed meanwhile stays
     } catch (failure) {
       setError(messageOf(failure));
     }
     setBusy(false);
   }
   useEffect(() => {
-    if (fork) play(fork.turns, fork.action).then(() => editor.current?.focus());
-  }, []);
+    if (fork && !waiting) play(fork.turns, fork.action).then(() => editor.current?.focus());
+  }, [waiting]);
+  // The editor, which had the focus, goes when the episode ends.
+  useEffect(() => {
+    if (played?.over) goOn.current?.focus();
+  }, [played?.over]);
 
   const written = action.trim() === '' ? [] : [action];
   const send = (event: Event): void => {
@@ -65,12 +73,23 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
     if (written.length > 0) play([...turns, action], '');
   };
   const handOver = (): Promise<void> => {
-    const given = played?.over ? turns.slice(0, played.speakers.length) : [...turns, ...written];
+    // If the given turns ended the episode by themselves, the agent starts afresh.
+    const again = played && played.speakers.length < turns.length ? turns.slice(0, played.speakers.length) : [];
+    const given = played?.over ? again : [...turns, ...written];
     return play(given, '', { step, temperature: Number(temperature), draw: draws.current++ });
   };
   const forkAt = (turn: number): Promise<void> =>
     play(turns.slice(0, turn), turns[turn]).then(() => editor.current?.focus());
 
+  if (waiting) {
+    return (
+      <div>
+        <button type="button" class="primary" onClick={() => setWaiting(false)}>
+          Replay the episode up to the fork
+        </button>
+      </div>
+    );
+  }
   return (
     <div class="split">
       <section class="card stack" aria-label="The episode" aria-busy={busy}>
@@ -120,7 +139,7 @@ export function Rehearsal({ stage, task, text, fork, checkpoints }: Props): JSX.
             />
           )}
           <Select label="It writes" value={temperature} options={TEMPERATURES} onChange={setTemperature} />
-          <button type="button" class="primary" aria-disabled={busy} onClick={handOver}>
+          <button ref={goOn} type="button" class="primary" aria-disabled={busy} onClick={handOver}>
             {played?.over ? 'Let the agent try again' : 'Let the agent go on'}
           </button>
           {turns.length > 0 && (

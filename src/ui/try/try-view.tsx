@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { SPLITS, type Split } from '../../core/environment';
 import { messageOf } from '../../core/errors';
 import { connectStage, type StageConnection } from '../../host/browser/workers';
+import { isFromHub } from '../format';
 import { runName } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
@@ -30,7 +31,7 @@ function useStage({ state: { run, draft }, controller }: PageProps): Answer<Stag
   return answer;
 }
 
-function TaskChoice(props: PageProps & { stage: StageConnection }): JSX.Element {
+function TaskChoice(props: PageProps & { stage: StageConnection; downloads: boolean }): JSX.Element {
   const { stage, state, controller } = props;
   const { fork, run, runs } = state;
   const [split, setSplit] = useState<Split>('dev');
@@ -74,6 +75,7 @@ function TaskChoice(props: PageProps & { stage: StageConnection }): JSX.Element 
           task={task}
           text={fork ? undefined : label?.text}
           fork={fork}
+          downloads={props.downloads}
           checkpoints={runs.find(({ id }) => id === run?.id)?.checkpoints ?? []}
         />
       )}
@@ -86,6 +88,7 @@ export function TryView(props: PageProps): JSX.Element {
   const { value: stage, error } = useStage(props);
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
+  const downloads = model !== undefined && isFromHub(model);
   return (
     <>
       <h1>Try it</h1>
@@ -94,12 +97,10 @@ export function TryView(props: PageProps): JSX.Element {
         {run
           ? `The agent is from the run “${runName(runs.find(({ id }) => id === run.id))}”.`
           : 'The agent is untrained.'}
-        {model &&
-          !/^(bundled|local):/.test(model) &&
-          ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
+        {downloads && ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
       </p>
       {error && <Notice kind="error">{error}</Notice>}
-      {stage && <TaskChoice stage={stage} {...props} />}
+      {stage && <TaskChoice stage={stage} downloads={downloads} {...props} />}
     </>
   );
 }

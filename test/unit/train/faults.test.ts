@@ -67,3 +67,11 @@ test('an episode that is dropped leaves the update as if it had never been playe
   expect(without.grad_norm).toBeGreaterThan(0);
   expect(await firstStep(33)).toEqual({ ...without, faults: 1 });
 });
+
+test('a method with no baseline is told too that every rollout passes', async () => {
+  const events = await runToy(
+    { ...quiet, method: 'reinforce', steps: 3 },
+    graded(() => ({ reward: 1, success: true })),
+  );
+  expect(ofKind(events, 'warning')[0].message).toContain('every rollout passes');
+});

@@ -25,6 +25,10 @@ describe('a link', () => {
     expect(parseLink(new URL(hashOf(link), 'https://example.org').hash)).toEqual(link);
   });
 
+  test.each(['model+=a/b', 'teacher={"model":"a/b"}'])('%s cannot set what the page would not notice', (query) => {
+    expect(() => configOf(parseLink(`#/train?${query}`).plan)).toThrow(/There is no setting/);
+  });
+
   test.each(['', '#', '#/constructor', '#/%', '#what'])('%j is the first screen', (hash) => {
     expect(parseLink(hash)).toEqual({ view: 'train', item: '', hide: [] });
   });

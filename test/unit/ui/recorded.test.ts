@@ -30,3 +30,11 @@ test('each is the first dev task that the bundled model fails, as it really play
   const recorded = { assistant: await firstFailure('assistant'), search: await firstFailure('search') };
   await expect(`${JSON.stringify(recorded, null, 2)}\n`).toMatchFileSnapshot('../../../src/ui/start/recorded.json');
 });
+
+test('turns that leave the agent no room are refused, and a person can go on from them', async () => {
+  const stage = new Stage(configOf({ preset: 'assistant', settings: {} }), NO_DATA, platform);
+  const scene = { task: (await stage.tasks('dev'))[0].id, turns: Array(9).fill('print("what is there to see here?")') };
+  await expect(stage.play({ ...scene, agent: { temperature: 0, draw: 0 } })).rejects.toThrow(/no room/);
+  expect(await stage.play(scene)).toMatchObject({ over: false, transcript: { messages: { length: 19 } } });
+  await stage.close();
+});
