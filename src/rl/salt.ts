@@ -8,7 +8,10 @@ const HISTORY = 3;
 
 /** Reasoning, the prose beside a tool call, and the amount of white space do not make another action. */
 function essenceOf({ content, toolCalls }: Message): string {
-  return (toolCalls?.length ? JSON.stringify(toolCalls) : content).replace(/\s+/g, ' ').trim();
+  // Each string is tidied before JSON escapes its line breaks.
+  return JSON.stringify(toolCalls?.length ? toolCalls : content, (_, value: unknown) =>
+    typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : value,
+  );
 }
 
 /** For each turn, the number of its edge: its state, its action and the next state. */

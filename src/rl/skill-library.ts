@@ -9,7 +9,8 @@ export function withNewSkills(library: readonly Skill[], groups: readonly Group[
   const byName = new Map(library.map((skill) => [skill.name, skill]));
   for (const { outcome } of groups.flatMap(({ trajectories }) => trajectories)) {
     for (const skill of outcome.success ? ((outcome.carry as SkillCarry | undefined)?.skills ?? []) : []) {
-      const instructions = [...new Set([...(byName.get(skill.name)?.instructions ?? []), ...skill.instructions])];
+      const all = [...(byName.get(skill.name)?.instructions ?? []), ...skill.instructions];
+      const instructions = all.filter((instruction, i) => all.lastIndexOf(instruction) === i);
       byName.delete(skill.name);
       byName.set(skill.name, { ...skill, instructions: instructions.slice(-MAX_INSTRUCTIONS) });
     }
