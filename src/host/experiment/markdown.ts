@@ -1,5 +1,6 @@
 /** `results.md`. */
-import { type ComparisonReport, type Report, TABLE_NOTE } from './report';
+import { TABLE_NOTE } from './notes';
+import type { ComparisonReport, Report } from './report';
 
 /** Stays one line of plain text in a heading or a cell. */
 function escaped(text: string): string {

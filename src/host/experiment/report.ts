@@ -24,11 +24,6 @@ export interface Report {
   comparisons: ComparisonReport[];
 }
 
-export const TABLE_NOTE =
-  'Each value is a mean over finished seeds, with its 95% Student-t interval in brackets. With one seed, success has its evaluation’s Wilson interval instead. Differences are taken at the end, seed by seed. A train metric starts at step 1, which plays the weights of step 0. The cost of reaching the threshold counts training steps only, and only the seeds that reached it.';
-export const CHART_NOTE =
-  'Dev success: the mean over finished seeds, in a band from the lowest to the highest. One seed’s band is its 95% Wilson interval.';
-
 const MISSING = '–';
 const present = <T>(items: readonly (T | undefined)[]): T[] => items.filter((item) => item !== undefined);
 

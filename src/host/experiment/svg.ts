@@ -3,7 +3,8 @@ import { scaleLinear } from 'd3-scale';
 import { area, line } from 'd3-shape';
 import { dashesFor, MOST_MARKERS, markerFor } from '../chart-looks';
 import type { Point } from '../curves';
-import { CHART_NOTE, type ComparisonReport } from './report';
+import { CHART_NOTE } from './notes';
+import type { ComparisonReport } from './report';
 
 const WIDTH = 760;
 const PLOT = { left: 52, right: WIDTH - 20, top: 44, bottom: 340 };

@@ -7,7 +7,7 @@ import { resolveConfig } from '../../core/settings';
 import { type Design, noSuchVariant } from '../experiment/design';
 import { folderNameOf } from '../experiment/file-name';
 import { checkCombination } from '../methods';
-import { presetSettings } from '../presets';
+import { DEFAULT_PRESET, presetSettings } from '../presets';
 import { datasetSha256 } from '../resume';
 import { datasetFor } from './files';
 
@@ -53,9 +53,13 @@ function withWholePaths(config: RunConfig, base: string): RunConfig {
   };
 }
 
+export function presetOf({ variants, preset }: Design, variant: string): string {
+  return variants[variant].preset ?? preset ?? DEFAULT_PRESET;
+}
+
 /** From weakest to strongest: the preset, the shared settings, the variant's, the command line's. */
 function configOf(design: Design, variant: string, file: string, overrides: readonly object[]): RunConfig {
-  const { preset = design.preset, settings } = design.variants[variant];
+  const [preset, { settings }] = [presetOf(design, variant), design.variants[variant]];
   if ([design.settings, settings, ...overrides].some((layer) => layer && 'seed' in layer))
     throw new InputError(
       'The setting "seed" would be ignored. List the seeds under "seeds" in the experiment\'s file.',

@@ -7,7 +7,7 @@ import type { RunEvent } from '../../core/events';
 import type { Design } from '../experiment/design';
 import { RESULTS_FORMAT, RESULTS_VERSION, type RunResult } from '../experiment/results';
 import { checkUnchanged, lockExperiment, readRun, writeResults } from './experiment-folder';
-import type { PlannedRun } from './experiment-plan';
+import { type PlannedRun, presetOf } from './experiment-plan';
 import { trainInProcess } from './train-process';
 
 export interface RunStatusEvent {
@@ -61,7 +61,14 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
         throw new InputError(`Its teacher ${JSON.stringify(run.teacher.variant)} did not finish.`);
       tell(run, { event: 'run', status: 'started' });
       const config = withShareOfCores(run.config, job);
-      await trainInProcess({ program, folder: join(out, run.folder), config, signal, emit: (each) => tell(run, each) });
+      await trainInProcess({
+        program,
+        folder: join(out, run.folder),
+        preset: presetOf(design, run.variant),
+        config,
+        signal,
+        emit: (each) => tell(run, each),
+      });
       results.set(run, await readRun(out, run));
       if (!isFinished(run)) throw new Error('Its process ended before the run did.');
       tell(run, { event: 'run', status: 'finished' });

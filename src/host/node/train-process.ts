@@ -9,6 +9,7 @@ import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import { isJsonObject } from '../../core/json';
 import { parseJson } from '../../store/bytes';
+import { folderStore } from './runs';
 
 const BAD_INPUT = 2;
 const KEPT_ERROR_CHARACTERS = 8000;
@@ -17,19 +18,23 @@ export interface TrainProcess {
   /** The path of the command line's built entry. */
   program: string;
   folder: string;
+  /** What `config` was built on. */
+  preset: string;
   config: RunConfig;
   signal: AbortSignal;
   emit(event: RunEvent): void;
 }
 
 /** Starts or resumes the run, and settles only once the process has ended. A failure has the process's own words. */
-export async function trainInProcess({ program, folder, config, signal, emit }: TrainProcess): Promise<void> {
+export async function trainInProcess({ program, folder, preset, config, signal, emit }: TrainProcess): Promise<void> {
   const settings = `${resolve(folder)}.settings.json`;
   await mkdir(dirname(settings), { recursive: true });
   await writeFile(settings, JSON.stringify(config));
   try {
+    // A start that failed left its settings behind, and resuming would bring back those that are now unset.
+    const base = (await folderStore(folder).steps()).length > 0 ? ['--resume'] : ['--preset', preset];
     signal.throwIfAborted();
-    const args = [program, 'train', '--resume', '--json', '--config', settings, '--out', resolve(folder)];
+    const args = [program, 'train', ...base, '--json', '--config', settings, '--out', resolve(folder)];
     const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'pipe'] });
     const stop = (): boolean => child.kill('SIGTERM');
     signal.addEventListener('abort', stop);

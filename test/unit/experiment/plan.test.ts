@@ -1,0 +1,73 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseDesign } from '../../../src/host/experiment/design';
+import { planRuns } from '../../../src/host/node/experiment-plan';
+import { scratchFolder } from '../store/folders';
+
+async function plan(design, overrides: object[] = [], home = '/home') {
+  const file = join(home, 'e.json');
+  const text = typeof design === 'string' ? design : JSON.stringify({ title: 'T', variants: { a: {} }, ...design });
+  return planRuns(parseDesign(text, file), { file, out: '/out' }, overrides);
+}
+const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { run } } });
+
+test.each([
+  ['{"title": ', /e.json is not valid JSON/],
+  [{ seed: 1 }, /Unrecognized key: "seed"/],
+  [{ seeds: [1, 1] }, /at seeds: Give each only once/],
+  [{ variants: {} }, /at variants: Give at least one/],
+  [{ threshold: 70 }, /at threshold/],
+  [{ comparisons: [{ title: 'C', variants: ['a', 'toString'] }] }, /no variant "toString". Choose from: a/],
+  [{ comparisons: [{ title: 'C', variants: ['a'], metrics: ['success'] }] }, /metrics\[0\]: .*SPLIT:NAME/],
+  [{ variants: { a: {}, b: { settings: { groupsize: 2 } } } }, /variant "b": .*Did you mean "groupSize"/],
+  [{ variants: { a: { preset: 'nope' } } }, /variant "a": There is no preset/],
+  [{ settings: { seed: 4 } }, /"seed" would be ignored/],
+  [{ settings: { method: 'distill' } }, /There is no teacher/],
+  [{ preset: 'search-qa', settings: { data: ['gone.jsonl'] } }, /gone.jsonl: there is no such file/],
+  [{ variants: { a: taughtBy('@b') } }, /teacher.run: There is no variant "b"/],
+  [{ variants: { a: taughtBy('@b'), b: taughtBy('@a') } }, /circle: a → b → a/],
+])('%j is refused', async (design, message) => {
+  await expect(plan(design)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
+});
+
+test('a variant overrides the shared settings, and the command line overrides both', async () => {
+  const variants = { a: {}, b: { preset: 'search', settings: { steps: 5, groupSize: 5 } } };
+  const runs = await plan({ seeds: [7], settings: { steps: 4, groupSize: 4 }, variants }, [{ groupSize: 6 }]);
+  expect(runs.map(({ config }) => [config.env.name, config.steps, config.groupSize, config.seed])).toEqual([
+    ['assistant', 4, 6, 7],
+    ['encyclopedia', 5, 6, 7],
+  ]);
+});
+
+test('paths are relative to the file, and a hub id is left alone', async () => {
+  const home = scratchFolder();
+  mkdirSync(join(home, 'models/mine'), { recursive: true });
+  writeFileSync(join(home, 'q.jsonl'), '{"question":"q","answers":["a"],"ctxs":[{"title":"t","text":"a"}]}');
+  const settings = { data: ['q.jsonl'], model: 'models/mine', method: 'distill' };
+  const variants = { a: { settings: { teacher: { model: 'owner/name' } } }, b: taughtBy('old') };
+  const [a, b] = await plan({ preset: 'search-qa', settings, variants }, [], home);
+  expect(a.config).toMatchObject({
+    data: [join(home, 'q.jsonl')],
+    model: join(home, 'models/mine'),
+    teacher: { model: 'owner/name' },
+  });
+  expect(b.config.teacher.run).toBe(join(home, 'old'));
+});
+
+test('a student follows the teacher of its own seed', async () => {
+  const runs = await plan({ seeds: [1, 2], variants: { student: taughtBy('@teacher'), teacher: {} } });
+  expect(runs.map(({ variant, config }) => [variant, config.teacher.run])).toEqual([
+    ['teacher', undefined],
+    ['student', '/out/runs/teacher/seed-1'],
+    ['teacher', undefined],
+    ['student', '/out/runs/teacher/seed-2'],
+  ]);
+});
+
+test('any name gets a folder of its own inside the experiment', async () => {
+  const names = ['a', 'A', 'a b', 'a-b', '..', '../../x', '/etc', 'C:\\x', 'nul', '日本', '中国', 'x'.repeat(400)];
+  const runs = await plan({ seeds: [1], variants: Object.fromEntries(names.map((name) => [name, {}])) });
+  for (const { folder } of runs) expect(folder).toMatch(/^runs\/(?!nul\/)[a-z0-9_-]{1,60}\/seed-1$/);
+  expect(new Set(runs.map(({ folder }) => folder)).size).toBe(names.length);
+});
