@@ -1,10 +1,19 @@
 /** The commands that only look: at an environment, at data files, at the settings. */
+import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
 import { runCheck } from '../host/dry-runs';
 import { datasetFor, readDataFiles } from '../host/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
+import { messageLines } from './output';
+
+function withCalls(message: Message): Message {
+  const calls = (message.toolCalls ?? []).map(
+    ({ name, arguments: given }) => `${name}(${typeof given === 'string' ? given : JSON.stringify(given)})`,
+  );
+  return { ...message, content: [message.content, ...calls].filter(Boolean).join(' ') };
+}
 
 export const check: Command = {
   usage: 'check',
@@ -20,13 +29,13 @@ export const check: Command = {
 
 export const data: Command = {
   usage: 'data FILE… [--dump]',
-  summary: 'Count the questions and passages in files, or list them as they were read.',
+  summary: 'Count the questions, passages and chats in files, or list them as they were read.',
   flags: [...COMMON_FLAGS, 'dump'],
   takesFiles: true,
   async run({ flags, files, output }) {
     const paths = [...files, ...(await configFrom(flags)).data];
     if (paths.length === 0) throw new InputError('Name the files to read, as in `rehearse data questions.jsonl`.');
-    const { questions, passages } = await readDataFiles(paths);
+    const { questions, passages, chats } = await readDataFiles(paths);
     if (flags.dump) {
       for (const { question, answers } of questions) {
         output.print(
@@ -35,11 +44,13 @@ export const data: Command = {
         );
       }
       for (const { title, text } of passages) output.print({ event: 'passage', title, text }, `P  ${title}: ${text}`);
+      for (const chat of chats ?? [])
+        output.print({ event: 'chat', ...chat }, `C  ${messageLines(chat.messages.map(withCalls))}`);
     }
     const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
     output.print(
-      { event: 'data', questions: questions.length, unanswerable, passages: passages.length },
-      `Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}`,
+      { event: 'data', questions: questions.length, unanswerable, passages: passages.length, chats: chats?.length },
+      `Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}${chats ? `\nChats: ${chats.length}` : ''}`,
     );
   },
 };

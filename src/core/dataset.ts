@@ -35,6 +35,28 @@ export function takesData({ env, data, warmStart }: RunConfig): boolean {
   const reads = env.name === 'search' || warmStart.source === 'chats';
   if (reads || data.length === 0) return reads;
   throw new InputError(
-    `The ${env.name} environment makes its own tasks, and would ignore ${data.join(', ')}. To train on your files, use the search-qa preset.`,
+    `The ${env.name} environment makes its own tasks, and would ignore ${data.join(', ')}. To train on your files, use the search-qa preset, or for chats set warmStart.source=chats.`,
   );
+}
+
+/** Refuses data of which the run would ignore a part, or that lacks the chats it is to start on. */
+export function checkAllUsed({ env, data, warmStart }: RunConfig, { questions, passages, chats = [] }: Dataset): void {
+  const files = data.join(', ');
+  if (warmStart.source !== 'chats' && chats.length > 0) {
+    throw new InputError(
+      `The chats in ${files} would be ignored. Set warmStart.source=chats and warmStart.demonstrations=${chats.length}, or leave them out.`,
+    );
+  }
+  if (warmStart.source === 'chats' && chats.length === 0)
+    throw new InputError('The data has no chats to warm-start on. Add a file with rows such as {"messages": […]}.');
+  if (env.name !== 'search' && questions.length + passages.length > 0) {
+    throw new InputError(
+      `The ${env.name} environment makes its own tasks, and would ignore the questions and passages in ${files}. Give it only chats, or use the search-qa preset.`,
+    );
+  }
+}
+
+/** What to ask for when a run that reads files has none. */
+export function wantedData({ env }: RunConfig): string {
+  return env.name === 'search' ? 'questions and passages' : 'chats';
 }

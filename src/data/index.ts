@@ -1,4 +1,4 @@
-/** Reads users' files of questions and passages, in the browser and under Node alike. */
+/** Reads users' files of questions, passages and chats, in the browser and under Node alike. */
 import type { DataFile, Dataset, Passage } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { readJson } from './json';
@@ -21,8 +21,12 @@ export function readDataset(files: readonly DataFile[]): Dataset {
   for (const file of files) {
     let entries = 0;
     for (const { value, line } of readJson(file.name, readText(file))) {
-      for (const { questions, passages } of entriesOf(value, { file: file.name, line })) {
+      for (const { questions, passages, chat } of entriesOf(value, { file: file.name, line })) {
         entries++;
+        if (chat) {
+          dataset.chats ??= [];
+          dataset.chats.push(chat);
+        }
         const own = [...new Set(passages.map(pool))];
         for (const question of questions) {
           // Another question's passages could hold the answer that this one is meant to lack.

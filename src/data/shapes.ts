@@ -1,5 +1,7 @@
-/** Tells what each object of a file is: a question, a passage, a SQuAD article, or a wrapper around rows. */
+/** Tells what each object of a file is: a question, a passage, a chat, a SQuAD article, or a wrapper around rows. */
+import type { Conversation } from '../core/corpus';
 import type { Passage, Question } from '../core/dataset';
+import { chatOf } from './chats';
 import type { Value } from './json';
 import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
 import type { Place } from './place';
@@ -10,9 +12,21 @@ import { Row } from './row';
 export interface Entry {
   questions: Question[];
   passages: Passage[];
+  chat?: Conversation;
 }
 
-const WRAPPER_FIELDS = ['data', 'rows', 'items', 'records', 'examples', 'questions', 'passages', 'corpus', 'documents'];
+const WRAPPER_FIELDS = [
+  'data',
+  'rows',
+  'items',
+  'records',
+  'examples',
+  'questions',
+  'passages',
+  'corpus',
+  'documents',
+  'chats',
+];
 
 function listIn(row: Row, name: string): Value[] {
   const list = row.get(name);
@@ -32,7 +46,9 @@ function squadParagraph(paragraph: Row, title: string): Entry {
 
 function* entriesOfRow(row: Row): Generator<Entry> {
   const wrapped = WRAPPER_FIELDS.filter((name) => Array.isArray(row.get(name)));
-  if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
+  if (row.get('messages') !== undefined && row.get(...QUESTION_FIELDS) === undefined) {
+    yield { questions: [], passages: [], chat: chatOf(row) };
+  } else if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
     yield { questions: [questionOf(row)], passages: attachedPassages(row) };
   } else if (row.has(...TEXT_FIELDS)) {
     yield { questions: [], passages: [passageOf(row)] };
@@ -44,7 +60,7 @@ function* entriesOfRow(row: Row): Generator<Entry> {
     const fields =
       row.keys.length === 0 ? 'it is empty' : `its fields: ${row.keys.slice(0, 12).join(', ').slice(0, 200)}`;
     throw row.error(
-      `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text".`,
+      `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text"; a chat, "messages".`,
     );
   }
 }

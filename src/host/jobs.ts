@@ -3,33 +3,51 @@ import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
+import type { Teacher } from '../core/trajectory';
+import { EndpointClient } from '../endpoint/client';
+import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { bestStepIn } from '../train/held-out';
 import { train } from '../train/train';
+import { judged } from './judge';
 import { localTeacher } from './local-teacher';
 import { CURRICULA, checkCombination, METHODS, STEP_CREDITS } from './methods';
 import { checkResumable, datasetSha256 } from './resume';
 import { type Job, withSession } from './session';
 
+async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): Promise<Teacher | undefined> {
+  const { config, dataset } = job;
+  if (client && config.warmStart.source === 'endpoint') {
+    // It brings the environments along, which otherwise only the simulator workers load.
+    const { endpointTeacher } = await import('./endpoint-teacher');
+    return endpointTeacher(config, dataset, client);
+  }
+  if ((config.teacher.model ?? config.teacher.run) === undefined) return undefined;
+  return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
+}
+
+function connect({ config, platform }: Job): EndpointClient {
+  return new EndpointClient(config.endpoint, platform.endpointKey);
+}
+
 /** Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. */
 export async function runTraining(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
   checkCombination(config);
+  // The teacher and the judge share one client, and so one limit on requests.
+  const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
   const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
   if (stored) checkResumable(stored, config, dataSha256);
   await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
     await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
-    const method = METHODS[config.method];
-    const { model, run } = config.teacher;
-    const teacher =
-      (model ?? run) === undefined ? undefined : await localTeacher(job, backend, method.needs === 'teacher');
+    const teacher = await teacherFor(job, backend, client);
     const parts = {
       about: { backend: backend.name, device: backend.description, model: config.model },
-      simulator,
+      simulator: client && config.reward.judge ? judged(simulator, client) : simulator,
       learner: policy.learner,
-      method,
+      method: METHODS[config.method],
       stepCredit: STEP_CREDITS[config.stepCredit],
       teacher,
       curriculum: CURRICULA[config.curriculum],
@@ -61,8 +79,10 @@ async function findStep({ store, step }: CheckpointChoice): Promise<number> {
 
 /** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
 export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
+  const judge = job.config.reward.judge ? connect(job) : undefined;
   const checkpoint = await choice?.store.checkpoint(await findStep(choice));
-  await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator }) => {
+  await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator: pool }) => {
+    const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {
       for (const split of wanted === 'all' ? SPLITS : [wanted]) {

@@ -1,6 +1,6 @@
 /** From the page's form to a checked config, data files and a model. */
 import type { RunConfig } from '../../core/config';
-import { type DataFile, takesData } from '../../core/dataset';
+import { checkAllUsed, type DataFile, takesData, wantedData } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
 import { MAX_BYTES } from '../../data/text';
@@ -30,8 +30,12 @@ export interface Makings {
 /** Cheap checks come first. */
 export async function makingsOf(draft: Draft): Promise<Makings> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
-  const inputs = takesData(config) ? await readDataFiles(draft.data) : [];
-  const dataSha256 = datasetSha256(readDataset(inputs));
+  if (takesData(config) && draft.data.length === 0)
+    throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
+  const inputs = await readDataFiles(draft.data);
+  const dataset = readDataset(inputs);
+  checkAllUsed(config, dataset);
+  const dataSha256 = datasetSha256(dataset);
   if (draft.folder) config.model = await importModel(draft.folder);
   else if (draft.settings.model?.trim() === '')
     throw new InputError('No model was named. Type its Hugging Face id, as owner/name.');
@@ -39,7 +43,6 @@ export async function makingsOf(draft: Draft): Promise<Makings> {
 }
 
 export async function readDataFiles(files: readonly File[]): Promise<DataFile[]> {
-  if (files.length === 0) throw new InputError('No data was given. Drop or pick a file of questions and passages.');
   const read: DataFile[] = [];
   for (const file of files) {
     // Before it is read, since a file of gigabytes would take the tab with it.

@@ -33,6 +33,7 @@ export interface DataCounts {
   questions: number;
   unanswerable: number;
   passages: number;
+  chats: number;
 }
 
 /** A step at a glance. */
@@ -68,9 +69,9 @@ export class Library {
   }
 
   async count(files: File[]): Promise<DataCounts> {
-    const { questions, passages } = readDataset(await readDataFiles(files));
+    const { questions, passages, chats = [] } = readDataset(await readDataFiles(files));
     const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
-    return { questions: questions.length, unanswerable, passages: passages.length };
+    return { questions: questions.length, unanswerable, passages: passages.length, chats: chats.length };
   }
 
   async list(): Promise<RunSummary[]> {

@@ -60,7 +60,11 @@ export class Trainer {
   }
 
   /** Returns once `listener` has had every event, without transcripts. After `pauseAfter` it stops as if told to. */
-  async train(listener: (event: RunEvent) => void | Promise<void>, pauseAfter?: number): Promise<void> {
+  async train(
+    listener: (event: RunEvent) => void | Promise<void>,
+    pauseAfter?: number,
+    endpointKey?: string,
+  ): Promise<void> {
     const run = this.claimed();
     let delivered: Promise<void> = Promise.resolve();
     try {
@@ -79,7 +83,10 @@ export class Trainer {
         const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
         emit({ event: 'warning', step, code: 'thread-lost', message });
       });
-      await runTraining({ config, dataset, platform, signal: this.stopping.signal, emit }, run.store);
+      await runTraining(
+        { config, dataset, platform: { ...platform, endpointKey }, signal: this.stopping.signal, emit },
+        run.store,
+      );
     } catch (error) {
       if (!this.stopping.signal.aborted) throw error;
     } finally {

@@ -36,9 +36,9 @@ export class TrainerConnection {
     return this.connection.call((remote) => remote.change(changes));
   }
 
-  train(listener: (event: RunEvent) => void, pauseAfter?: number): Promise<void> {
+  train(listener: (event: RunEvent) => void, pauseAfter?: number, endpointKey?: string): Promise<void> {
     this.training = true;
-    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter));
+    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, endpointKey));
   }
 
   /** The call under way then returns, or fails if the worker has to be ended. */

@@ -1,7 +1,7 @@
 /** Reading the files that a user names on the command line. */
 import { readFile } from 'node:fs/promises';
 import type { RunConfig } from '../../core/config';
-import { type Dataset, NO_DATA, takesData } from '../../core/dataset';
+import { checkAllUsed, type Dataset, NO_DATA, takesData, wantedData } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import { readDataset } from '../../data';
 import { readText } from '../../data/text';
@@ -33,6 +33,8 @@ export async function readDataFiles(paths: readonly string[]): Promise<Dataset> 
 export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   if (config.data.length === 0)
-    throw new InputError('No data was given. Name a file of questions and passages with --data FILE.');
-  return readDataFiles(config.data);
+    throw new InputError(`No data was given. Name a file of ${wantedData(config)} with --data FILE.`);
+  const dataset = await readDataFiles(config.data);
+  checkAllUsed(config, dataset);
+  return dataset;
 }

@@ -11,9 +11,10 @@ interface Props {
   count(files: File[]): Promise<DataCounts>;
 }
 
-function inWords({ questions, unanswerable, passages }: DataCounts): string {
+function inWords({ questions, unanswerable, passages, chats }: DataCounts): string {
+  if (questions + passages === 0) return counted(chats, 'chat');
   const without = unanswerable > 0 ? ` (${unanswerable.toLocaleString('en')} unanswerable)` : '';
-  return `${counted(questions, 'question')}${without} and ${counted(passages, 'passage')}`;
+  return `${counted(questions, 'question')}${without} and ${counted(passages, 'passage')}${chats > 0 ? `, with ${counted(chats, 'chat')}` : ''}`;
 }
 
 export function DataPicker({ files, onChange, count }: Props): JSX.Element {
@@ -37,7 +38,7 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
         <span>
           Drop or <u>pick data files</u>
         </span>
-        <span class="hint">Questions and passages in JSON or JSONL</span>
+        <span class="hint">Questions, passages or chats in JSON or JSONL</span>
         <input
           type="file"
           class="visually-hidden"

@@ -5,12 +5,14 @@ import type { Draft } from '../../host/browser/draft';
 import { PRESETS } from '../../host/presets';
 import { Episode, Task } from '../episode/episode';
 import { DataPicker } from '../form/data-picker';
+import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
 import { SettingsForm } from '../form/settings-form';
 import { JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { endpointIn } from '../state/endpoint';
 import { ChangedSettings } from './changed-settings';
 import recorded from './recorded.json';
 
@@ -19,7 +21,19 @@ const ATTEMPTS = recorded as Record<string, Transcript | undefined>;
 
 const usualModel = ({ preset }: Draft): string => PRESETS[preset as keyof typeof PRESETS].model;
 
-function OwnInputs({ state: { draft }, controller }: PageProps): JSX.Element {
+function OwnData({ state: { draft }, controller }: PageProps): JSX.Element {
+  return (
+    <DataPicker
+      files={draft.data}
+      onChange={(data) => controller.edit({ data })}
+      count={(files) => controller.page.ask((library) => library.count(files))}
+    />
+  );
+}
+
+function OwnInputs(props: PageProps): JSX.Element {
+  const { controller } = props;
+  const { draft } = props.state;
   const choose = (model: string | File[]): void => {
     // A revision belongs to the model that it was given with.
     const { model: _model, revision: _revision, ...settings } = draft.settings;
@@ -30,11 +44,7 @@ function OwnInputs({ state: { draft }, controller }: PageProps): JSX.Element {
   return (
     <div class="card stack">
       <ModelPicker model={draft.folder ?? draft.settings.model ?? usualModel(draft)} onChange={choose} />
-      <DataPicker
-        files={draft.data}
-        onChange={(data) => controller.edit({ data })}
-        count={(files) => controller.page.ask((library) => library.count(files))}
-      />
+      <OwnData {...props} />
     </div>
   );
 }
@@ -55,8 +65,11 @@ function Attempt({ transcript, changed }: { transcript: Transcript; changed: boo
 export function FirstScreen(props: PageProps): JSX.Element {
   const { state, controller } = props;
   const { draft, about, hide, errors, activity } = state;
-  const [job, attempt] = [JOBS[draft.preset], ATTEMPTS[draft.preset]];
+  const [job, attempt] = [JOBS[draft.preset], ATTEMPTS[draft.preset === 'skills' ? 'assistant' : draft.preset]];
   const model = draft.settings.model?.trim() || usualModel(draft);
+  const endpoint = endpointIn(draft.settings);
+  // Files that were picked stay in sight, so that they can be removed.
+  const takesChats = draft.settings['warmStart.source']?.trim() === 'chats' || draft.data.length > 0;
 
   // The focus went to the run, which is gone after a reset or a failed start.
   const train = useRef<HTMLButtonElement>(null);
@@ -74,7 +87,12 @@ export function FirstScreen(props: PageProps): JSX.Element {
         <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
         <div class="example">
           {job.ownInputs && <OwnInputs {...props} />}
-          {attempt && (
+          {!job.ownInputs && takesChats && (
+            <div class="card stack">
+              <OwnData {...props} />
+            </div>
+          )}
+          {attempt && !takesChats && (
             <Attempt
               transcript={attempt}
               changed={Object.keys(draft.settings).some((path) => /^(model|env|rollout)/.test(path))}
@@ -83,14 +101,16 @@ export function FirstScreen(props: PageProps): JSX.Element {
         </div>
         <div class="go stack">
           {errors.form && <Notice kind="error">{errors.form}</Notice>}
+          {endpoint && <KeyField address={endpoint} keys={controller.training.keys} />}
           <div class="row">
             <button ref={train} type="submit" class="primary large" aria-disabled={activity !== 'idle'}>
               {activity === 'idle' ? 'Train' : 'Preparing…'}
             </button>
             <p class="hint">
               {draft.folder || /^(bundled|local):/.test(model)
-                ? 'Nothing to install. Nothing is uploaded.'
-                : `This downloads ${model} from Hugging Face. Nothing is uploaded.`}
+                ? 'Nothing to install. '
+                : `This downloads ${model} from Hugging Face. `}
+              {endpoint ? `Train will send episodes, with the data in them, to ${endpoint}.` : 'Nothing is uploaded.'}
             </p>
           </div>
           <ChangedSettings {...props} />

@@ -6,6 +6,7 @@ import { lastStepOf, withEvent } from '../../host/browser/run-view';
 import type { Changes } from '../../host/browser/trainer';
 import { TrainerConnection } from '../../host/browser/workers';
 import { isMarkedTraining, markTraining } from './bookmarks';
+import { type EndpointKeys, endpointIn } from './endpoint';
 import type { Page, PageState } from './page-state';
 
 const HELD_ELSEWHERE =
@@ -14,6 +15,7 @@ const HELD_ELSEWHERE =
 const PACE_STEPS = 12;
 
 export class Training {
+  readonly keys: EndpointKeys = new Map();
   private trainer?: TrainerConnection;
   private stepTimes: number[] = [];
   private stretch: Promise<unknown> = Promise.resolve();
@@ -25,9 +27,13 @@ export class Training {
     return this.whenIdle(() => this.startNew(draft));
   }
 
-  /** Without `changes` it is the page's own doing, after a reload. */
-  resume(changes?: Changes, pauseAfter?: number): Promise<void> {
+  /**
+   * Without `changes` it is the page's own doing, after a reload. A run with an endpoint goes on only from its own
+   * controls, which name the address, take the key, and say where to stop.
+   */
+  async resume(changes?: Changes, pauseAfter?: number): Promise<void> {
     const { run } = this.page.state;
+    if (this.endpoint !== undefined && changes?.steps === undefined) return;
     return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, pauseAfter)) }));
   }
 
@@ -63,6 +69,8 @@ export class Training {
       const id = await page.ask((library) => library.create(draft));
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
+      // A link can spell a setting so that the first screen does not see it. Then the run's own controls ask first.
+      if (this.endpoint !== endpointIn(draft.settings)) return {};
       const failure = this.pausing ? undefined : await this.train(id, {});
       if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
       page.setRun(before);
@@ -70,6 +78,11 @@ export class Training {
     } catch (error) {
       return { form: messageOf(error) };
     }
+  }
+
+  /** Of the run on show. */
+  private get endpoint(): string | undefined {
+    return endpointIn(this.page.state.run?.settings ?? {});
   }
 
   private get pausing(): boolean {
@@ -93,7 +106,7 @@ export class Training {
       if (this.pausing || !(changes || isMarkedTraining(id))) return undefined;
       markTraining(id, pauseAfter === undefined);
       this.page.set({ activity: 'training' });
-      await trainer.train((event) => this.hear(event), pauseAfter);
+      await trainer.train((event) => this.hear(event), pauseAfter, this.endpoint && this.keys.get(this.endpoint));
       return undefined;
     } catch (error) {
       return this.pausing ? undefined : messageOf(error);

@@ -2,8 +2,10 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import { lastStepOf, type RunView } from '../../host/browser/run-view';
+import { KeyField } from '../form/key-field';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { endpointIn } from '../state/endpoint';
 
 /** What Resume offers to add to a finished run. */
 const MORE_STEPS = 10;
@@ -19,6 +21,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   const { steps = String(run.config.steps + (run.done ? MORE_STEPS : 0)), backend = run.config.backend } = edits;
   const resting = state.activity === 'idle';
   const offers = (path: string): boolean => resting && !state.hide.includes('settings') && !state.hide.includes(path);
+  const endpoint = endpointIn(run.settings);
   const backends = state.about?.settings.find(({ path }) => path === 'backend')?.choices ?? [backend];
 
   const submit = (event: Event): void => {
@@ -29,6 +32,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   };
   return (
     <form class="row controls" aria-label="Pause or resume" onSubmit={submit}>
+      {resting && endpoint && <KeyField address={endpoint} keys={controller.training.keys} />}
       {offers('backend') && (
         <Select
           label="Resume on"

@@ -1,0 +1,139 @@
+/**
+ * A client for an OpenAI-compatible API, on `fetch`. The `openai` package needs a newer Node than we do, and its own
+ * retries would slip past the limit on requests.
+ */
+import type { RunConfig } from '../core/config';
+import type { Message } from '../core/environment';
+import { InputError, isInputError, messageOf } from '../core/errors';
+import { failureOf, KEY_REMEDY, type Reply, Setback, URL_REMEDY } from './failures';
+import { Gate, sleep } from './gate';
+import { type ChatRequest, requestBody, turnIn } from './wire';
+
+export interface Patience {
+  timeoutMs: number;
+  /** Of one request, the first included. */
+  tries: number;
+  /** It doubles with each try. */
+  backoffMs: number;
+  /** A server that asks for a longer pause is given up on. */
+  longestWaitMs: number;
+  /** So many requests lost in a row end the work. */
+  losses: number;
+}
+
+const PATIENCE: Patience = { timeoutMs: 120_000, tries: 5, backoffMs: 500, longestWaitMs: 120_000, losses: 16 };
+
+/** No reply came at all. */
+class Unreachable extends Setback {}
+
+export class EndpointClient {
+  private readonly url: string;
+  private readonly model: string;
+  readonly #key: string;
+  private readonly gate: Gate;
+  private readonly patience: Patience;
+  /** Aborted by the first mistake of the user's, which every other request would meet too. */
+  private readonly broken = new AbortController();
+  private reached = false;
+  private losses = 0;
+  private takesTemperature = true;
+
+  constructor(settings: RunConfig['endpoint'], key = '', patience: Partial<Patience> = {}) {
+    const { url, model, concurrency, requestsPerMinute } = settings;
+    if (!url || !model) throw new InputError('There is no endpoint. Set endpoint.url and endpoint.model.');
+    if (!URL.canParse(url)) throw new InputError(`${url} is not an address. ${URL_REMEDY}`);
+    this.url = `${url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`;
+    this.model = model;
+    this.#key = key.trim();
+    // `fetch` would refuse it too, but quotes it in doing so.
+    if (/[^!-~]/.test(this.#key))
+      throw new InputError(`The key has a space or a character that no key has. Copy it again. ${KEY_REMEDY}`);
+    this.gate = new Gate(concurrency, 60_000 / requestsPerMinute);
+    this.patience = { ...PATIENCE, ...patience };
+  }
+
+  /** The model's next turn. An `InputError` means that no request can work; any other error, that this one did not. */
+  complete(request: ChatRequest, stop: AbortSignal): Promise<Message> {
+    return this.gate.admit(async () => {
+      const signal = AbortSignal.any([stop, this.broken.signal]);
+      try {
+        const turn = await this.persist(request, signal);
+        this.losses = 0;
+        return turn;
+      } catch (error) {
+        signal.throwIfAborted();
+        const failure = this.escalated(error);
+        if (isInputError(failure)) this.broken.abort(failure);
+        throw failure;
+      }
+    });
+  }
+
+  private escalated(error: unknown): unknown {
+    if (isInputError(error)) return error;
+    if (error instanceof Unreachable && !this.reached) {
+      const remedy = 'Check endpoint.url, and that the server runs. For the page, it must also allow this site (CORS).';
+      return new InputError(`${error.message}. ${remedy}`);
+    }
+    if (++this.losses < this.patience.losses) return error;
+    return new InputError(
+      `${this.losses} requests in a row have failed. The last: ${messageOf(error)}. Check the server, or lower endpoint.requestsPerMinute.`,
+    );
+  }
+
+  private async persist(request: ChatRequest, signal: AbortSignal): Promise<Message> {
+    const { tries, backoffMs, longestWaitMs } = this.patience;
+    for (let tried = 1; ; tried++) {
+      try {
+        return await this.ask(request, signal);
+      } catch (error) {
+        if (!(error instanceof Setback)) throw error;
+        const { waitMs = 0 } = error;
+        if (waitMs > longestWaitMs) {
+          const minutes = Math.ceil(waitMs / 60_000);
+          throw new InputError(`${error.message}, and asks for a pause of ${minutes} minutes. Try again after that.`);
+        }
+        this.gate.hold(waitMs);
+        if (tried === tries) throw error;
+        await sleep(backoffMs * 2 ** (tried - 1), signal);
+      }
+    }
+  }
+
+  private async ask(request: ChatRequest, signal: AbortSignal): Promise<Message> {
+    await this.gate.pace(signal);
+    const temperature = this.takesTemperature ? request.temperature : undefined;
+    const reply = await this.post(requestBody(this.model, { ...request, temperature }), signal);
+    this.reached = true;
+    // Some reasoning models take no temperature but their own.
+    if (reply.status === 400 && temperature !== undefined && reply.body.includes('temperature')) {
+      this.takesTemperature = false;
+      return this.ask(request, signal);
+    }
+    const turn = reply.status === 200 ? turnIn(reply.body) : undefined;
+    if (!turn) throw failureOf(reply, this.url, this.model, this.#key);
+    return turn;
+  }
+
+  /** Sends no header beyond these two, since a browser needs the server's leave for each. */
+  private async post(body: string, signal: AbortSignal): Promise<Reply> {
+    const { timeoutMs } = this.patience;
+    const timeout = AbortSignal.timeout(timeoutMs);
+    try {
+      const response = await fetch(this.url, {
+        method: 'POST',
+        headers: { 'Content-Type': 'application/json', ...(this.#key && { Authorization: `Bearer ${this.#key}` }) },
+        body,
+        redirect: 'manual',
+        credentials: 'omit',
+        signal: AbortSignal.any([signal, timeout]),
+      });
+      return { status: response.status, headers: response.headers, body: await response.text() };
+    } catch (error) {
+      signal.throwIfAborted();
+      if (timeout.aborted) throw new Setback(`${this.url} did not answer within ${timeoutMs / 1000} s`);
+      const { code } = ((error as Error).cause ?? {}) as { code?: string };
+      throw new Unreachable(`${this.url} cannot be reached${code ? ` (${code})` : ''}`);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+/** When a request may begin. */
+
+/** A timer that ends early, with the signal's reason. */
+export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const stop = (): void => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    };
+    const timer = setTimeout(() => {
+      signal.removeEventListener('abort', stop);
+      resolve();
+    }, ms);
+    signal.addEventListener('abort', stop, { once: true });
+  });
+}
+
+/** Lets requests through in the order that they came: a few at once, evenly spaced. */
+export class Gate {
+  private readonly waiting: (() => void)[] = [];
+  /** Settles when the last in line has begun. */
+  private line: Promise<unknown> = Promise.resolve();
+  private opensAt = 0;
+
+  constructor(
+    private free: number,
+    private readonly gapMs: number,
+  ) {}
+
+  /** A server's wish for a pause holds for every request, not only the one that heard it. */
+  hold(ms: number): void {
+    this.opensAt = Math.max(this.opensAt, performance.now() + ms);
+  }
+
+  /** Runs `work` once fewer than the limit are running. */
+  async admit<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.free > 0) this.free--;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.free++;
+    }
+  }
+
+  /** Returns when the next request is due. */
+  pace(signal: AbortSignal): Promise<void> {
+    const turn = this.line.then(async () => {
+      while (performance.now() < this.opensAt) await sleep(this.opensAt - performance.now(), signal);
+      signal.throwIfAborted();
+      this.hold(this.gapMs);
+    });
+    this.line = turn.catch(() => {});
+    return turn;
+  }
+}
