@@ -4,24 +4,31 @@ import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { Comparison } from './comparison';
+import { Experiment } from './experiment';
 import { SavedRun } from './saved-run';
+import { useExperimentFile } from './use-experiment-file';
 
 /** Runs that are compared until the user chooses. */
 const FIRST_COMPARED = 3;
+
+function takeFiles(input: HTMLInputElement): File[] {
+  const files = [...(input.files ?? [])];
+  input.value = ''; // or picking the same file again would do nothing
+  return files;
+}
 
 export function RunsView(props: PageProps): JSX.Element {
   const { state, controller } = props;
   const { runs, errors } = state;
   const [chosen, choose] = useState<string[]>();
   const [reading, setReading] = useState(false);
+  const experiment = useExperimentFile();
   useEffect(() => void controller.page.refreshList(), []); // another tab may have changed it
   const readable = runs.filter(({ header }) => header).map(({ id }) => id);
   const compared = chosen ? readable.filter((id) => chosen.includes(id)) : readable.slice(0, FIRST_COMPARED);
   const bytes = runs.reduce((sum, run) => sum + (run.bytes ?? 0), 0);
 
-  async function read(input: HTMLInputElement): Promise<void> {
-    const files = [...(input.files ?? [])];
-    input.value = ''; // or picking the same file again would do nothing
+  async function read(files: File[]): Promise<void> {
     setReading(true);
     await controller.onRuns(async () => {
       for (const file of files) await controller.page.ask((library) => library.unpack(file));
@@ -32,12 +39,30 @@ export function RunsView(props: PageProps): JSX.Element {
     <>
       <div class="row spread">
         <h1>Runs</h1>
-        <label class="button">
-          {reading ? 'Reading…' : 'Open a run file'}
-          <input type="file" class="visually-hidden" multiple onChange={(event) => read(event.currentTarget)} />
-        </label>
+        <div class="row">
+          <label class="button">
+            {reading ? 'Reading…' : 'Open a run file'}
+            <input
+              type="file"
+              class="visually-hidden"
+              multiple
+              onChange={(event) => read(takeFiles(event.currentTarget))}
+            />
+          </label>
+          <label class="button">
+            Open an experiment
+            <input
+              type="file"
+              class="visually-hidden"
+              accept=".json,application/json"
+              onChange={(event) => experiment.open(takeFiles(event.currentTarget)[0])}
+            />
+          </label>
+        </div>
       </div>
       {errors.list && <Notice kind="error">{errors.list}</Notice>}
+      {experiment.error && <Notice kind="error">{experiment.error}</Notice>}
+      {experiment.shown && <Experiment report={experiment.shown} onClose={experiment.close} />}
       <section class="card stack" aria-label="Saved runs">
         <p class="hint">
           {runs.length === 0

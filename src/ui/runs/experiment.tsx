@@ -1,0 +1,76 @@
+import type { JSX } from 'preact';
+import { CHART_NOTE, TABLE_NOTE } from '../../host/experiment/notes';
+import type { ComparisonReport, Report } from '../../host/experiment/report';
+import { Chart } from '../chart/chart';
+import { Notice } from '../notice';
+import './experiment.css';
+
+function Table({ title, columns, measures }: ComparisonReport): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section class="scrolls" tabIndex={0} aria-label={`${title}, as a table`}>
+      <table>
+        <thead>
+          <tr>
+            {columns.slice(1).map((column, index) => (
+              <th key={index} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        {measures.map(({ name, rows }) => (
+          <tbody key={name}>
+            <tr>
+              <th scope="rowgroup" colSpan={columns.length - 1}>
+                <span>{name}</span>
+              </th>
+            </tr>
+            {rows.map(([variant, ...cells]) => (
+              <tr key={variant}>
+                <th scope="row">{variant}</th>
+                {cells.map((cell, index) => (
+                  <td key={index}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        ))}
+      </table>
+    </section>
+  );
+}
+
+export function Experiment({ report, onClose }: { report: Report; onClose(): void }): JSX.Element {
+  return (
+    <section class="card stack experiment" aria-labelledby="experiment">
+      <div class="row spread">
+        <h2 id="experiment">{report.title}</h2>
+        <button type="button" onClick={onClose}>
+          Close
+        </button>
+      </div>
+      <p class="hint">
+        {report.progress} {TABLE_NOTE}
+      </p>
+      {report.failures.map((failure, index) => (
+        <Notice key={index} kind="warning">
+          Failed: {failure}
+        </Notice>
+      ))}
+      {report.comparisons.map((comparison, index) => (
+        <div key={index} class="stack">
+          <h3>{comparison.title}</h3>
+          <Chart
+            title={`${comparison.title}: dev success`}
+            series={comparison.lines.map((line, look) => ({ ...line, look }))}
+            lastStep={comparison.lastStep}
+            shares
+            caption={CHART_NOTE}
+          />
+          <Table {...comparison} />
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,34 @@
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../core/errors';
+import type { Report } from '../../host/experiment/report';
+
+interface ExperimentFile {
+  shown?: Report;
+  error?: string;
+  open(file: File | undefined): Promise<void>;
+  close(): void;
+}
+
+/** Outlives the view, so that a look at another one does not close it. */
+let kept: Report | undefined;
+
+/** A file that is refused leaves the one before it on show. */
+export function useExperimentFile(): ExperimentFile {
+  const [shown, setShown] = useState(kept);
+  const [error, setError] = useState<string>();
+  function show(report: Report | undefined): void {
+    kept = report;
+    setShown(report);
+    setError(undefined);
+  }
+  async function open(file: File | undefined): Promise<void> {
+    if (!file) return;
+    try {
+      const { openResults } = await import('../../host/experiment/open');
+      show(await openResults(file));
+    } catch (cause) {
+      setError(messageOf(cause));
+    }
+  }
+  return { shown, error, open, close: () => show(undefined) };
+}
