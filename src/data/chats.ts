@@ -79,7 +79,10 @@ function contentOf(message: Row, role: Message['role'], which: string): string {
 
 function messageOf(row: Row, which: string): Message {
   const role = ROLES.get(row.text('role').toLowerCase());
-  if (!role) throw row.error(`${which} needs a "role": system, user, assistant or tool.`);
+  if (!role) {
+    const found = JSON.stringify(row.text('role').slice(0, 30));
+    throw row.error(`${which} needs a "role" of system, user, assistant or tool, not ${found}.`);
+  }
   const content = contentOf(row, role, which);
   const legacy = row.get('function_call');
   const calls = isFields(legacy) ? [row.child(legacy)] : objectsIn(row, 'tool_calls', `"tool_calls" in ${which}`);

@@ -36,7 +36,9 @@ export function readDataset(files: readonly DataFile[]): Dataset {
       }
     }
     if (entries === 0) {
-      throw new InputError(`${file.name}: the file has no questions and no passages. Check that it was saved in full.`);
+      throw new InputError(
+        `${file.name}: the file has no questions and no passages, nor any chats. Check that it was saved in full.`,
+      );
     }
   }
   return dataset;

@@ -5,7 +5,7 @@ import { termsOf } from '../../envs/search/terms';
 
 /** Shares of their search terms that two questions have in common. Less will do if they have the same answer. */
 const ALIKE = 0.7;
-const ALIKE_WITH_SAME_ANSWER = 0.3;
+const ALIKE_WITH_SAME_ANSWER = 0.4;
 
 export class Repeats {
   private readonly wordings = new Set<string>();

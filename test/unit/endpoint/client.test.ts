@@ -1,0 +1,119 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { EndpointClient } from '../../../src/endpoint/client';
+import { calls, fails, KEY, mockEndpoint, says } from '../../support/mock-endpoint';
+
+const HELLO = { messages: [{ role: 'user' as const, content: 'hello' }] };
+const never = new AbortController().signal;
+const clientOf = (mock, settings = {}, patience = {}, key = KEY) =>
+  new EndpointClient({ ...mock.settings, ...settings }, key, { backoffMs: 1, ...patience });
+const failure = (client, signal = never) => client.complete(HELLO, signal).catch((error) => error);
+const several = (client, length) => Promise.all(Array.from({ length }, () => failure(client)));
+
+test('sends tools, pairs replies with their calls, and reads a call', async () => {
+  const mock = await mockEndpoint(() => calls('search', '{"query": "mill"}'));
+  const tool = { name: 'search', description: 'Find.', parameters: { type: 'object' } };
+  const toolCalls = [1, 2].map((n) => ({ name: 'search', arguments: { n } }));
+  const replies = ['one', 'two'].map((content) => ({ role: 'tool' as const, content }));
+  const messages = [...HELLO.messages, { role: 'assistant' as const, content: '', toolCalls }, ...replies];
+  const client = clientOf(mock, { url: `${mock.url}/chat/completions/` }, {}, ` ${KEY}\n`);
+  const turn = await client.complete({ messages, tools: [tool] }, never);
+  expect(turn).toEqual({
+    role: 'assistant',
+    content: '',
+    toolCalls: [{ name: 'search', arguments: { query: 'mill' } }],
+  });
+  expect(mock.requests[0].body.tools).toEqual([{ type: 'function', function: tool }]);
+});
+
+test('keeps to the limits on requests', async () => {
+  const slow = await mockEndpoint(() => delay(40, says('hi')));
+  await several(clientOf(slow, { concurrency: 2 }), 6);
+  expect(slow.load.most).toBe(2);
+  const quick = await mockEndpoint(() => says('hi'));
+  const start = performance.now();
+  await several(clientOf(quick, { requestsPerMinute: 1200 }), 4);
+  for (const [i, { at }] of quick.requests.entries()) expect(at - start).toBeGreaterThanOrEqual(50 * i);
+});
+
+test.each([{ 'Retry-After': '0.2' }, { 'retry-after-ms': '200' }])('waits as %o asks', async (headers) => {
+  const mock = await mockEndpoint((_, number) => (number === 0 ? fails(429, 'slow down', headers) : says('hi')));
+  expect((await clientOf(mock).complete(HELLO, never)).content).toBe('hi');
+  expect(mock.requests[1].at - mock.requests[0].at).toBeGreaterThanOrEqual(200);
+});
+
+test.each([
+  ['a server error', () => fails(503, `down for ${KEY}`), /503 \(down for \[key\]\)/, 3],
+  ['silence', () => new Promise(() => {}), /did not answer within/, 3],
+  ['a request that is too long', () => fails(400, 'too many tokens'), /too many tokens/, 1],
+  ['a reply that was cut off', () => says('h', 'length'), /cut its reply off/, 1],
+])('%s loses the one request, after bounded tries', async (name, respond, message, tries) => {
+  const mock = await mockEndpoint(respond);
+  const error = await failure(clientOf(mock, {}, { tries: 3, ...(name === 'silence' && { timeoutMs: 250 }) }));
+  expect([error.name, error.message]).toEqual(['Error', expect.stringMatching(message)]);
+  expect(mock.requests).toHaveLength(tries);
+});
+
+const LATER = { 'Retry-After': new Date(Date.now() + 3_600_000).toUTCString() };
+test.each([
+  [/refused the key.*REHEARSE_API_KEY/, { key: `${KEY}x` }],
+  [/needs a key/, { key: '' }],
+  [/endpoint\.model/, { model: 'other' }],
+  [/endpoint\.url/, { path: '/more' }],
+  [/not with a chat completion/, { reply: { body: '<html>' } }],
+  [/no credit/, { reply: fails(429, 'insufficient_quota') }],
+  [/pause of \d+ minutes/, { reply: fails(429, 'slow down', LATER) }],
+])('a mistake ends all requests, and says %s', async (message, { key = KEY, path = '', reply, ...settings }: never) => {
+  const mock = await mockEndpoint(() => reply);
+  const errors = await several(clientOf(mock, { ...settings, url: mock.url + path, concurrency: 1 }, {}, key), 3);
+  for (const error of errors) {
+    expect([error.name, error.message]).toEqual(['InputError', expect.stringMatching(message)]);
+    expect(error.message).not.toContain(KEY);
+  }
+  expect(mock.requests).toHaveLength(1);
+});
+
+test('a server that keeps failing, or hangs up, is given up on', async () => {
+  const mock = await mockEndpoint(() => fails(500));
+  const errors = await several(clientOf(mock, { concurrency: 1 }, { tries: 1, losses: 3 }), 5);
+  expect(errors.map(({ name }) => name)).toEqual(['Error', 'Error', 'InputError', 'InputError', 'InputError']);
+  expect(mock.requests).toHaveLength(3);
+  const rude = await mockEndpoint(() => says('hi'));
+  rude.server
+    .prependListener('request', ({ socket }) => socket.destroy())
+    .removeListener('request', rude.server.listeners('request')[1] as never);
+  expect(await failure(clientOf(rude))).toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(/cannot be reached.*CORS/),
+  });
+});
+
+test('follows no redirect, and does not quote a mangled key', async () => {
+  const elsewhere = await mockEndpoint(() => says('hi'));
+  const mock = await mockEndpoint(() => fails(307, '', { Location: `${elsewhere.url}/chat/completions` }));
+  expect((await failure(clientOf(mock))).message).toContain('redirects');
+  expect(elsewhere.requests).toEqual([]);
+  expect(() => clientOf(mock, {}, {}, `${KEY}\n${KEY}`)).toThrow(/^The key has a space(?!.*sk-)/);
+});
+
+test('an abort ends a request under way, one in a pause, and those in line', async () => {
+  const stop = new AbortController();
+  const mock = await mockEndpoint((_, number) => {
+    if (number === 1) return fails(429, 'slow down', { 'Retry-After': '100' });
+    return new Promise(() => {});
+  });
+  const client = clientOf(mock, { concurrency: 2 });
+  const errors = Promise.all([1, 2, 3].map(() => failure(client, stop.signal)));
+  await expect.poll(() => mock.requests.length).toBe(2);
+  stop.abort();
+  expect((await errors).map(({ name }) => name)).toEqual(Array(3).fill('AbortError'));
+});
+
+test('does without a temperature that the model refuses, and drops its thinking', async () => {
+  const mock = await mockEndpoint((body) =>
+    'temperature' in body ? fails(400, 'no temperature') : says('<think>hm</think> hi'),
+  );
+  const client = clientOf(mock);
+  for (const _ of [1, 2]) expect((await client.complete({ ...HELLO, temperature: 0 }, never)).content).toBe('hi');
+  expect(mock.requests).toHaveLength(3);
+});
