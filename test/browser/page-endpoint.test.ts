@@ -50,11 +50,12 @@ test('the key goes to the address on show, after a click, and is kept nowhere', 
 
 test('a link that disguises its endpoint trains nothing until the address has been shown', async () => {
   const mock = await mockEndpoint(() => says('INCORRECT'));
-  const link = `#/train?${SMALL}&reward={"judge":true}&endpoint.url=${mock.url}&endpoint.model=${MODEL}`;
+  const link = `#/train?${SMALL}&warmStart.source=%22endpoint%22&warmStart.demonstrations=1&endpoint.url=${mock.url}&endpoint.model=${MODEL}`;
   const user = await visitors.visit(visitors.site.isolated + link);
   await user.press('Train');
-  await user.run.getByText(mock.url).first().waitFor();
+  await user.run.or(user.alert).waitFor();
   expect(await user.rested()).toMatch(/^Paused at step 0/);
+  expect(await user.page.getByRole('form', { name: 'Pause or resume' }).innerText()).toContain(mock.url);
   expect(mock.requests).toEqual([]);
 });
 

@@ -3,15 +3,21 @@ import type { Question } from '../../core/dataset';
 import { exactMatch, normalise } from '../../envs/search/answers';
 import { termsOf } from '../../envs/search/terms';
 
-/** Shares of their search terms that two questions have in common. Less will do if they have the same answer. */
-const ALIKE = 0.7;
-const ALIKE_WITH_SAME_ANSWER = 0.4;
+type Asked = Pick<Question, 'question' | 'answers'>;
+
+/** The share of their search terms that two questions must have in common, beyond none. */
+export interface Likeness {
+  alone: number;
+  withSameAnswer: number;
+}
 
 export class Repeats {
   private readonly wordings = new Set<string>();
   private readonly byTerm = new Map<string, { answers: string[]; terms: number }[]>();
 
-  add({ question, answers }: Question): void {
+  constructor(private readonly likeness: Likeness) {}
+
+  add({ question, answers }: Asked): void {
     this.wordings.add(normalise(question));
     const terms = new Set(termsOf(question));
     const entry = { answers, terms: terms.size };
@@ -22,7 +28,7 @@ export class Repeats {
     }
   }
 
-  has({ question, answers }: Question): boolean {
+  has({ question, answers }: Asked): boolean {
     if (this.wordings.has(normalise(question))) return true;
     const terms = new Set(termsOf(question));
     const shared = new Map<{ answers: string[]; terms: number }, number>();
@@ -30,8 +36,11 @@ export class Repeats {
       for (const other of this.byTerm.get(term) ?? []) shared.set(other, (shared.get(other) ?? 0) + 1);
     return [...shared].some(([other, count]) => {
       const overlap = count / (terms.size + other.terms - count);
-      if (overlap < ALIKE_WITH_SAME_ANSWER) return false;
-      return overlap >= ALIKE || other.answers.some((theirs) => answers.some((ours) => exactMatch(ours, theirs)));
+      if (overlap < this.likeness.withSameAnswer) return false;
+      return (
+        overlap >= this.likeness.alone ||
+        other.answers.some((theirs) => answers.some((ours) => exactMatch(ours, theirs)))
+      );
     });
   }
 }

@@ -25,11 +25,15 @@ export type Reason = keyof typeof REASONS;
 
 export class Sieve {
   private readonly environment: Environment;
-  private readonly repeats = new Repeats();
+  private readonly training = new Repeats({ alone: 0.7, withSameAnswer: 0.4 });
+  /** A repeat of one of these would spoil an evaluation, so a faint likeness is enough. */
+  private readonly heldOut = new Repeats({ alone: 0.5, withSameAnswer: 0 });
 
   constructor({ questions, passages }: Dataset, options: RunConfig['env']) {
     this.environment = searchEnvironment({ questions: [], passages }, options);
-    for (const question of questions) this.repeats.add(question);
+    const { train, dev, test } = splitTasks({ questions, passages });
+    for (const { data } of train) this.training.add(data);
+    for (const { data } of [...dev, ...test]) this.heldOut.add(data);
   }
 
   /** Why `candidate` is dropped. If it is not, it counts as given from now on. */
@@ -40,10 +44,10 @@ export class Sieve {
     if (answer.split(/\s+/).length > MAX_ANSWER_WORDS) return 'long';
     if (!contains(`${title}: ${text}`, answer)) return 'ungrounded';
     if (contains(candidate.question, answer) || (await succeeds(this.environment, task, []))) return 'trivial';
-    if (this.repeats.has(candidate)) return 'duplicate';
+    if (this.heldOut.has(candidate) || this.training.has(candidate)) return 'duplicate';
     if (!(await this.isSolvable(task))) return 'unsolvable';
     if (train.length === 0) return 'heldOut';
-    this.repeats.add(candidate);
+    this.training.add(candidate);
     return undefined;
   }
 

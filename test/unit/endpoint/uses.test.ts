@@ -180,6 +180,17 @@ describe('generated questions', () => {
     expect(await new Sieve(given, config.env).objection({ question, answers: [answer] }, mill)).toBe(reason);
   });
 
+  test('must differ more from a question of test than from one of train', async () => {
+    const { train, test: heldOut } = splitTasks(dataset);
+    const objection = ({ data: { question, answers } }) => {
+      const passage = dataset.passages.find(({ title }) => question.endsWith(` ${title}`));
+      const sieve = new Sieve({ questions: [{ question, answers }], passages: dataset.passages }, config.env);
+      return sieve.objection({ question: `what colour does polished ${passage.title} show`, answers }, passage);
+    };
+    expect(await objection(heldOut[0])).toBe('duplicate');
+    expect([undefined, 'heldOut']).toContain(await objection(train[0]));
+  });
+
   async function run(mock, folder, flags = {}) {
     writeFileSync(join(folder, 'gems.jsonl'), lines(...dataset.passages));
     const printed = [];
