@@ -13,8 +13,9 @@ const mayImport = {
   rl: ['core'],
   train: ['core', 'rl'],
   store: ['core'],
+  endpoint: ['core'],
   pretrain: ['core', 'tensor', 'model', 'chat', 'rl'],
-  host: [...libraries, 'pretrain'],
+  host: [...libraries, 'pretrain', 'endpoint'],
   ui: ['core', 'host'],
   cli: ['core', 'host'],
 };

@@ -27,6 +27,8 @@ const OPTIONS = {
   step: { type: 'string' },
   split: { type: 'string' },
   task: { type: 'string' },
+  jobs: { type: 'string' },
+  count: { type: 'string' },
   dump: { type: 'boolean' },
   episodes: { type: 'boolean' },
 } as const;

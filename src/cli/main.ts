@@ -4,6 +4,8 @@ import { nodePlatform } from '../host/node/platform';
 import { PRESETS } from '../host/presets';
 import { type Command, INTERRUPTED } from './command';
 import { evaluate } from './eval';
+import { experiment } from './experiment';
+import { generate } from './generate';
 import { type FlagName, parseFlags } from './flags';
 import { check, data, settings } from './inspect';
 import { Output, printable } from './output';
@@ -12,7 +14,7 @@ import { pretrain } from './pretrain';
 import { train } from './train';
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ train, eval: evaluate, play, check, data, pretrain, settings }),
+  Object.entries({ train, eval: evaluate, play, check, data, experiment, generate, pretrain, settings }),
 );
 
 const HELP = `Usage: rehearse COMMAND [FLAGS]
