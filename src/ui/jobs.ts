@@ -1,6 +1,6 @@
 /** The presets as the page offers them. */
 import type { RunSummary } from '../host/browser/library';
-import { shortModelName } from './format';
+import { isFromHub, shortModelName } from './format';
 
 export interface JobText {
   label: string;
@@ -41,4 +41,10 @@ export const JOBS: Record<string, JobText> = {
 export function runName(summary: RunSummary | undefined): string {
   const { name, header } = summary ?? {};
   return name || (header ? `${shortModelName(header.config.model)}, seed ${header.config.seed}` : 'Unreadable run');
+}
+
+/** What training with these models would fetch, in words. */
+export function downloadsFor(...models: (string | undefined)[]): string | undefined {
+  const fetched = models.filter((model) => model && isFromHub(model));
+  return fetched.length > 0 ? `${fetched.join(' and ')} from Hugging Face` : undefined;
 }

@@ -93,6 +93,15 @@ describe('a run of the demo', () => {
     await expectAccessible(user);
   });
 
+  test('is found again by its address in a new tab, and by Back', async () => {
+    const tab = await visitors.drive(await user.page.context().newPage(), user.page.url());
+    await tab.run.waitFor();
+    await tab.go('Runs');
+    await tab.page.goBack();
+    expect(await tab.rested()).toBe('Finished at step 4');
+    await tab.page.close();
+  });
+
   test('opens up a step: checks, changes, the formula and the tokens', async () => {
     await user.go('Inspect');
     await user.field('Step').selectOption({ label: 'Step 1: training' });
@@ -113,6 +122,9 @@ describe('a run of the demo', () => {
     }
     await expectAccessible(user);
 
+    await user.unfold('The group as a graph');
+    const boxes = group.locator('.graph li');
+    expect(await boxes.filter({ hasText: 'Turn 1 of' }).locator('.dots i').count()).toBe(8);
     await user.page.getByRole('radio', { name: 'Advantage' }).check();
     const tokens = group.locator('.tokens').nth(passed.indexOf(1));
     expect((await tokens.locator('.prompt').allTextContents()).join('')).toContain(

@@ -95,9 +95,9 @@ export class Library {
   }
 
   async view(id: string): Promise<RunView> {
-    const { config } = await this.header(id);
+    const { config, dataSha256 } = await this.header(id);
     const events = await (await this.runs).store(id).outline();
-    return viewOf({ id, config, plan: planOf(config), settings: settingsOf(config) }, events);
+    return viewOf({ id, config, dataSha256, plan: planOf(config), settings: settingsOf(config) }, events);
   }
 
   async episodes(id: string, { step, split }: EpisodesKey): Promise<EpisodesEvent | undefined> {

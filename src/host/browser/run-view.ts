@@ -18,6 +18,7 @@ export type EpisodesKey = Pick<EpisodesEvent, 'step' | 'split'>;
 export interface RunIdentity {
   id: string;
   config: RunConfig;
+  dataSha256: string;
   plan: Plan;
   /** Every setting as text, by its path. */
   settings: Plan['settings'];

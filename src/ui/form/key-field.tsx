@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { EndpointKeys } from '../state/endpoint';
-import './key-field.css';
 
 /** It has no name, so no submission of its form could put the key in an address. No link can hide it. */
 export function KeyField({ address, keys }: { address: string; keys: EndpointKeys }): JSX.Element {

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
+import { shortModelName } from '../format';
+
 const SUGGESTIONS = [
   'HuggingFaceTB/SmolLM2-135M-Instruct',
   'HuggingFaceTB/SmolLM2-360M-Instruct',
@@ -17,7 +19,7 @@ interface Props {
 }
 
 function choiceFor(model: Model): string {
-  if (typeof model !== 'string') return 'folder';
+  if (typeof model !== 'string' || model.startsWith('local:')) return 'folder';
   return SUGGESTIONS.includes(model) ? model : 'hub';
 }
 
@@ -64,6 +66,9 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
             onChange={(event) => onChange([...(event.currentTarget.files ?? [])])}
           />
         </label>
+      )}
+      {typeof model === 'string' && choice === 'folder' && (
+        <p>Until you pick another, it is the copy of {shortModelName(model)}, if this browser has it.</p>
       )}
       <p class="hint">
         {choice === 'folder'

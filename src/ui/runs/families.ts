@@ -4,18 +4,23 @@ import type { RunView } from '../../host/browser/run-view';
 /** These change where and how far a run goes, and not what it learns on the way. */
 const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;
 
-function settingsWithData({ settings, config }: RunView): Record<string, string> {
-  return { ...settings, data: config.data.join(', ') };
+function settingsWithData({ settings, config, dataSha256 }: RunView): Record<string, string> {
+  return { ...settings, data: config.data.length > 0 ? `${config.data.join(', ')} (${dataSha256.slice(0, 8)})` : '' };
 }
 
-/** Runs that differ only in their seed. A seed that comes twice starts another family, since it is no new sample. */
+/** A branch has its parent's first step, to the millisecond. */
+function shareHistory({ steps: [first] }: RunView, { steps: [second] }: RunView): boolean {
+  return first !== undefined && JSON.stringify(first) === JSON.stringify(second);
+}
+
+/** Runs that differ only in their seed. A repeated seed or a branch starts another family, since it is no new sample. */
 export function familiesOf(runs: readonly RunView[]): RunView[][] {
   const experiment = (run: RunView): string =>
     JSON.stringify(Object.entries(settingsWithData(run)).filter(([path]) => !INCIDENTAL.test(path)));
   const families: RunView[][] = [];
   for (const run of runs) {
     const fits = (other: RunView): boolean =>
-      experiment(other) === experiment(run) && other.config.seed !== run.config.seed;
+      experiment(other) === experiment(run) && other.config.seed !== run.config.seed && !shareHistory(other, run);
     const family = families.find((members) => members.every(fits));
     if (family) family.push(run);
     else families.push([run]);

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { RunSummary } from '../../host/browser/library';
 import { fileSize } from '../format';
-import { runName } from '../jobs';
+import { downloadsFor, runName } from '../jobs';
 import type { PageProps } from '../state/controller';
 import { BranchDialog } from './branch-dialog';
 import { download } from './download';
@@ -44,6 +44,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   const { page } = controller;
   const { id, created, header, checkpoints, bytes, problem = 'It was not saved to the end.' } = summary;
   const [doing, setDoing] = useState<'rename' | 'branch' | 'save'>();
+  const row = useRef<HTMLLIElement>(null);
   const name = runName(summary);
   const [shown, busy, step] = [state.run?.id === id, state.activity !== 'idle', checkpoints.at(-1) ?? 0];
 
@@ -54,9 +55,11 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   };
   const rename = (text?: string): void => {
     setDoing(undefined);
+    row.current?.querySelector<HTMLElement>('[aria-label^=Rename]')?.focus();
     if (text !== undefined) controller.onRuns(() => page.ask((library) => library.rename(id, text)));
   };
   const save = async (): Promise<void> => {
+    if (doing === 'save') return;
     setDoing('save');
     await controller.onRuns(async () =>
       download(await page.ask((library) => library.pack(id, name)), name, 'rehearse.zip'),
@@ -71,13 +74,15 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
       {label}
     </button>
   );
+  const fetches = downloadsFor(header?.config.model, header?.config.teacher.model);
   const facts = [
     header ? `Step ${step} of ${header.config.steps} · ${header.config.method}` : problem,
+    fetches && `uses ${fetches}`,
     bytes && fileSize(bytes),
     DATE.format(created),
   ];
   return (
-    <li aria-current={shown}>
+    <li ref={row} aria-current={shown}>
       <input
         type="checkbox"
         aria-label={`Compare ${name}`}
@@ -94,7 +99,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
         {header && step < header.config.steps && button('Resume', busy, () => open(true))}
         {button('Branch', busy || checkpoints.length === 0 || !header, () => setDoing('branch'))}
         {button('Rename', false, () => setDoing('rename'))}
-        {button(doing === 'save' ? 'Saving' : 'Save', !header || (busy && shown) || doing === 'save', save)}
+        {button(doing === 'save' ? 'Saving' : 'Save', !header || (busy && shown), save)}
         {button('Delete', busy && shown, remove)}
       </div>
       {doing === 'branch' && <BranchDialog summary={summary} onClose={() => setDoing(undefined)} {...props} />}

@@ -8,7 +8,7 @@ import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
 import { SettingsForm } from '../form/settings-form';
-import { JOBS } from '../jobs';
+import { downloadsFor, JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
@@ -67,6 +67,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
   const { draft, about, hide, errors, activity } = state;
   const [job, attempt] = [JOBS[draft.preset], ATTEMPTS[draft.preset === 'skills' ? 'assistant' : draft.preset]];
   const model = draft.settings.model?.trim() || usualModel(draft);
+  const fetches = downloadsFor(draft.folder ? undefined : model, draft.settings['teacher.model']?.trim());
   const endpoint = endpointIn(draft.settings);
   // Files that were picked stay in sight, so that they can be removed.
   const takesChats = draft.settings['warmStart.source']?.trim() === 'chats' || draft.data.length > 0;
@@ -74,7 +75,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
   // The focus went to the run, which is gone after a reset or a failed start.
   const train = useRef<HTMLButtonElement>(null);
   useEffect(() => {
-    if (errors.form) train.current?.focus();
+    if (errors.form || (state.runs.length > 0 && document.activeElement === document.body)) train.current?.focus();
   }, [errors.form]);
 
   const submit = (event: Event): void => {
@@ -107,9 +108,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               {activity === 'idle' ? 'Train' : 'Preparing…'}
             </button>
             <p class="hint">
-              {draft.folder || /^(bundled|local):/.test(model)
-                ? 'Nothing to install. '
-                : `This downloads ${model} from Hugging Face. `}
+              {fetches ? `This downloads ${fetches}. ` : 'Nothing to install. '}
               {endpoint ? `Train will send episodes, with the data in them, to ${endpoint}.` : 'Nothing is uploaded.'}
             </p>
           </div>

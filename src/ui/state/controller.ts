@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors';
 import type { Draft } from '../../host/browser/draft';
 import type { Plan } from '../../host/plan';
 import { DEFAULT_PRESET } from '../../host/presets';
-import { isMarkedTraining, lastShown, markTraining, rememberShown } from './bookmarks';
+import { isMarkedTraining, lastShown, markTraining } from './bookmarks';
 import { hashOf, type Link, parseLink, type Route, samePlan, type View } from './link';
 import { type Fork, Page, type PageState } from './page-state';
 import { Training } from './training';
@@ -23,15 +23,20 @@ export class Controller {
   /** Each job keeps its draft, so that a look at another loses nothing. */
   private readonly drafts = new Map<string, Draft>();
 
+  /** The hash as the page last wrote or read it. */
+  private address = location.hash;
+  /** The page was opened by a link with settings, and not by a reload. */
+  private readonly followedLink: boolean;
+
   constructor(onChange: (state: PageState) => void) {
     const { view, item, plan, hide, problem } = parseLink(location.hash);
-    const followedLink = history.state !== OURS && (plan ?? problem) !== undefined;
+    this.followedLink = history.state !== OURS && (plan ?? problem) !== undefined;
     const state: PageState = {
       route: { view, item },
       hide,
       draft: { ...(plan ?? DEFAULT_PLAN), data: [] },
       runs: [],
-      activity: !followedLink && lastShown() ? 'opening' : 'idle',
+      activity: !problem && lastShown() ? 'opening' : 'idle',
       errors: { form: problem },
     };
     this.page = new Page(state, () => {
@@ -39,11 +44,13 @@ export class Controller {
       onChange(this.page.state);
     });
     this.training = new Training(this.page);
-    if (followedLink) rememberShown('');
     addEventListener('hashchange', () => this.follow(parseLink(location.hash)));
   }
 
-  /** Shows the last run, and goes on with it if it was training when the page went away. */
+  /**
+   * Shows the last run, and goes on with it if it was training when the page went away. A link shows it only if it has
+   * the link's settings, and never sets it going.
+   */
   async load(): Promise<void> {
     const { page } = this;
     const opening = page.state.activity === 'opening';
@@ -51,7 +58,9 @@ export class Controller {
       const about = await page.ask((library) => library.about());
       await page.refreshList();
       const last = opening ? page.state.runs.find(({ id, header }) => header && id === lastShown()) : undefined;
-      if (last) await this.open(last.id);
+      const view = last && (await this.onRuns(() => page.ask((library) => library.view(last.id))));
+      if (opening)
+        page.setRun(view && (!this.followedLink || samePlan(view.plan, page.state.draft)) ? view : undefined);
       page.set({ about });
     } catch (error) {
       page.setErrors({ page: messageOf(error) });
@@ -59,7 +68,7 @@ export class Controller {
     if (!opening) return;
     page.set({ activity: 'idle' });
     const { run } = page.state;
-    if (run && isMarkedTraining(run.id)) await this.training.resume();
+    if (run && !this.followedLink && isMarkedTraining(run.id)) await this.training.resume();
   }
 
   /** The address of a view, with the settings on show. */
@@ -69,6 +78,7 @@ export class Controller {
 
   go(view: View, item = ''): void {
     history.pushState(OURS, '', this.href(view, item));
+    this.address = location.hash;
     this.page.set({ route: { view, item } });
   }
 
@@ -131,6 +141,7 @@ export class Controller {
   /** A link with other settings leads to its first screen. Going back only changes the view. */
   private async follow({ view, item, plan, hide, problem }: Link): Promise<void> {
     const route: Route = { view, item };
+    this.address = location.hash;
     if (history.state === OURS) return this.page.set({ route });
     const other = plan && !samePlan(plan, this.plan());
     this.page.set({ route, hide });
@@ -142,10 +153,12 @@ export class Controller {
   }
 
   private writeAddress(): void {
+    if (location.hash !== this.address) return; // the user has moved, and `hashchange` is on its way
     const { route, hide, run } = this.page.state;
     const plan = this.plan();
     const plain = !run && hide.length === 0 && samePlan(plan, DEFAULT_PLAN);
     const hash = hashOf({ ...route, hide, plan: plain ? undefined : plan });
     if (hash !== location.hash || history.state !== OURS) history.replaceState(OURS, '', hash);
+    this.address = location.hash;
   }
 }

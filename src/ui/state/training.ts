@@ -31,22 +31,20 @@ export class Training {
    * Without `changes` it is the page's own doing, after a reload. A run with an endpoint goes on only from its own
    * controls, which name the address, take the key, and say where to stop.
    */
-  async resume(changes?: Changes, pauseAfter?: number): Promise<void> {
+  async resume(changes?: Changes, oneStep = false): Promise<void> {
     const { run } = this.page.state;
     if (this.endpoint !== undefined && changes?.steps === undefined) return;
-    return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, pauseAfter)) }));
+    return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, oneStep)) }));
   }
 
   stepOnce(): Promise<void> {
-    const { run } = this.page.state;
-    const next = run ? lastStepOf(run) + 1 : 0;
-    return this.resume({ steps: Math.max(next, run?.config.steps ?? 0) }, next);
+    return this.resume({ steps: this.page.state.run?.config.steps }, true);
   }
 
   /** The step under way is dropped. Resuming repeats it exactly. */
   async pause(): Promise<void> {
     const { run, activity } = this.page.state;
-    if (run && this.trainer) markTraining(run.id, false);
+    if (run && activity === 'training') markTraining(run.id, false);
     if (this.trainer || activity === 'preparing') this.page.set({ activity: 'pausing' });
     this.trainer?.stop();
     await this.stretch;
@@ -69,7 +67,7 @@ export class Training {
       const id = await page.ask((library) => library.create(draft));
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
-      // A link can spell a setting so that the first screen does not see it. Then the run's own controls ask first.
+      // A value can be spelt so that the first screen reads it otherwise. Then the run's own controls ask first.
       if (this.endpoint !== endpointIn(draft.settings)) return {};
       const failure = this.pausing ? undefined : await this.train(id, {});
       if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
@@ -90,28 +88,33 @@ export class Training {
   }
 
   /** Trains until the run finishes, fails or is paused. Returns what went wrong, if anything did. */
-  private async train(id: string, changes?: Changes, pauseAfter?: number): Promise<string | undefined> {
+  private async train(id: string, changes?: Changes, oneStep = false): Promise<string | undefined> {
     const trainer = new TrainerConnection();
     this.trainer = trainer;
     this.stepTimes = [];
     this.page.set({ activity: 'claiming', errors: {} });
-    if (changes) markTraining(id, pauseAfter === undefined);
-    let ours = true;
+    let ours = false;
     try {
       ours = await trainer.claim(id, this.page.library);
       if (!ours) return HELD_ELSEWHERE;
-      if (changes) await trainer.change(changes);
       // Whoever had the lock may have trained further meanwhile, or paused the run on purpose.
+      const now = await this.page.ask((library) => library.view(id));
+      const least = lastStepOf(now) + Number(oneStep);
+      if (changes) await trainer.change({ ...changes, steps: Math.max(least, changes.steps ?? now.config.steps) });
       await this.show(id);
       if (this.pausing || !(changes || isMarkedTraining(id))) return undefined;
-      markTraining(id, pauseAfter === undefined);
+      markTraining(id, !oneStep);
       this.page.set({ activity: 'training' });
-      await trainer.train((event) => this.hear(event), pauseAfter, this.endpoint && this.keys.get(this.endpoint));
+      await trainer.train(
+        (event) => this.hear(event),
+        oneStep ? least : undefined,
+        this.endpoint && this.keys.get(this.endpoint),
+      );
       return undefined;
     } catch (error) {
       return this.pausing ? undefined : messageOf(error);
     } finally {
-      if (ours) markTraining(id, false);
+      if (ours || (this.pausing && !changes)) markTraining(id, false);
       trainer.close();
       this.trainer = undefined;
     }

@@ -5,7 +5,7 @@ import { pointsOf } from '../../host/curves';
 import { Chart } from '../chart/chart';
 import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
-import { runName } from '../jobs';
+import { downloadsFor, runName } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
@@ -44,6 +44,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
   const latest = run.steps.at(-1);
+  const fetches = downloadsFor(run.config.model, run.config.teacher.model);
   const { value: glimpse } = useAnswer(
     latest?.step,
     (step) => controller.page.ask((library) => library.glimpse(run.id, step)),
@@ -58,6 +59,9 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
         <Controls {...props} />
       </div>
       <Status run={run} state={state} />
+      {state.activity === 'idle' && fetches && (
+        <p class="hint">Resuming downloads {fetches}, unless this browser has it.</p>
+      )}
       {state.errors.run && <Notice kind="error">{state.errors.run}</Notice>}
       <Warnings run={run} />
       <div class="split">

@@ -121,6 +121,7 @@ test('seeds of one experiment share a band, over the steps that all have', () =>
   expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([
     { step: 1, value: 0.5, range: [0, 1] },
   ]);
+  expect(familiesOf([runs[0], run({ seed: '3' }, [0, 0])]), 'a branch').toHaveLength(2);
   expect(differences(families)).toEqual([
     ['seed', ['1, 2', '1', '1']],
     ['kl', ['0', '1', '0']],
