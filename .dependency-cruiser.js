@@ -14,8 +14,9 @@ const mayImport = {
   train: ['core', 'rl'],
   store: ['core'],
   endpoint: ['core'],
+  export: ['core', 'tensor', 'model', 'chat'],
   pretrain: ['core', 'tensor', 'model', 'chat', 'rl'],
-  host: [...libraries, 'pretrain', 'endpoint'],
+  host: [...libraries, 'pretrain', 'endpoint', 'export'],
   ui: ['core', 'host'],
   cli: ['core', 'host'],
 };

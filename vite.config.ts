@@ -33,6 +33,8 @@ export default defineConfig({
       'papaparse',
       'd3-scale',
       'd3-shape',
+      'sucrase',
+      'read-excel-file/universal',
       'zod',
     ],
   },

@@ -29,6 +29,11 @@ const OPTIONS = {
   task: { type: 'string' },
   jobs: { type: 'string' },
   count: { type: 'string' },
+  env: { type: 'string' },
+  format: { type: 'string' },
+  adapter: { type: 'string' },
+  port: { type: 'string' },
+  columns: { type: 'string' },
   dump: { type: 'boolean' },
   episodes: { type: 'boolean' },
 } as const;

@@ -5,16 +5,32 @@ import { PRESETS } from '../host/presets';
 import { type Command, INTERRUPTED } from './command';
 import { evaluate } from './eval';
 import { experiment } from './experiment';
+import { exportRun } from './export';
 import { type FlagName, parseFlags } from './flags';
 import { generate } from './generate';
+import { importAdapter } from './import';
 import { check, data, settings } from './inspect';
 import { Output, printable } from './output';
+import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
 import { train } from './train';
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ train, eval: evaluate, play, check, data, experiment, generate, pretrain, settings }),
+  Object.entries({
+    train,
+    eval: evaluate,
+    play,
+    check,
+    data,
+    experiment,
+    generate,
+    export: exportRun,
+    import: importAdapter,
+    page,
+    pretrain,
+    settings,
+  }),
 );
 
 const HELP = `Usage: rehearse COMMAND [FLAGS]
@@ -27,6 +43,7 @@ Flags of every command but pretrain:
   --set PATH=VALUE      one setting; may be repeated
   --model HUB_ID|DIR    a Llama, Qwen2 or Qwen3 model
   --data FILE           questions and passages; may be repeated
+  --env FILE            your own environment, in JavaScript or TypeScript
   --seed N
   --backend NAME        auto, webgpu, simd or reference
   --workers N           simulator workers

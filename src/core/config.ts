@@ -8,6 +8,10 @@ export const runConfigSchema = z.strictObject({
   model: z.string().min(1).describe('A Hugging Face id, a folder with the same files, or `bundled:NAME`.'),
   revision: z.string().min(1).optional().describe('The hub branch or commit. A run pins the commit it started with.'),
   data: z.array(z.string()).default([]).describe('Files of questions and passages.'),
+  columns: z
+    .string()
+    .optional()
+    .describe('Which columns of a table hold what, as `question=Frage, answers=Antwort`. Unset, they are detected.'),
   seed: count(0, 2 ** 32 - 1)
     .default(1)
     .describe('Decides every random choice.'),

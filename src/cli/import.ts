@@ -1,0 +1,3 @@
+import type { Command } from './command';
+
+export const importAdapter: Command = { usage: 'import', summary: '', flags: [], async run() {} };
