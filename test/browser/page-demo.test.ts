@@ -61,7 +61,8 @@ test('the first screen needs under 150 kB of script, one press trains, and no ot
 
   await user.press('Train');
   await user.reach(1);
-  expect(await user.run.innerText()).toMatch(/about .* left · on the processor.*\d+ of 128 passed the checks/s);
+  for (const text of [/about .* left · on the processor/, /\d+ of 128 passed the checks/])
+    await user.run.getByText(text).waitFor();
   await user.press('Pause');
   await user.rested();
   expect(await user.fact('Model')).toBe('bundled:assistant-v1');

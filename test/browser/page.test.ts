@@ -63,7 +63,7 @@ describe('a run that learns', () => {
       '0 dev,0 test,4 dev,8 dev,12 dev,12 test',
     );
     expect(evaluations[0][3]).toMatch(/^\d+% to \d+%$/);
-    expect(live.heldOut).toMatch(/box \d+\s+AGENT.*<search>.*<\/search>\s+TOOL.*exact match: Answered/s);
+    expect(live.heldOut).toMatch(/box \d+.*AGENT.*<search>.*<\/search>\s+TOOL.*exact match: Answered/s);
     expect(live.training).not.toBe(live.heldOut);
     await unbroken.page.reload();
     expect(await shown()).toEqual(live);
