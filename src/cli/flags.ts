@@ -1,13 +1,13 @@
 /** The command line's flags, and the run config that they add up to. */
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { RunConfig } from '../core/config';
+import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { parseAssignment, resolveConfig } from '../core/settings';
 import { readUserText } from '../host/node/files';
 import { isFolderName } from '../host/node/platform';
-import { presetSettings } from '../host/presets';
+import { cannotReadOwnText, presetSettings } from '../host/presets';
 
 const OPTIONS = {
   preset: { type: 'string' },
@@ -35,6 +35,7 @@ const OPTIONS = {
   port: { type: 'string' },
   columns: { type: 'string' },
   dump: { type: 'boolean' },
+  trial: { type: 'boolean' },
   episodes: { type: 'boolean' },
 } as const;
 
@@ -47,6 +48,7 @@ export const COMMON_FLAGS: FlagName[] = [
   'config',
   'set',
   'model',
+  'env',
   'data',
   'seed',
   'backend',
@@ -80,6 +82,17 @@ async function readConfigFile(path: string): Promise<JsonObject> {
   return settings;
 }
 
+/** The environment in the file that the user named, if she did. A stored run has its text, and needs no file. */
+async function ownEnvironmentIn(given: (object | undefined)[]): Promise<Partial<RunConfig['env']> | undefined> {
+  const { file, source } = resolveConfig([presetSettings(), ...given]).env;
+  if (file === undefined) return undefined;
+  const text = (source ?? (await readUserText(file))).replace(/\r\n?/g, '\n');
+  if (text.trim() === '') throw new InputError(`${file} is empty. Start from one of the files in examples/.`);
+  if (text.length > MAX_SOURCE_LENGTH)
+    throw new InputError(`${file} has more than ${MAX_SOURCE_LENGTH.toLocaleString('en')} characters. Shorten it.`);
+  return { name: 'own', file, source: text };
+}
+
 /** From weakest to strongest: a stored run or else the preset, `--config`, the named flags, `--set`. */
 export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunConfig> {
   const { model, data, backend } = flags;
@@ -89,8 +102,11 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   });
   const file = flags.config === undefined ? undefined : await readConfigFile(flags.config);
   const given = [file, { model, data, backend }, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
-  const preset = presetSettings(flags.preset);
-  const config = resolveConfig([stored ?? preset, ...given]);
+  const env = await ownEnvironmentIn(flags.env === undefined ? given : [{ env: { file: flags.env } }]);
+  const preset = presetSettings(flags.preset ?? (env && 'own'));
+  const config = resolveConfig([stored ?? preset, ...given, { env }]);
+  const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
+  if (unreadable) console.error(`Warning: ${unreadable}`);
   // Paths are stored whole, so that a run resumes from any folder.
   const wholeName = (name: string): string => (isFolderName(name) ? resolve(name) : name);
   const name = wholeName(config.model);

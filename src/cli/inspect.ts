@@ -2,8 +2,7 @@
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
-import { runCheck } from '../host/dry-runs';
-import { datasetFor, readDataFiles } from '../host/node/files';
+import { readDataFiles } from '../host/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import { messageLines } from './output';
@@ -14,18 +13,6 @@ function withCalls(message: Message): Message {
   );
   return { ...message, content: [message.content, ...calls].filter(Boolean).join(' ') };
 }
-
-export const check: Command = {
-  usage: 'check',
-  summary: 'Count the tasks that the reference solution passes, and that doing nothing passes.',
-  flags: COMMON_FLAGS,
-  async run({ flags, output }) {
-    const config = await configFrom(flags);
-    const result = await runCheck(config, await datasetFor(config));
-    const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;
-    output.print({ event: 'check', ...result }, text);
-  },
-};
 
 export const data: Command = {
   usage: 'data FILE… [--dump]',

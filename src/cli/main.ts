@@ -2,6 +2,7 @@
 import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../host/node/platform';
 import { PRESETS } from '../host/presets';
+import { check } from './check';
 import { type Command, INTERRUPTED } from './command';
 import { evaluate } from './eval';
 import { experiment } from './experiment';
@@ -9,7 +10,7 @@ import { exportRun } from './export';
 import { type FlagName, parseFlags } from './flags';
 import { generate } from './generate';
 import { importAdapter } from './import';
-import { check, data, settings } from './inspect';
+import { data, settings } from './inspect';
 import { Output, printable } from './output';
 import { page } from './page';
 import { play } from './play';

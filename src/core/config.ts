@@ -1,5 +1,9 @@
 /** Every setting of a run, with its meaning, range and default. */
 import { z } from 'zod';
+import { InputError } from './errors';
+
+/** Characters in a user's environment. It is stored in the run's header. */
+export const MAX_SOURCE_LENGTH = 1_000_000;
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const rate = z.number().positive().max(1);
@@ -159,9 +163,12 @@ export const runConfigSchema = z.strictObject({
   env: z
     .strictObject({
       name: z
-        .enum(['search', 'assistant', 'encyclopedia'])
+        .enum(['search', 'assistant', 'encyclopedia', 'own'])
         .default('search')
-        .describe('`search` is on your data, and `encyclopedia` is the same on generated facts.'),
+        .describe('`search` is on your data, `encyclopedia` is the same on generated facts, and `own` is your file.'),
+      file: z.string().min(1).optional().describe('The file of your own environment. A run keeps its text.'),
+      /** The text of that file. It is code, so `listSettings` leaves it out, and no link or form can set it. */
+      source: z.string().max(MAX_SOURCE_LENGTH).optional(),
       deployment: z.enum(['home', 'office']).default('home').describe('The assistant’s house rules.'),
       scenarios: z
         .enum(['core', 'all'])
@@ -217,6 +224,14 @@ export const runConfigSchema = z.strictObject({
 export type RunConfig = z.output<typeof runConfigSchema>;
 /** Settings as a user gives them: whatever is left out takes its default. */
 export type Settings = z.input<typeof runConfigSchema>;
+
+/** The user's own environment, for a run that has one. */
+export function ownSource({ file = 'environment.ts', source = '' }: RunConfig['env']): { file: string; text: string } {
+  if (source.trim() !== '') return { file, text: source };
+  throw new InputError(
+    'No environment was given. Write one in the editor of the job “Your own environment”, or name its file with --env FILE.',
+  );
+}
 
 /** How many episodes are played side by side, in a step or in an evaluation. */
 export function episodesAtOnce({ tasksPerStep, groupSize }: RunConfig): number {

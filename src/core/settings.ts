@@ -12,11 +12,11 @@ export interface SettingInfo {
   default?: Json;
 }
 
-/** Every setting, by its dotted path. */
+/** Every setting, by its dotted path. The text of an environment is stored among them, but is not one. */
 export function listSettings(): SettingInfo[] {
   const walk = (schema: z.core.JSONSchema.JSONSchema, prefix: string): SettingInfo[] =>
     Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
-      if (typeof child === 'boolean') return [];
+      if (typeof child === 'boolean' || prefix + name === 'env.source') return [];
       if (child.type === 'object') return walk(child, `${prefix}${name}.`);
       const { description = '', type, enum: choices } = child;
       return [

@@ -1,9 +1,10 @@
-import type { RunConfig } from '../core/config';
+import { ownSource, type RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { Environment } from '../core/environment';
 import { InputError } from '../core/errors';
 import { assistantEnvironment } from './assistant';
 import { encyclopediaEnvironment } from './encyclopedia';
+import { ownEnvironment } from './own';
 import { searchEnvironment } from './search';
 
 export { type Definition, defineEnvironment, type Reply, type Tool } from './define';
@@ -26,6 +27,7 @@ function checkSearchable({ questions, passages }: Dataset): void {
 export function buildEnvironment({ env }: RunConfig, dataset: Dataset): Environment {
   if (env.name === 'assistant') return assistantEnvironment(env);
   if (env.name === 'encyclopedia') return encyclopediaEnvironment(env);
+  if (env.name === 'own') return ownEnvironment(ownSource(env));
   checkSearchable(dataset);
   return searchEnvironment(dataset, env);
 }

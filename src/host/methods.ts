@@ -73,6 +73,10 @@ export function checkCombination(config: RunConfig): void {
       'reward.judge compares answers to questions, and the assistant is graded by its world. Set reward.judge=false.',
     ],
     [
+      reward.judge && env.name === 'own',
+      'reward.judge compares answers to questions, and your environment has its own rewards. Set reward.judge=false.',
+    ],
+    [
       reward.mode === 'turns' && env.name !== 'assistant',
       'Only the assistant can be graded turn by turn. Set reward.mode to outcome or checks.',
     ],

@@ -7,12 +7,15 @@ import { presetSettings } from './presets';
 export interface Plan {
   preset: string;
   settings: Record<string, string>;
+  /** The text of the user's own environment. A link never holds it. */
+  source?: string;
 }
 
 const PRESET_OF: Record<RunConfig['env']['name'], string> = {
   assistant: 'assistant',
   encyclopedia: 'search',
   search: 'search-qa',
+  own: 'own',
 };
 
 /** A blank setting is left as it is in `base`. */
@@ -25,8 +28,9 @@ export function withSettings(base: object, settings: Plan['settings']): RunConfi
   return resolveConfig([base, ...given.map(([path, text]) => parseAssignment(`${path}=${text}`))]);
 }
 
-export function configOf({ preset, settings }: Plan): RunConfig {
-  return withSettings(presetSettings(preset), settings);
+export function configOf({ preset, settings, source }: Plan): RunConfig {
+  const config = withSettings(presetSettings(preset), settings);
+  return config.env.name === 'own' ? resolveConfig([config, { env: { source } }]) : config;
 }
 
 /** Each setting that has a value, but for the data files, which are no text. */
@@ -40,6 +44,9 @@ export function settingsOf(config: RunConfig): Plan['settings'] {
 export function planOf(config: RunConfig): Plan {
   const preset = config.method === 'sage' ? 'skills' : PRESET_OF[config.env.name];
   const usual = settingsOf(configOf({ preset, settings: {} }));
-  const settings = Object.entries(settingsOf(config)).filter(([path, text]) => usual[path] !== text);
-  return { preset, settings: Object.fromEntries(settings) };
+  const settings = Object.entries(settingsOf(config)).filter(
+    ([path, text]) => usual[path] !== text && path !== 'env.file',
+  );
+  const { source } = config.env;
+  return { preset, settings: Object.fromEntries(settings), ...(source !== undefined && { source }) };
 }

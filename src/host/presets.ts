@@ -50,9 +50,29 @@ export const PRESETS = {
     eval: { every: 10, devTasks: 100, testTasks: 400 },
     env: { name: 'search', results: 1, passageWords: 50 },
   },
+  /** A hub model in the user's own environment, sized for a laptop with no GPU. */
+  own: {
+    model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
+    steps: 20,
+    tasksPerStep: 8,
+    groupSize: 8,
+    epochs: 1,
+    minibatches: 2,
+    optimizer: { learningRate: 3e-4 },
+    rollout: { maxTurns: 4, maxTurnTokens: 64, maxReplyTokens: 128, maxTokens: 640 },
+    warmStart: { demonstrations: 24, batchSize: 2, learningRate: 1e-3 },
+    eval: { every: 5, devTasks: 50, testTasks: 200 },
+    env: { name: 'own' },
+  },
 } satisfies Record<string, Settings>;
 
 export const DEFAULT_PRESET = 'assistant';
+
+/** A warning, if the model is one that an environment of the user's own is lost on. */
+export function cannotReadOwnText(model: string): string | undefined {
+  if (!model.startsWith('bundled:')) return undefined;
+  return `${model} knows only the words of its own demo, and cannot read your text. Choose a hub model, such as ${PRESETS.own.model}.`;
+}
 
 export function presetSettings(name: string = DEFAULT_PRESET): Settings {
   if (Object.hasOwn(PRESETS, name)) return PRESETS[name as keyof typeof PRESETS];

@@ -7,9 +7,9 @@ import { InputError } from '../core/errors';
 import type { RunHeader } from '../core/run-store';
 import { listSettings, settingAt } from '../core/settings';
 
-/** These say where and how far to run, and what to report. Data files are compared by their content instead. */
+/** These say where and how far to run, and what to report. Files are compared by their content instead. */
 const MAY_CHANGE =
-  /^(steps|backend|workers|data|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency))$/;
+  /^(steps|backend|workers|data|env\.file|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency))$/;
 
 /** A branch keeps what decides the shape of its weights, its tasks, the steps that it already took, and how it is evaluated. */
 export function isFixedInBranch(path: string): boolean {
@@ -35,6 +35,11 @@ export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256:
         `This run was started with ${path}=${before}, and cannot go on with ${now}. Leave that setting out, or start a new run.`,
       );
     }
+  }
+  if (stored.config.env.source !== config.env.source) {
+    throw new InputError(
+      `${config.env.file ?? 'The environment'} has changed since this run was started. Leave --env out to go on with the text that the run keeps, or start a new run.`,
+    );
   }
   if (stored.dataSha256 !== dataSha256) {
     throw new InputError(

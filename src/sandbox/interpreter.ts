@@ -24,7 +24,7 @@ export interface Host {
   print(line: string): undefined | Refusal;
   random(): number;
   /** The script has ended, and its last value is printed. */
-  finish(error?: string): undefined;
+  finish(error?: string, stack?: string): undefined;
 }
 
 /** In the order of the prelude's arguments. */
@@ -37,6 +37,17 @@ type Ffi = Record<keyof QuickJSFFI & `QTS_${string}`, (...args: (number | string
 const ASYNC_SCRIPT = 1 << 7;
 
 const encoder = new TextEncoder();
+
+let starting: Promise<Interpreter> | undefined;
+
+/** The one interpreter of this thread. */
+export function sharedInterpreter(): Promise<Interpreter> {
+  starting ??= Interpreter.start().catch((error: unknown) => {
+    starting = undefined;
+    throw error;
+  });
+  return starting;
+}
 
 export class Interpreter {
   /** The state in which every shell starts. */
@@ -81,7 +92,7 @@ export class Interpreter {
     this.host = host;
     machine.now = now;
     machine.runFrom(image, budgets, () => {
-      const result = this.evaluate(script.text, ASYNC_SCRIPT);
+      const result = this.evaluate(script.text, ASYNC_SCRIPT, script.name);
       const thrown = ffi.QTS_ResolveException(context, result);
       const flags = [!thrown, script.echo].map((flag) => (flag ? ffi.QTS_GetTrue() : ffi.QTS_GetFalse()));
       const following = this.apply(this.follow, [thrown || result, ...flags]);
@@ -111,8 +122,8 @@ export class Interpreter {
     return text === 'undefined' ? undefined : JSON.parse(text);
   }
 
-  private evaluate(code: string, flags: number): number {
-    return this.withText(code, (text, length) => this.ffi.QTS_Eval(this.context, text, length, 'turn', 0, flags));
+  private evaluate(code: string, flags: number, name = 'turn'): number {
+    return this.withText(code, (text, length) => this.ffi.QTS_Eval(this.context, text, length, name, 0, flags));
   }
 
   private apply(callee: number, args: number[]): number {

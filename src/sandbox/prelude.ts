@@ -90,7 +90,7 @@ export const PRELUDE = `(hostApps, hostApis, hostCall, hostPrint, hostRandom, ho
   // The result is the script's promise, or what was thrown before it could start.
   return async function follow(result, started, echo) {
     const turn = ++turns;
-    let failure;
+    let failure, stack;
     try {
       if (!started) throw result;
       const completion = await result;
@@ -98,8 +98,10 @@ export const PRELUDE = `(hostApps, hostApis, hostCall, hostPrint, hostRandom, ho
       if (value !== undefined && turn === turns) print(value);
     } catch (error) {
       failure = describe(error);
+      // Only a script that did not start has an error that is sure to be QuickJS's own.
+      if (!started) stack = error?.stack;
     }
     // A later turn may settle what this one waited for, and has an ending of its own.
-    if (turn === turns) hostFinish(stringify(failure));
+    if (turn === turns) hostFinish(stringify(failure), stringify(stack));
   };
 }`;

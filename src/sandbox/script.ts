@@ -3,6 +3,8 @@ import { type ModuleDeclaration, Parser, type Statement } from 'acorn';
 import { BudgetError } from './budgets';
 
 export interface Script {
+  /** What stack traces call it. */
+  name?: string;
   text: string;
   /** Whether it ends in an expression statement, whose value is then printed. */
   echo: boolean;

@@ -6,7 +6,7 @@ import type { Json } from '../core/json';
 import { derive, uniformStream } from '../core/seed';
 import { BudgetError, type Budgets, budgetsFrom } from './budgets';
 import { codeIn } from './fences';
-import { type Host, Interpreter, Refusal } from './interpreter';
+import { type Host, Refusal, sharedInterpreter } from './interpreter';
 import type { Image } from './machine';
 import { type Script, scriptOf } from './script';
 
@@ -42,15 +42,9 @@ const NEVER_SETTLES = 'Error: the code waits for a promise that never settles';
 /** QuickJS refuses some sizes without asking for the memory. */
 const TOO_LARGE = /^InternalError: (out of memory|string too long)$/;
 
-let starting: Promise<Interpreter> | undefined;
-
 export async function openShell(options: ShellOptions): Promise<Shell> {
   const budgets = budgetsFrom(options.budgets);
-  starting ??= Interpreter.start().catch((error: unknown) => {
-    starting = undefined;
-    throw error;
-  });
-  const interpreter = await starting;
+  const interpreter = await sharedInterpreter();
   const random = uniformStream(derive(options.seed, 'shell'));
   let image: Image | undefined = interpreter.fresh;
   return {

@@ -7,6 +7,8 @@ export interface JobText {
   about: string;
   /** The user brings the model and the data. */
   ownInputs?: boolean;
+  /** She writes the environment, which makes its own tasks. */
+  ownEnvironment?: boolean;
 }
 
 export const JOBS: Record<string, JobText> = {
@@ -34,6 +36,14 @@ export const JOBS: Record<string, JobText> = {
     label: 'A real model on your questions',
     about: 'A small language model learns to search your passages and answer your questions. Your data stays here.',
     ownInputs: true,
+  },
+  own: {
+    label: 'Your own environment',
+    about:
+      'Write the tasks, tools and rewards in one file, and check it. A small language model first imitates your ' +
+      'solution, then learns from the rewards. Your code runs here, in a sandbox.',
+    ownInputs: true,
+    ownEnvironment: true,
   },
 };
 

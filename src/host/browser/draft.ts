@@ -1,5 +1,5 @@
 /** From the page's form to a checked config, data files and a model. */
-import type { RunConfig } from '../../core/config';
+import { ownSource, type RunConfig } from '../../core/config';
 import { checkAllUsed, type DataFile, takesData, wantedData } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
@@ -30,6 +30,7 @@ export interface Makings {
 /** Cheap checks come first. */
 export async function makingsOf(draft: Draft): Promise<Makings> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
+  if (config.env.name === 'own') ownSource(config.env);
   if (takesData(config) && draft.data.length === 0)
     throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
   const inputs = await readDataFiles(draft.data);

@@ -4,12 +4,16 @@ import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Split } from '../../core/environment';
 import { readDataset } from '../../data';
+import { type Finding, runCheckup } from '../checkup';
+import type { Job } from '../session';
 import { type Guide, type Performance, type Scene, Stage, type TaskLabel } from '../stage';
+import { runTrial } from '../trial';
 import { exposeToPage } from './connection';
 import type { HeldRun } from './library';
 import { browserPlatform } from './platform';
 
 let stage: Stage;
+let job: Job;
 let queue: Promise<unknown> = Promise.resolve();
 
 function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -22,13 +26,18 @@ const api = {
   /** `lent` serves the run's checkpoints. */
   open(config: RunConfig, inputs: DataFile[], lent?: MessagePort): void {
     const store = lent && (wrap(lent) as unknown as HeldRun).store;
-    stage = new Stage(
-      config,
-      readDataset(inputs),
-      browserPlatform(() => {}),
-      store,
-    );
+    const { signal } = new AbortController();
+    job = { config, dataset: readDataset(inputs), platform: browserPlatform(() => {}), signal, emit: () => {} };
+    stage = new Stage(config, job.dataset, job.platform, store);
   },
+  /** The check before training. To stop it, end the worker. */
+  check: (trial: boolean, report: (finding: Finding) => Promise<void> | void): Promise<void> =>
+    inTurn(async () => {
+      const heard: unknown[] = [];
+      await runCheckup(job, (finding) => heard.push(report(finding)));
+      if (trial) await runTrial(job, (finding) => heard.push(report(finding)));
+      await Promise.all(heard);
+    }),
   tasks: (split: Split): Promise<TaskLabel[]> => inTurn(() => stage.tasks(split)),
   guide: (task: string): Promise<Guide> => inTurn(() => stage.guide(task)),
   play: (scene: Scene): Promise<Performance> => inTurn(() => stage.play(scene)),

@@ -26,7 +26,7 @@ interface Props {
 const sectionOf = ({ path }: SettingInfo): string => (path.includes('.') ? path.split('.')[0] : 'run');
 
 export function SettingsForm({ settings, usual, changed, hide, onChange }: Props): JSX.Element {
-  const offered = settings.filter(({ path }) => path !== 'model' && path !== 'data' && !hide.includes(path));
+  const offered = settings.filter(({ path }) => !['model', 'data', 'env.file'].includes(path) && !hide.includes(path));
   const common = COMMON_SETTINGS.flatMap((path) => offered.find((setting) => setting.path === path) ?? []);
   const rare = offered.filter((setting) => !common.includes(setting));
   const field = (setting: SettingInfo): JSX.Element => {

@@ -14,6 +14,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
 import { ChangedSettings } from './changed-settings';
+import { OwnEnvironment } from './own-environment';
 import recorded from './recorded.json';
 
 /** What the bundled models really do before training. A test plays these again, and fails if they differ. */
@@ -31,7 +32,7 @@ function OwnData({ state: { draft }, controller }: PageProps): JSX.Element {
   );
 }
 
-function OwnInputs(props: PageProps): JSX.Element {
+function OwnInputs({ withData, ...props }: PageProps & { withData: boolean }): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
   const choose = (model: string | File[]): void => {
@@ -44,7 +45,7 @@ function OwnInputs(props: PageProps): JSX.Element {
   return (
     <div class="card stack">
       <ModelPicker model={draft.folder ?? draft.settings.model ?? usualModel(draft)} onChange={choose} />
-      <OwnData {...props} />
+      {withData && <OwnData {...props} />}
     </div>
   );
 }
@@ -86,8 +87,9 @@ export function FirstScreen(props: PageProps): JSX.Element {
     <form class="stack roomy" aria-label="New run" onSubmit={submit}>
       <div class="hero">
         <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
-        <div class="example">
-          {job.ownInputs && <OwnInputs {...props} />}
+        <div class={job.ownEnvironment ? 'example stack' : 'example'}>
+          {job.ownEnvironment && <OwnEnvironment {...props} />}
+          {job.ownInputs && <OwnInputs {...props} withData={!job.ownEnvironment || takesChats} />}
           {!job.ownInputs && takesChats && (
             <div class="card stack">
               <OwnData {...props} />

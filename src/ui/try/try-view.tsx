@@ -9,6 +9,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { type Answer, useAnswer } from '../state/use-answer';
+import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
 
 /** A stage for the run on show or, with none, for the first screen's job. It ends when the view does. */
@@ -89,6 +90,8 @@ export function TryView(props: PageProps): JSX.Element {
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
   const downloads = model !== undefined && isFromHub(model);
+  const source = run ? run.config.env.source : draft.source;
+  const choice = stage && <TaskChoice stage={stage} downloads={downloads} {...props} />;
   return (
     <>
       <h1>Try it</h1>
@@ -100,7 +103,7 @@ export function TryView(props: PageProps): JSX.Element {
         {downloads && ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
       </p>
       {error && <Notice kind="error">{error}</Notice>}
-      {stage && <TaskChoice stage={stage} downloads={downloads} {...props} />}
+      {source === undefined ? choice : <OwnCode source={source}>{choice}</OwnCode>}
     </>
   );
 }

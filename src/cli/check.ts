@@ -1,0 +1,31 @@
+import { InputError } from '../core/errors';
+import { type Finding, runCheckup } from '../host/checkup';
+import { runCheck } from '../host/dry-runs';
+import { datasetFor } from '../host/node/files';
+import { type Command, interruption } from './command';
+import { COMMON_FLAGS, configFrom } from './flags';
+
+export const check: Command = {
+  usage: 'check [--trial]',
+  summary: 'Check an environment before training. --trial also tries the model: its memory, signal and speed.',
+  flags: [...COMMON_FLAGS, 'trial'],
+  async run({ flags, output, platform }) {
+    const config = await configFrom(flags);
+    const dataset = await datasetFor(config);
+    const failed = new Set<string>();
+    const report = (finding: Finding): void => {
+      const { status, name, text } = finding;
+      if (status === 'fail') failed.add(name);
+      output.print({ event: 'finding', ...finding }, `${status}  ${name.padEnd(12)} ${text}`);
+    };
+    const thorough = config.env.name === 'own' || flags.trial;
+    const result = await (thorough ? runCheckup({ config, dataset, platform }, report) : runCheck(config, dataset));
+    if (flags.trial) {
+      const { runTrial } = await import('../host/trial'); // tfjs takes a while to load
+      await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report);
+    }
+    const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;
+    output.print({ event: 'check', ...result }, text);
+    if (failed.size > 0) throw new InputError(`The check failed: ${[...failed].join(', ')}.`);
+  },
+};

@@ -1,0 +1,54 @@
+/** Code that the host calls into again and again, such as a user's environment. Like a shell, it is an image. */
+import type { Json } from '../core/json';
+import { uniformStream } from '../core/seed';
+import type { Budgets } from './budgets';
+import { type Host, type Interpreter, sharedInterpreter } from './interpreter';
+import type { Image } from './machine';
+
+export interface ProgramOptions {
+  now: number;
+  budgets: Budgets;
+}
+
+/** Answers the code's `apis.host.<name>(value)`. */
+export type Listener = (name: string, value: Json | undefined) => Json | undefined;
+
+export class Program {
+  static async open(options: ProgramOptions, key: number): Promise<Program> {
+    const interpreter = await sharedInterpreter();
+    return new Program(interpreter, interpreter.fresh, options, uniformStream(key));
+  }
+
+  private constructor(
+    private readonly interpreter: Interpreter,
+    private image: Image,
+    private readonly options: ProgramOptions,
+    private readonly random: () => number,
+  ) {}
+
+  /** A copy that shares nothing with this one. `key` decides its `Math.random`. */
+  fork(key: number): Program {
+    return new Program(this.interpreter, this.image.slice(), this.options, uniformStream(key));
+  }
+
+  /**
+   * Stack traces show the script as `name`. Printing is ignored.
+   * Throws a `BudgetError`, or what the script left uncaught; a syntax error has its place as its `cause`.
+   */
+  run(name: string, text: string, listener: Listener): void {
+    let uncaught: Error | undefined;
+    const host: Host = {
+      apps: () => [],
+      apis: () => [],
+      call: (_app, api, value) => listener(api, value),
+      print: () => undefined,
+      random: this.random,
+      finish(error, stack) {
+        if (error !== undefined) uncaught = new Error(error, { cause: stack });
+      },
+    };
+    const { now, budgets } = this.options;
+    this.image = this.interpreter.run(this.image, { name, text, echo: false }, host, now, budgets);
+    if (uncaught) throw uncaught;
+  }
+}

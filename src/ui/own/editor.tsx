@@ -1,0 +1,103 @@
+/** The user's own environment on the first screen. It only holds text: nothing runs until she presses a button. */
+import type { JSX } from 'preact';
+import { useEffect, useId, useRef, useState } from 'preact/hooks';
+import calendar from '../../../examples/calendar.js?raw';
+import fixFunction from '../../../examples/fix-function.ts?raw';
+import orderDesk from '../../../examples/order-desk.ts?raw';
+import { messageOf } from '../../core/errors';
+import { readSourceFile } from '../../host/browser/source-file';
+import { cannotReadOwnText } from '../../host/presets';
+import { Notice } from '../notice';
+import { Select } from '../select';
+import type { PageProps } from '../state/controller';
+import { Checkup } from './checkup';
+import { keepText, keptText } from './kept-text';
+import './editor.css';
+
+const EXAMPLES: Record<string, string> = {
+  'Order desk': orderDesk,
+  'Fix a function': fixFunction,
+  Calendar: calendar,
+};
+
+export function Editor(props: PageProps): JSX.Element {
+  const { controller } = props;
+  const { draft } = props.state;
+  const source = draft.source ?? keptText() ?? orderDesk;
+  const [id, numbers] = [useId(), useRef<HTMLDivElement>(null)];
+  const [error, setError] = useState<string>();
+  const [replaced, setReplaced] = useState<string>();
+  const example = Object.keys(EXAMPLES).find((name) => EXAMPLES[name] === source);
+  const unreadable = !draft.folder && cannotReadOwnText(draft.settings.model?.trim() ?? '');
+  useEffect(() => {
+    if (draft.source === undefined) controller.edit({ source });
+  }, [draft.source]);
+
+  const write = (text: string): void => {
+    controller.edit({ source: text });
+    setError(keepText(text) ? undefined : 'The browser does not keep this text over a reload. Copy it to a file.');
+  };
+  const replace = (text: string): void => {
+    if (example === undefined) setReplaced(source);
+    write(text);
+  };
+  const open = (input: HTMLInputElement): void => {
+    const [file] = input.files ?? [];
+    if (file) readSourceFile(file).then(replace, (problem) => setError(messageOf(problem)));
+    input.value = '';
+  };
+  const putBack = (text: string): void => {
+    setReplaced(example === undefined ? source : undefined);
+    write(text);
+  };
+  return (
+    <div class="card stack">
+      <div class="row controls">
+        <Select
+          label="Example"
+          value={example ?? ''}
+          options={[
+            ...(example ? [] : [['', 'Your text'] as const]),
+            ...Object.keys(EXAMPLES).map((name) => [name, name] as const),
+          ]}
+          onChange={(name) => replace(EXAMPLES[name])}
+        />
+        <div class="field">
+          <label for={`${id}-file`}>Or open a file</label>
+          <input
+            id={`${id}-file`}
+            type="file"
+            accept=".js,.mjs,.ts,.mts"
+            onChange={(event) => open(event.currentTarget)}
+          />
+        </div>
+        {replaced !== undefined && (
+          <button type="button" onClick={() => putBack(replaced)}>
+            Put the earlier text back
+          </button>
+        )}
+      </div>
+      <label for={id}>Environment, in JavaScript or TypeScript</label>
+      <div class="code-editor">
+        <div ref={numbers} class="line-numbers" aria-hidden="true">
+          {source
+            .split('\n')
+            .map((_, index) => index + 1)
+            .join('\n')}
+        </div>
+        <textarea
+          id={id}
+          value={source}
+          wrap="off"
+          autocapitalize="off"
+          spellcheck={false}
+          onInput={(event) => write(event.currentTarget.value)}
+          onScroll={(event) => numbers.current?.scrollTo(0, event.currentTarget.scrollTop)}
+        />
+      </div>
+      {error && <Notice kind="error">{error}</Notice>}
+      {unreadable && <Notice kind="warning">{unreadable}</Notice>}
+      <Checkup {...props} />
+    </div>
+  );
+}

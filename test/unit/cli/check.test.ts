@@ -1,0 +1,140 @@
+/** `--env` and the check before training, in the built program. `npm test` builds it first. */
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { resolveConfig } from '../../../src/core/settings';
+import { defineEnvironment } from '../../../src/envs/define';
+import { runCheckup } from '../../../src/host/checkup';
+import { nodePlatform } from '../../../src/host/node/platform';
+import { configOf, planOf } from '../../../src/host/plan';
+import { PRESETS } from '../../../src/host/presets';
+import { signalIn } from '../../../src/host/trial';
+import { determinism, playAll } from '../../../src/rollout/soundness';
+import { randomModel } from '../../support/random-model';
+import { tinyChatFiles } from '../../support/tiny-chat';
+
+const home = mkdtempSync(join(tmpdir(), 'rehearse-check-'));
+afterAll(() => rmSync(home, { recursive: true }));
+const model = join(home, 'tiny');
+const { tokenizer, tokenizerConfig } = tinyChatFiles();
+mkdirSync(model);
+const files = {
+  ...randomModel({ hidden_size: 64 }),
+  'tokenizer.json': tokenizer,
+  'tokenizer_config.json': tokenizerConfig,
+};
+for (const [name, content] of Object.entries(files)) writeFileSync(join(model, name), content);
+
+const file = (parts = '') => `export default {
+  tasks: Array.from({ length: 10 }, (_, n) => ({ n })),
+  prompt: ({ task }) => 'Répète ' + task.n,
+  rewards: { right: ({ task, answer }) => answer === String(task.n) },
+  solve: (task) => [String(task.n)],
+  ${parts}
+};`;
+const small = {
+  model,
+  backend: 'simd',
+  workers: 1,
+  engine: { threads: 1 },
+  tasksPerStep: 2,
+  groupSize: 2,
+  rollout: { maxTurnTokens: 8, maxTokens: 128 },
+  warmStart: { demonstrations: 2 },
+};
+writeFileSync(join(home, 'small.json'), JSON.stringify(small));
+
+function rehearse(line) {
+  const args = [resolve('bin/rehearse.js'), ...line.split(' '), '--json'];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: home, encoding: 'utf8' });
+  const events = stdout.split('\n').flatMap((text) => (text ? JSON.parse(text) : []));
+  return { status, stderr, events };
+}
+
+async function complaints(parts, settings = {}) {
+  const config = resolveConfig([PRESETS.own, small, settings, { env: { source: file(parts) } }]);
+  const found = [];
+  await runCheckup(
+    { config, dataset: { questions: [], passages: [] }, platform: nodePlatform(import.meta.url) },
+    (each) => found.push(each),
+  );
+  return found.filter(({ status }) => status !== 'pass').map(({ status, name, text }) => `${status} ${name}: ${text}`);
+}
+
+test('a sound environment gets no complaint', async () => {
+  expect(await complaints('')).toEqual([]);
+});
+
+test.each([
+  ["solve: () => ['x'],", {}, /^fail solutions: .*10 of 10.*on right/],
+  ['solve: undefined,', {}, /^fail solutions: .*warm start/],
+  ['rewards: { right: () => true },', {}, /^fail idling/],
+  ["rewards: { right: ({ answer }) => answer !== '', tidy: () => 1 },", {}, /^warn idling/],
+  ['tasks: () => [{ n: 1 }],', {}, /^fail overlap/],
+  ['tasks: (split) => [{ n: 1, split }],', {}, /^warn overlap/],
+  ['tasks: [{ n: 1 }],', {}, /^fail overlap: There are no dev tasks/],
+  ['state: ({ n }) => n === 3 && null.x,', {}, /^fail faults: .*1 of 10.*\nenvironment\.ts:6: in state/],
+  ["system: 'word '.repeat(200),", {}, /^fail context: The prompt/],
+  ["onText: () => 'go on', solve: ({ n }) => ['a', 'b', String(n)],", { rollout: { maxTurns: 2 } }, /maxTurns=2/],
+  ['', { reward: { parts: 'rihgt=1' } }, /^fail rewards: .*reward, right/],
+])('the check finds what is wrong with %j %j', async (parts, settings, complaint) => {
+  expect(await complaints(parts, settings)).toEqual([expect.stringMatching(complaint)]);
+});
+
+test('the check finds an environment whose episodes depend on each other', async () => {
+  const build = () => {
+    let opened = 0;
+    return defineEnvironment({
+      tasks: (split) => [1, 2].map((n) => ({ id: split + n, data: n })),
+      setup: () => opened++,
+      opening: (count) => [{ role: 'user', content: String(count) }],
+      grade: () => ({ reward: 0, success: false }),
+    });
+  };
+  expect(await determinism(await playAll(build()), build())).toMatchObject({ status: 'fail' });
+});
+
+test('a trial says whether groups have a signal, and what to do if not', () => {
+  const signal = (rewards, demonstrations) =>
+    signalIn([rewards.map((reward) => ({ turns: [], outcome: { reward, success: reward === 1 } }))], {
+      warmStart: { demonstrations },
+    });
+  expect(signal([0, 0.5], 0).status).toBe('pass');
+  expect(signal([0, 0], 0)).toMatchObject({ status: 'fail', text: expect.stringContaining('Add a warm start') });
+  expect(signal([0, 0], 8).status).toBe('warn');
+  expect(signal([1, 1], 0).text).toContain('harder tasks');
+});
+
+test('a plan carries the text, and the settings of a link cannot', () => {
+  const config = configOf({ preset: 'own', settings: {}, source: 'code' });
+  expect(planOf(config)).toEqual({ preset: 'own', settings: {}, source: 'code' });
+  for (const settings of [{ 'env.source': 'code' }, { env: '{"source":"code"}' }])
+    expect(() => configOf({ preset: 'own', settings })).toThrow('There is no setting');
+});
+
+test('check --trial reports on a file saved as UTF-16, and fails a model that does not fit', () => {
+  writeFileSync(join(home, 'wide.js'), `\uFEFF${file().replaceAll('\n', '\r\n')}`, 'utf16le');
+  const { status, events } = rehearse('check --env wide.js --config small.json --trial');
+  expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
+  expect(events.map(({ name }) => name).join()).toBe(
+    'faults,determinism,solutions,idling,overlap,context,memory,signal,time',
+  );
+  expect(status).toBe(0);
+  const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');
+  expect(tight).toMatchObject({ status: 2, stderr: 'The check failed: memory.\n' });
+}, 120_000);
+
+test('a run keeps its environment: it resumes without the file, and refuses a changed one', () => {
+  writeFileSync(join(home, 'mine.js'), file());
+  const first = rehearse('train --env mine.js --config small.json --out run --steps 1');
+  expect(first.events.find(({ event }) => event === 'step').metrics).toMatchObject({
+    faults: 0,
+    right: expect.any(Number),
+  });
+  writeFileSync(join(home, 'mine.js'), file('system: "Hi",'));
+  expect(rehearse('train --env mine.js --out run --steps 2 --resume').stderr).toMatch(/mine\.js has changed/);
+  rmSync(join(home, 'mine.js'));
+  expect(rehearse('train --out run --steps 2 --resume').events.at(-1)).toMatchObject({ event: 'done', step: 2 });
+}, 120_000);
