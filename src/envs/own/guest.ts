@@ -8,7 +8,7 @@ import { HARNESS } from './harness';
 import { compile, errorAt, type Source } from './source';
 
 /** For each call of one of her functions. */
-const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 500_000_000, memory: 32 * 2 ** 20 };
+const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 100_000_000, memory: 32 * 2 ** 20 };
 const MAX_RUNS_IN_CALL = 200;
 const MAX_SHELLS = 64;
 const NOW = Date.parse('2025-01-01T00:00:00Z');

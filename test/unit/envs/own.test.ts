@@ -98,7 +98,7 @@ test('a BOM, a shebang and CRLF change no line number', async () => {
 });
 
 test('episodes share nothing, not even top-level variables or prototypes', async () => {
-  const onText = 'onText() { const seen = `${++count} ${[].spoilt}`; Array.prototype.spoilt = 1; return seen; },';
+  const onText = 'onText() { const seen = ++count + " " + [].spoilt; Array.prototype.spoilt = 1; return seen; },';
   const environment = load(file(onText, 'let count = 0;'));
   for (const _ of [1, 2]) {
     const { turns } = await play(environment, say('a'), say('b'));
