@@ -42,7 +42,7 @@ async function timed<Result>(work: () => Promise<Result>): Promise<[Result, numb
 }
 
 function duration(seconds: number): string {
-  return seconds < 120 ? `${Number(seconds.toPrecision(2))} s` : `${Math.round(seconds / 60)} min`;
+  return seconds < 600 ? `${Number(seconds.toPrecision(2))} s` : `${Math.round(seconds / 60)} min`;
 }
 
 async function tryModel(

@@ -33,7 +33,6 @@ test('it is checked, kept over a reload and trained, and Try it runs it only on 
   await user.press('Check and try the model');
   await check.getByText('No check failed.').waitFor();
   expect(await check.getByRole('listitem').last().innerText()).toContain('A step takes');
-  await page.screenshot({ path: '/tmp/six-env-shot.png', fullPage: true }); // SHOT
 
   await user.press('Train');
   await user.reach(1);
@@ -42,7 +41,6 @@ test('it is checked, kept over a reload and trained, and Try it runs it only on 
   await user.go('Try it');
   await user.button('Run the environment').waitFor();
   expect(await user.field('Task').count()).toBe(0);
-  await page.screenshot({ path: '/tmp/six-env-shot2.png' }); // SHOT
   await user.press('Run the environment');
   await user.field('Task').getByText('Say <b>').first().waitFor({ state: 'attached' });
 });

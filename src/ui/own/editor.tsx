@@ -1,9 +1,6 @@
 /** The user's own environment on the first screen. It only holds text: nothing runs until she presses a button. */
 import type { JSX } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
-import calendar from '../../../examples/calendar.js?raw';
-import fixFunction from '../../../examples/fix-function.ts?raw';
-import orderDesk from '../../../examples/order-desk.ts?raw';
 import { messageOf } from '../../core/errors';
 import { readSourceFile } from '../../host/browser/source-file';
 import { cannotReadOwnText } from '../../host/presets';
@@ -14,24 +11,30 @@ import { Checkup } from './checkup';
 import { keepText, keptText } from './kept-text';
 import './editor.css';
 
-const EXAMPLES: Record<string, string> = {
-  'Order desk': orderDesk,
-  'Fix a function': fixFunction,
-  Calendar: calendar,
-};
+/** As text for the editor: the page does not depend on their code. */
+const FILES = import.meta.glob<string>('../../../examples/{order-desk.ts,fix-function.ts,calendar.js}', {
+  query: '?raw',
+  import: 'default',
+  eager: true,
+});
+const EXAMPLES = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path.replace(/.*\//, ''), text]));
 
 export function Editor(props: PageProps): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
-  const source = draft.source ?? keptText() ?? orderDesk;
+  const source = draft.source ?? keptText() ?? EXAMPLES['order-desk.ts'];
   const [id, numbers] = [useId(), useRef<HTMLDivElement>(null)];
   const [error, setError] = useState<string>();
   const [replaced, setReplaced] = useState<string>();
   const example = Object.keys(EXAMPLES).find((name) => EXAMPLES[name] === source);
   const unreadable = !draft.folder && cannotReadOwnText(draft.settings.model?.trim() ?? '');
   useEffect(() => {
-    if (draft.source === undefined) controller.edit({ source });
-  }, [draft.source]);
+    // An edit renders the page at once, and an effect may run in the middle of another render.
+    queueMicrotask(() => {
+      const now = controller.page.state.draft;
+      if (now.preset === draft.preset && now.source === undefined) controller.edit({ source });
+    });
+  }, [draft]);
 
   const write = (text: string): void => {
     controller.edit({ source: text });
