@@ -77,8 +77,8 @@ async function tryModel(
     policy.learner.accumulate(batch, 1, (logprobs) => imitation(logprobs, tokens), signal),
   );
   const step = tasksPerStep * (rolling / tasks.length + learning * (config.epochs ?? METHODS[config.method].epochs));
-  const text = `A step takes roughly ${duration(step)} on ${backend.name}, and ${steps} steps ${duration(step * steps)}, without the warm start and evaluations.`;
-  report({ name: 'time', status: 'pass', text });
+  const text = `A step takes roughly ${duration(step)} on ${backend.name}, and the run ${duration(step * steps)}, without the warm start and evaluations.`;
+  report({ name: 'time', status: 'note', text });
 }
 
 export async function runTrial(job: Job, report: Report): Promise<void> {

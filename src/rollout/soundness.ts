@@ -9,8 +9,8 @@ import { demonstrate } from './scripted';
 
 export interface Finding {
   name: string;
-  /** `fail` would spoil a run. `warn` might, or could not be checked. */
-  status: 'pass' | 'warn' | 'fail';
+  /** `fail` would spoil a run. `warn` might, or could not be checked. A `note` judges nothing. */
+  status: 'pass' | 'warn' | 'fail' | 'note';
   text: string;
 }
 

@@ -10,7 +10,7 @@ import { downloadsFor } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 
-const WORDS: Record<Finding['status'], string> = { pass: 'Passed', warn: 'Warning', fail: 'Failed' };
+const WORDS: Record<Finding['status'], string> = { pass: 'Passed', warn: 'Warning', fail: 'Failed', note: 'Note' };
 
 interface Progress {
   findings: Finding[];
