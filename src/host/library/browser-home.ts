@@ -1,0 +1,79 @@
+/** The worker that works for `rehearse/browser`. Runs are found by name in the same database as the page's. */
+import { InputError } from '../../core/errors';
+import type { RunEvent } from '../../core/events';
+import { readDataset } from '../../data';
+import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
+import type { Bytes } from '../../store/bytes';
+import { exposeToPage } from '../browser/connection';
+import { makingsOf } from '../browser/draft';
+import { workerPlatform } from '../browser/worker-platform';
+import { planOf } from '../plan';
+import type { Access, Report } from './protocol';
+import { type Home, service } from './service';
+
+const PUBLIC_FILES = import.meta.glob<string>('../../../public/models/*/*', { query: '?url', import: 'default' });
+
+const report = (reported: RunEvent): void => self.postMessage({ reported } satisfies Report);
+
+let opened: Promise<RunDatabase> | undefined;
+const database = (): Promise<RunDatabase> => (opened ??= openRunDatabase());
+
+async function named(run: string): Promise<RunSummary | undefined> {
+  const found = (await (await database()).list()).find(({ name }) => name === run);
+  if (found?.problem) throw new InputError(found.problem);
+  return found;
+}
+
+async function savedFiles(run?: string): Promise<File[]> {
+  const found = run === undefined ? undefined : await named(run);
+  const inputs = found ? await (await database()).inputs(found.id) : [];
+  return inputs.map(({ name, bytes }) => new File([bytes as Bytes], name));
+}
+
+async function find(run: string): ReturnType<Home<File>['find']> {
+  const found = await named(run);
+  return found?.checkpoints.length ? (await database()).store(found.id) : undefined;
+}
+
+function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
+  const spawn = (name: string): Worker => new Worker(location.href, { type: 'module', name });
+  const platform = workerPlatform({
+    spawnSimulator: () => spawn('simulator'),
+    spawnThread: () => spawn('simd'),
+    onThreadLost(cause) {
+      const message = `A simd thread failed (${cause}), so the work is slower.`;
+      report({ event: 'warning', step: 0, code: 'thread-lost', message });
+    },
+    publicUrl: (path) => PUBLIC_FILES[`../../../public/${path}`](),
+    hub: { token: hubToken, endpoint: hubEndpoint },
+  });
+  return {
+    platform: {
+      ...platform,
+      endpointKey,
+      openRun: async (run) => (await find(run)) ?? Promise.reject(new InputError(`There is no trained run "${run}".`)),
+    },
+    find,
+    lock: async (run) => (await database()).lock(`named ${run}`),
+    async read(given, data, run) {
+      const draft = { ...planOf(given), data: data ?? (await savedFiles(run)) };
+      const { config, inputs, dataSha256 } = await makingsOf(draft);
+      return {
+        config,
+        dataset: readDataset(inputs),
+        async create(name) {
+          const [runs, unstarted] = [await database(), await named(name)];
+          if (unstarted) await runs.delete(unstarted.id); // it failed before its first checkpoint
+          return runs.store(await runs.create(inputs, { config, dataSha256 }, name));
+        },
+      };
+    },
+  };
+}
+
+const api = {
+  admit(access: Access): void {
+    Object.assign(api, service(homeWith(access), report));
+  },
+};
+exposeToPage(api);

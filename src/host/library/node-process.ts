@@ -1,0 +1,41 @@
+/** The process that works for `rehearse/node`. */
+import type { ChildProcess } from 'node:child_process';
+import { resolve } from 'node:path';
+import { expose } from 'comlink';
+import type { RunConfig } from '../../core/config';
+import { datasetFor } from '../node/files';
+import { isFolderName, nodePlatform } from '../node/platform';
+import { folderStore, lockFolder } from '../node/runs';
+import { ipcEndpoint } from './ipc';
+import type { Report } from './protocol';
+import { type Home, service } from './service';
+
+/** Paths are stored whole, so that a run resumes from any folder. */
+function withWholePaths(config: RunConfig, data: string[]): RunConfig {
+  const whole = (name: string): string => (isFolderName(name) ? resolve(name) : name);
+  const { model, run } = config.teacher;
+  const teacher = { model: model && whole(model), run: run && resolve(run) };
+  return { ...config, model: whole(config.model), data: data.map(whole), teacher };
+}
+
+const home: Home<string> = {
+  platform: nodePlatform(new URL('../node/cli.js', import.meta.url)),
+  lock: lockFolder,
+  async find(run) {
+    const store = folderStore(run);
+    return (await store.steps()).length > 0 ? store : undefined;
+  },
+  async read(given, data = given.data) {
+    const config = withWholePaths(given, data);
+    return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
+  },
+};
+
+const parent = ipcEndpoint(process as unknown as ChildProcess);
+process.on('disconnect', () => process.exit());
+// Ctrl-C reaches the whole process group, and what it means is for the caller to say.
+process.on('SIGINT', () => {});
+expose(
+  service(home, (reported) => parent.postMessage({ reported } satisfies Report)),
+  parent,
+);

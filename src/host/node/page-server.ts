@@ -1,0 +1,51 @@
+/** Serves a built page to this machine alone. */
+import { once } from 'node:events';
+import { readdir, readFile } from 'node:fs/promises';
+import { createServer, type Server } from 'node:http';
+import { extname, join, relative, sep } from 'node:path';
+import { InputError, messageOf } from '../../core/errors';
+
+const HEADERS = {
+  // Shared memory, and so the threads of `simd`, exist only on a page served with these two.
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+  'Cache-Control': 'no-cache',
+};
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.css': 'text/css',
+  '.json': 'application/json',
+  '.svg': 'image/svg+xml',
+  '.wasm': 'application/wasm',
+};
+
+/** By the path of their address. No request is ever turned into a path on the disk. */
+async function filesIn(folder: string): Promise<Map<string, string>> {
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true }).catch(() => []);
+  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  const files = new Map(paths.map((path) => [encodeURI(`/${relative(folder, path).replaceAll(sep, '/')}`), path]));
+  const index = files.get('/index.html');
+  if (!index) throw new InputError(`${folder} holds no built page. Run npm run build in Rehearse's folder.`);
+  return files.set('/', index);
+}
+
+export async function servePage(folder: string, port: number): Promise<Server> {
+  if (port > 65535) throw new InputError(`There is no port ${port}. Choose one up to 65535.`);
+  const files = await filesIn(folder);
+  const server = createServer(async ({ method, url = '' }, response) => {
+    if (method !== 'GET' && method !== 'HEAD') return response.writeHead(405, { Allow: 'GET, HEAD' }).end();
+    const path = files.get(url.split('?')[0]);
+    const bytes = path && (await readFile(path).catch(() => undefined));
+    if (!bytes) return response.writeHead(404, HEADERS).end();
+    const type = TYPES[extname(path)] ?? 'application/octet-stream';
+    return response.writeHead(200, { ...HEADERS, 'Content-Type': type, 'Content-Length': bytes.length }).end(bytes);
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: NodeJS.ErrnoException) => {
+    const cause = error.code === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
+    throw new InputError(`Cannot serve on port ${port}: ${cause}. Choose another with --port N.`);
+  });
+  return server;
+}
