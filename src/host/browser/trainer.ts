@@ -14,6 +14,12 @@ import { browserPlatform } from './platform';
 /** What the page lets a user change on resuming. */
 export type Changes = Partial<Pick<RunConfig, 'steps' | 'backend'>>;
 
+/** They go from their fields to the trainer, and are stored nowhere. */
+export interface Secrets {
+  endpointKey?: string;
+  hubToken?: string;
+}
+
 /** Each try waits two seconds. A browser gives a busy worker as long to end, and its threads as long again. */
 const LOCK_TRIES = 4;
 
@@ -63,7 +69,7 @@ export class Trainer {
   async train(
     listener: (event: RunEvent) => void | Promise<void>,
     pauseAfter?: number,
-    endpointKey?: string,
+    { endpointKey, hubToken }: Secrets = {},
   ): Promise<void> {
     const run = this.claimed();
     let delivered: Promise<void> = Promise.resolve();
@@ -82,7 +88,7 @@ export class Trainer {
       const platform = browserPlatform((cause) => {
         const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
         emit({ event: 'warning', step, code: 'thread-lost', message });
-      });
+      }, hubToken);
       await runTraining(
         { config, dataset, platform: { ...platform, endpointKey }, signal: this.stopping.signal, emit },
         run.store,

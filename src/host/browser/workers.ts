@@ -5,7 +5,7 @@ import { Connection } from './connection';
 import type { Draft } from './draft';
 import type { Library } from './library';
 import type { StageApi } from './stage-worker';
-import type { Changes, Trainer } from './trainer';
+import type { Changes, Secrets, Trainer } from './trainer';
 
 export type LibraryConnection = Connection<Library>;
 
@@ -36,9 +36,9 @@ export class TrainerConnection {
     return this.connection.call((remote) => remote.change(changes));
   }
 
-  train(listener: (event: RunEvent) => void, pauseAfter?: number, endpointKey?: string): Promise<void> {
+  train(listener: (event: RunEvent) => void, pauseAfter?: number, secrets?: Secrets): Promise<void> {
     this.training = true;
-    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, endpointKey));
+    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, secrets));
   }
 
   /** The call under way then returns, or fails if the worker has to be ended. */

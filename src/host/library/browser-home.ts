@@ -7,7 +7,8 @@ import type { Bytes } from '../../store/bytes';
 import { exposeToPage } from '../browser/connection';
 import { makingsOf } from '../browser/draft';
 import { workerPlatform } from '../browser/worker-platform';
-import { planOf } from '../plan';
+import { settingsOf } from '../plan';
+import { DEFAULT_PRESET } from '../presets';
 import type { Access, Report } from './protocol';
 import { type Home, service } from './service';
 
@@ -56,7 +57,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
     find,
     lock: async (run) => (await database()).lock(`named ${run}`),
     async read(given, data, run) {
-      const draft = { ...planOf(given), data: data ?? (await savedFiles(run)) };
+      const draft = { preset: DEFAULT_PRESET, settings: settingsOf(given), data: data ?? (await savedFiles(run)) };
       const { config, inputs, dataSha256 } = await makingsOf(draft);
       return {
         config,

@@ -39,8 +39,6 @@ function checkOptions(request: object, own: string[]): void {
 
 async function configFor({ preset, settings }: JobOptions<unknown>, store?: RunStore): Promise<RunConfig> {
   const [usual, stored] = [presetSettings(preset), (await store?.header())?.config];
-  if (stored && settings?.model !== undefined && settings.model !== stored.model)
-    throw new InputError(`This run's model is ${stored.model}, not ${settings.model}. Leave that setting out.`);
   return resolveConfig([stored ?? usual, settings]);
 }
 
@@ -63,10 +61,13 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
   let reply: Agent['reply'];
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function saved({ run, step }: CheckpointOptions): Promise<RunStore | undefined> {
+  async function saved({ run, step, settings }: CheckpointOptions & JobOptions<Data>): Promise<RunStore | undefined> {
     if (run === undefined && step !== undefined) throw new InputError('The option step needs a run. Name one.');
     const store = run === undefined ? undefined : await home.find(run);
     if (run !== undefined && !store) throw new InputError(`There is no trained run "${run}". Train it first.`);
+    const model = (await store?.header())?.config.model;
+    if (model && (settings?.model ?? model) !== model)
+      throw new InputError(`This run's model is ${model}, not ${settings?.model}. Leave that setting out.`);
     return store;
   }
 
@@ -74,7 +75,8 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     async train(request) {
       checkOptions(request, ['data', 'resume']);
       const { run, data, resume } = request;
-      if (typeof run !== 'string' || run === '') throw new InputError('Say where to save the run, with the option run.');
+      if (typeof run !== 'string' || run === '')
+        throw new InputError('Say where to save the run, with the option run.');
       const unlock = await home.lock(run);
       try {
         const found = await home.find(run);

@@ -44,7 +44,10 @@ export async function removeFromOpfs(key: CacheKey): Promise<void> {
     .catch(() => {});
 }
 
-async function locate(key: CacheKey, create: boolean): Promise<{ folder: FileSystemDirectoryHandle; name: string }> {
+export async function locate(
+  key: CacheKey,
+  create: boolean,
+): Promise<{ folder: FileSystemDirectoryHandle; name: string }> {
   const path = ['rehearse', ...cachePath(key)];
   let folder = await navigator.storage.getDirectory();
   for (const part of path.slice(0, -1)) folder = await folder.getDirectoryHandle(part, { create });

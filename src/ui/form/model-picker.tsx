@@ -1,14 +1,17 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-
 import { shortModelName } from '../format';
+import { hubToken } from '../state/hub-token';
+import { ModelCache } from './model-cache';
+import { TokenField } from './token-field';
 
-const SUGGESTIONS = [
-  'HuggingFaceTB/SmolLM2-135M-Instruct',
-  'HuggingFaceTB/SmolLM2-360M-Instruct',
-  'Qwen/Qwen2.5-0.5B-Instruct',
-  'Qwen/Qwen3-0.6B',
-];
+/** Each with about the size of its download. None is gated. */
+const SUGGESTIONS = new Map([
+  ['HuggingFaceTB/SmolLM2-135M-Instruct', '270 MB'],
+  ['HuggingFaceTB/SmolLM2-360M-Instruct', '730 MB'],
+  ['Qwen/Qwen2.5-0.5B-Instruct', '1 GB'],
+  ['Qwen/Qwen3-0.6B', '1.5 GB'],
+]);
 
 /** An id, or the files of a folder. */
 type Model = string | File[];
@@ -20,7 +23,7 @@ interface Props {
 
 function choiceFor(model: Model): string {
   if (typeof model !== 'string' || model.startsWith('local:')) return 'folder';
-  return SUGGESTIONS.includes(model) ? model : 'hub';
+  return SUGGESTIONS.has(model) ? model : 'hub';
 }
 
 export function ModelPicker({ model, onChange }: Props): JSX.Element {
@@ -35,9 +38,9 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
       <div class="field">
         <label for="model">Model</label>
         <select id="model" value={choice} onChange={(event) => choose(event.currentTarget.value)}>
-          {SUGGESTIONS.map((id) => (
+          {[...SUGGESTIONS].map(([id, size]) => (
             <option key={id} value={id}>
-              {id.split('/').at(-1)}
+              {shortModelName(id)}, about {size}
             </option>
           ))}
           <option value="hub">Another model on Hugging Face…</option>
@@ -57,6 +60,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
           />
         </label>
       )}
+      {(choice === 'hub' || (choice !== 'folder' && hubToken.value !== '')) && <TokenField />}
       {choice === 'folder' && (
         <label class="field">
           Model folder
@@ -75,6 +79,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
           ? 'A Llama, Qwen2 or Qwen3 model as transformers saves it. This browser keeps a copy; nothing is uploaded.'
           : 'Downloaded from Hugging Face when you press Train, and kept in this browser.'}
       </p>
+      <ModelCache />
     </div>
   );
 }

@@ -7,6 +7,7 @@ import type { Changes } from '../../host/browser/trainer';
 import { TrainerConnection } from '../../host/browser/workers';
 import { isMarkedTraining, markTraining } from './bookmarks';
 import { type EndpointKeys, endpointIn } from './endpoint';
+import { hubToken } from './hub-token';
 import type { Page, PageState } from './page-state';
 
 const HELD_ELSEWHERE =
@@ -105,11 +106,10 @@ export class Training {
       if (this.pausing || !(changes || isMarkedTraining(id))) return undefined;
       markTraining(id, !oneStep);
       this.page.set({ activity: 'training' });
-      await trainer.train(
-        (event) => this.hear(event),
-        oneStep ? least : undefined,
-        this.endpoint && this.keys.get(this.endpoint),
-      );
+      await trainer.train((event) => this.hear(event), oneStep ? least : undefined, {
+        endpointKey: this.endpoint && this.keys.get(this.endpoint),
+        hubToken: hubToken.value,
+      });
       return undefined;
     } catch (error) {
       return this.pausing ? undefined : messageOf(error);

@@ -3,6 +3,8 @@ import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { KeyField } from '../form/key-field';
+import { TokenField } from '../form/token-field';
+import { isFromHub } from '../format';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
@@ -22,6 +24,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   const resting = state.activity === 'idle';
   const offers = (path: string): boolean => resting && !state.hide.includes('settings') && !state.hide.includes(path);
   const endpoint = endpointIn(run.settings);
+  const downloads = [run.config.model, run.config.teacher.model].some((model) => model && isFromHub(model));
   const backends = state.about?.settings.find(({ path }) => path === 'backend')?.choices ?? [backend];
 
   const submit = (event: Event): void => {
@@ -33,6 +36,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   return (
     <form class="row controls" aria-label="Pause or resume" onSubmit={submit}>
       {resting && endpoint && <KeyField address={endpoint} keys={controller.training.keys} />}
+      {resting && state.errors.run && downloads && <TokenField />}
       {offers('backend') && (
         <Select
           label="Resume on"
