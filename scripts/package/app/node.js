@@ -1,0 +1,22 @@
+import assert from 'node:assert/strict';
+import { defineEnvironment } from 'rehearse/env';
+import { evaluate, loadAgent, train } from 'rehearse/node';
+
+assert.equal(typeof defineEnvironment, 'function');
+const run = 'runs/library';
+const settings = { steps: 1, tasksPerStep: 4, eval: { devTasks: 4, test: false } };
+const { step, evaluations } = await train({ run, settings });
+assert.equal(step, 1);
+await assert.rejects(train({ run }), { name: 'InputError', message: /already a run/ });
+
+let transcript;
+const onEvent = (event) => {
+  if (event.event === 'episodes') [transcript] = event.episodes;
+};
+assert.equal((await evaluate({ run, split: 'dev', onEvent })).success, evaluations.at(-1).success);
+
+// It is left open, and the program must end all the same.
+const agent = await loadAgent({ run });
+const reply = await agent.reply(transcript.messages.slice(0, 1));
+assert.equal(reply.role, 'assistant');
+console.log(JSON.stringify(reply));

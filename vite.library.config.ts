@@ -1,0 +1,39 @@
+import { defineConfig, type UserConfig } from 'vite';
+
+const outDir = 'dist/library';
+
+/** A server build, also for the browser's entry: it leaves packages and `new URL(…)` to the app's own bundler. */
+const entries: UserConfig = {
+  publicDir: false,
+  ssr: { external: true },
+  build: {
+    ssr: true,
+    target: 'es2022',
+    outDir,
+    rolldownOptions: {
+      input: {
+        node: 'src/host/library/node.ts',
+        'node-process': 'src/host/library/node-process.ts',
+        browser: 'src/host/library/browser.ts',
+        env: 'src/envs/author.ts',
+      },
+      output: { entryFileNames: '[name].js', chunkFileNames: 'chunk-[name]-[hash].js' },
+    },
+  },
+};
+
+/** One file that refers to no other. A library build inlines every asset. */
+const worker: UserConfig = {
+  publicDir: false,
+  define: { 'process.env.NODE_ENV': '"production"' },
+  build: {
+    target: 'es2022',
+    outDir,
+    emptyOutDir: false,
+    reportCompressedSize: false,
+    lib: { entry: 'src/host/library/browser-worker.ts', formats: ['es'], fileName: 'browser-worker' },
+    rolldownOptions: { output: { codeSplitting: false, minify: true } },
+  },
+};
+
+export default defineConfig(({ mode }) => (mode === 'worker' ? worker : entries));
