@@ -5,7 +5,12 @@ import { evaluate, loadAgent, train } from 'rehearse/node';
 assert.equal(typeof defineEnvironment, 'function');
 const run = 'runs/library';
 const settings = { steps: 1, tasksPerStep: 4, eval: { devTasks: 4, test: false } };
-const { step, evaluations } = await train({ run, settings });
+
+// Stopped once step 0 is saved, and resumed.
+const stopping = new AbortController();
+const stopAtEval = ({ event }) => event === 'eval' && stopping.abort();
+await assert.rejects(train({ run, settings, signal: stopping.signal, onEvent: stopAtEval }), { name: 'AbortError' });
+const { step, evaluations } = await train({ run, resume: true });
 assert.equal(step, 1);
 await assert.rejects(train({ run }), { name: 'InputError', message: /already a run/ });
 

@@ -1,14 +1,14 @@
 /** The worker that works for `rehearse/browser`. Runs are found by name in the same database as the page's. */
+import { checkAllUsed, takesData, wantedData } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import { readDataset } from '../../data';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import type { Bytes } from '../../store/bytes';
 import { exposeToPage } from '../browser/connection';
-import { makingsOf } from '../browser/draft';
+import { readDataFiles } from '../browser/draft';
 import { workerPlatform } from '../browser/worker-platform';
-import { settingsOf } from '../plan';
-import { DEFAULT_PRESET } from '../presets';
+import { datasetSha256 } from '../resume';
 import type { Access, Report } from './protocol';
 import { type Home, service } from './service';
 
@@ -57,15 +57,22 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
     find,
     lock: async (run) => (await database()).lock(`named ${run}`),
     async read(given, data, run) {
-      const draft = { preset: DEFAULT_PRESET, settings: settingsOf(given), data: data ?? (await savedFiles(run)) };
-      const { config, inputs, dataSha256 } = await makingsOf(draft);
+      const files = data ?? (await savedFiles(run));
+      if (!Array.isArray(files) || !files.every((file) => file instanceof File))
+        throw new InputError('In a browser, the option data is a list of File objects.');
+      const config = { ...given, data: files.map(({ name }) => name) };
+      if (takesData(config) && files.length === 0)
+        throw new InputError(`No data was given. Pass a file of ${wantedData(config)} in the option data.`);
+      const inputs = await readDataFiles(files);
+      const dataset = readDataset(inputs);
+      checkAllUsed(config, dataset);
       return {
         config,
-        dataset: readDataset(inputs),
+        dataset,
         async create(name) {
           const [runs, unstarted] = [await database(), await named(name)];
           if (unstarted) await runs.delete(unstarted.id); // it failed before its first checkpoint
-          return runs.store(await runs.create(inputs, { config, dataSha256 }, name));
+          return runs.store(await runs.create(inputs, { config, dataSha256: datasetSha256(dataset) }, name));
         },
       };
     },

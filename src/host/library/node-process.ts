@@ -3,6 +3,8 @@ import type { ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expose } from 'comlink';
 import type { RunConfig } from '../../core/config';
+import { takesData, wantedData } from '../../core/dataset';
+import { InputError } from '../../core/errors';
 import { datasetFor } from '../node/files';
 import { isFolderName, nodePlatform } from '../node/platform';
 import { folderStore, lockFolder } from '../node/runs';
@@ -26,6 +28,10 @@ const home: Home<string> = {
     return (await store.steps()).length > 0 ? store : undefined;
   },
   async read(given, data = given.data) {
+    if (!Array.isArray(data) || !data.every((path) => typeof path === 'string'))
+      throw new InputError('Under Node, the option data is a list of paths.');
+    if (takesData({ ...given, data }) && data.length === 0)
+      throw new InputError(`No data was given. Name a file of ${wantedData(given)} in the option data.`);
     const config = withWholePaths(given, data);
     return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
   },
