@@ -36,6 +36,17 @@ export default defineConfig({
           hookTimeout: 30 * minutes,
         },
       },
+      {
+        test: {
+          name: 'interop',
+          include: ['test/interop/**/*.test.ts'],
+          globalSetup: 'test/interop/set-up.ts',
+          fileParallelism: false,
+          sequence: { groupOrder: 3 },
+          testTimeout: 30 * minutes,
+          hookTimeout: 30 * minutes,
+        },
+      },
     ],
   },
 });

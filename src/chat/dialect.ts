@@ -11,9 +11,9 @@ import type { Renderer } from './renderer';
 import { asText, describeTools, parseTextCalls } from './text-tools';
 import type { Vocabulary } from './vocabulary';
 
-const PROBE = '7301946285';
-const QUESTION: Message = { role: 'user', content: '1' };
-const ANSWER: Message = { role: 'assistant', content: PROBE };
+export const PROBE = '7301946285';
+export const QUESTION: Message = { role: 'user', content: '1' };
+export const ANSWER: Message = { role: 'assistant', content: PROBE };
 const TOOL: ToolSchema = { name: 'probe', description: PROBE, parameters: { type: 'object', properties: {} } };
 const CALL: Message = { role: 'assistant', content: '', toolCalls: [{ name: TOOL.name, arguments: { 2: '<' } }] };
 
@@ -27,14 +27,14 @@ export class Dialect {
   /** The template has a place for reasoning. */
   private readonly reasons: boolean;
   /** The prompt leaves the model to write reasoning. */
-  private readonly mayReason: boolean;
+  readonly mayReason: boolean;
   /** Spaces that the template puts before a turn's content. */
   private readonly indent: string;
   /** Unset if tools go as text. */
-  private readonly native: CallParser | undefined;
+  readonly native: CallParser | undefined;
 
   constructor(
-    private readonly renderer: Renderer,
+    readonly renderer: Renderer,
     private readonly vocabulary: Vocabulary,
   ) {
     this.think = { open: vocabulary.mark('<think>'), close: vocabulary.mark('</think>') };

@@ -2,34 +2,18 @@
 import type { ChatFiles, ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Message, ToolSchema } from '../core/environment';
-import { InputError } from '../core/errors';
 import { clip } from './clip';
-import { Dialect } from './dialect';
-import { type ChatSettings, readChatFiles, type TemplateSource } from './files';
-import { PLAIN_TEMPLATE, withoutInventedTurns } from './plain';
-import { Renderer } from './renderer';
-import { Vocabulary } from './vocabulary';
+import type { Dialect } from './dialect';
+import { learnFormat } from './learn';
+import { withoutInventedTurns } from './plain';
+import type { Vocabulary } from './vocabulary';
 
 export function createChatFormat(files: ChatFiles, options: RunConfig['chat']): ChatFormat {
-  const settings = readChatFiles(files);
-  const vocabulary = new Vocabulary(settings.tokenizer);
-  const eosIds = [vocabulary.idOf(settings.namedTokens.eos_token) ?? [], settings.eosIds].flat();
-
-  const template = options.format === 'plain' ? undefined : settings.template;
-  const variables = template
-    ? { ...settings.namedTokens, enable_thinking: options.thinking }
-    : plainTokens(vocabulary, eosIds);
-  const learn = (source: TemplateSource): Dialect =>
-    new Dialect(new Renderer(source, variables, vocabulary.shield), vocabulary);
-  const withoutTools = learn(template ?? PLAIN_TEMPLATE);
-  const withTools = template && settings.toolTemplate ? learn(settings.toolTemplate) : withoutTools;
+  const { vocabulary, withoutTools, withTools, stopTokens, isPlain } = learnFormat(files, options);
   const dialectFor = (usesTools: unknown): Dialect => (usesTools ? withTools : withoutTools);
-
-  const endsOfTurn = [withoutTools, withTools].flatMap(({ endOfTurn }) => vocabulary.encodeMarked(endOfTurn));
-  const stopTokens = [...new Set([...endsOfTurn, ...eosIds])];
   const isFinished = (turn: Int32Array): boolean => stopTokens.includes(turn[turn.length - 1]);
   const read = (turn: string, tools: readonly ToolSchema[]): Message =>
-    dialectFor(tools.length).parse(template ? turn : withoutInventedTurns(turn), tools);
+    dialectFor(tools.length).parse(isPlain ? withoutInventedTurns(turn) : turn, tools);
 
   return {
     stopTokens,
@@ -67,13 +51,4 @@ function encodeAfter(vocabulary: Vocabulary, context: string, text: string): num
   const before = vocabulary.encodeMarked(context);
   const whole = vocabulary.encodeMarked(context + text);
   return before.every((id, i) => whole[i] === id) ? whole.slice(before.length) : vocabulary.encodeMarked(text);
-}
-
-function plainTokens(vocabulary: Vocabulary, eosIds: readonly number[]): ChatSettings['namedTokens'] {
-  const eos = eosIds.map((id) => vocabulary.control(id)).find(Boolean);
-  if (eos) return { bos_token: vocabulary.documentStart(), eos_token: eos };
-  throw new InputError(
-    'The plain format ends a turn with the end-of-text token, and this model names none. ' +
-      'Set eos_token in tokenizer_config.json, or eos_token_id in config.json, to one of the added_tokens of tokenizer.json.',
-  );
 }

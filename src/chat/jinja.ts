@@ -28,7 +28,7 @@ export function compile({ file, text }: TemplateSource): Render {
 }
 
 /** 26 July 2024, the date that Llama's template falls back on. A real clock would change the prompt each day. */
-const DATE: Record<string, string> = {
+export const DATE: Record<string, string> = {
   ...{ Y: '2024', y: '24', m: '07', '-m': '7', B: 'July', b: 'Jul', d: '26', '-d': '26', A: 'Friday', a: 'Fri' },
   ...{ H: '00', I: '12', M: '00', S: '00', p: 'AM', F: '2024-07-26', '%': '%' },
 };

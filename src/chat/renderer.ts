@@ -11,8 +11,8 @@ export class Renderer {
   private readonly run: Render;
 
   constructor(
-    source: TemplateSource,
-    private readonly variables: Record<string, unknown>,
+    readonly source: TemplateSource,
+    readonly variables: Record<string, unknown>,
     private readonly shield: Shield,
   ) {
     this.file = source.file;

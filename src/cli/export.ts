@@ -1,3 +1,47 @@
-import type { Command } from './command';
+import { InputError } from '../core/errors';
+import { describeChats } from '../host/exchange/chat-counts';
+import { datasetFor } from '../host/node/files';
+import { fillNewFolder } from '../host/node/new-folder';
+import { folderStore } from '../host/node/runs';
+import { type Command, interruption, splitNamed } from './command';
+import { configFrom, wholeNumber } from './flags';
 
-export const exportRun: Command = { usage: 'export', summary: '', flags: [], async run() {} };
+const FORMATS = ['peft', 'merged', 'chat'] as const;
+
+export const exportRun: Command = {
+  usage: 'export --run DIR [--step N|best] --format peft|merged|chat [--split S] --out DIR',
+  summary: 'Write a checkpoint as a PEFT adapter or a merged model, or a split’s episodes as chat JSON Lines.',
+  flags: ['run', 'step', 'format', 'split', 'data', 'out', 'json'],
+  async run({ flags, output, platform }) {
+    const { run, out, step: named } = flags;
+    if (!run) throw new InputError('Name the run to export with --run DIR.');
+    if (!out) throw new InputError('Name a new folder for the export with --out DIR.');
+    const format = FORMATS.find((each) => each === flags.format);
+    if (!format) throw new InputError(`--format takes one of: ${FORMATS.join(', ')}.`);
+    if (format !== 'chat' && (flags.split ?? flags.data) !== undefined)
+      throw new InputError('--split and --data go only with --format chat.');
+    const split = splitNamed(flags.split ?? 'train');
+    const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
+    const store = folderStore(run);
+    const header = await store.header();
+    if (!header) throw new InputError(`${run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
+    const config = await configFrom(flags, header.config);
+    const exporting = { config, store, platform };
+    if (format === 'chat') {
+      const { exportChats } = await import('../host/exchange/export-chats');
+      const counts = await fillNewFolder(out, interruption(), async (sink) =>
+        exportChats({ ...exporting, sink }, await datasetFor(config), split, step),
+      );
+      output.print({ event: 'export', format, out, ...counts }, describeChats(counts));
+    } else {
+      const { exportModel } = await import('../host/exchange/export-model');
+      const written = await fillNewFolder(out, interruption(), (sink) =>
+        exportModel({ ...exporting, sink }, format, step ?? 'last'),
+      );
+      output.print(
+        { event: 'export', format, out, step: written },
+        `Wrote step ${written} to ${out}. Its README.md shows how to load it.`,
+      );
+    }
+  },
+};

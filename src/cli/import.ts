@@ -1,3 +1,44 @@
+import { resolve } from 'node:path';
+import { InputError } from '../core/errors';
+import { adapterFolder } from '../host/node/adapter-folder';
+import { datasetFor } from '../host/node/files';
+import { folderStore, lockFolder } from '../host/node/runs';
+import { configOf } from '../host/plan';
+import { datasetSha256 } from '../host/resume';
 import type { Command } from './command';
+import { COMMON_FLAGS, configFrom } from './flags';
 
-export const importAdapter: Command = { usage: 'import', summary: '', flags: [], async run() {} };
+export const importAdapter: Command = {
+  usage: 'import --adapter DIR --out DIR',
+  summary: 'Make a run whose step 0 is a PEFT adapter, for eval --run or train --resume.',
+  flags: [...COMMON_FLAGS, 'adapter', 'out'],
+  async run({ flags, output, platform }) {
+    const { out } = flags;
+    if (!flags.adapter) throw new InputError('Name the adapter’s folder with --adapter DIR.');
+    if (!out) throw new InputError('Name a folder for the run with --out DIR.');
+    const adapter = await adapterFolder(flags.adapter);
+    const { adapterPlan, BASE_FOLDER, startFrom } = await import('../host/exchange/import-adapter');
+    const plan = await adapterPlan(adapter, flags.preset);
+    if (plan.settings.model === BASE_FOLDER) plan.settings.model = resolve(flags.adapter, BASE_FOLDER);
+    if (!plan.settings.model && !flags.model)
+      throw new InputError(`${flags.adapter} names no base model. Add --model.`);
+    const wanted = await configFrom(flags, configOf(plan));
+    const dataSha256 = datasetSha256(await datasetFor(wanted));
+    const { config, checkpoint } = await startFrom(adapter, wanted, platform);
+    const store = folderStore(out);
+    const unlock = await lockFolder(out);
+    try {
+      if ((await store.steps()).length > 0) throw new InputError(`${out} already holds a run. Name another folder.`);
+      // The header comes last: with it alone, `train --resume` would start from the bare base.
+      await store.commit(checkpoint, [], []);
+      await store.setHeader({ config, dataSha256 });
+    } finally {
+      await unlock();
+    }
+    output.print(
+      { event: 'import', out, model: config.model, environment: config.env.name, ...config.lora },
+      `Step 0 of ${out} is the adapter, on ${config.model} in the environment ${config.env.name}. ` +
+        'Evaluate it with eval --run, or train on with train --resume.',
+    );
+  },
+};

@@ -5,6 +5,7 @@ import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { Comparison } from './comparison';
 import { Experiment } from './experiment';
+import { ImportDialog } from './import-dialog';
 import { SavedRun } from './saved-run';
 import { useExperimentFile } from './use-experiment-file';
 
@@ -22,6 +23,7 @@ export function RunsView(props: PageProps): JSX.Element {
   const { runs, errors } = state;
   const [chosen, choose] = useState<string[]>();
   const [reading, setReading] = useState(false);
+  const [importing, setImporting] = useState(false);
   const experiment = useExperimentFile();
   useEffect(() => void controller.page.refreshList(), []); // another tab may have changed it
   const readable = runs.filter(({ header }) => header).map(({ id }) => id);
@@ -58,8 +60,12 @@ export function RunsView(props: PageProps): JSX.Element {
               onChange={(event) => experiment.open(takeFiles(event.currentTarget)[0])}
             />
           </label>
+          <button type="button" onClick={() => setImporting(true)}>
+            Import an adapter
+          </button>
         </div>
       </div>
+      {importing && <ImportDialog onClose={() => setImporting(false)} {...props} />}
       {errors.list && <Notice kind="error">{errors.list}</Notice>}
       {experiment.error && <Notice kind="error">{experiment.error}</Notice>}
       {experiment.shown && <Experiment report={experiment.shown} onClose={experiment.close} />}

@@ -6,6 +6,7 @@ import { downloadsFor, runName } from '../jobs';
 import type { PageProps } from '../state/controller';
 import { BranchDialog } from './branch-dialog';
 import { download } from './download';
+import { ExportDialog } from './export-dialog';
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
@@ -43,7 +44,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   const { state, controller } = props;
   const { page } = controller;
   const { id, created, header, checkpoints, bytes, problem = 'It was not saved to the end.' } = summary;
-  const [doing, setDoing] = useState<'rename' | 'branch' | 'save'>();
+  const [doing, setDoing] = useState<'rename' | 'branch' | 'save' | 'export'>();
   const row = useRef<HTMLLIElement>(null);
   const name = runName(summary);
   const [shown, busy, step] = [state.run?.id === id, state.activity !== 'idle', checkpoints.at(-1) ?? 0];
@@ -100,9 +101,11 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
         {button('Branch', busy || checkpoints.length === 0 || !header, () => setDoing('branch'))}
         {button('Rename', false, () => setDoing('rename'))}
         {button(doing === 'save' ? 'Saving' : 'Save', !header || (busy && shown), save)}
+        {button('Export', !header || checkpoints.length === 0, () => setDoing('export'))}
         {button('Delete', busy && shown, remove)}
       </div>
       {doing === 'branch' && <BranchDialog summary={summary} onClose={() => setDoing(undefined)} {...props} />}
+      {doing === 'export' && <ExportDialog summary={summary} onClose={() => setDoing(undefined)} {...props} />}
     </li>
   );
 }

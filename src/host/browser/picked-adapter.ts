@@ -1,0 +1,41 @@
+/** An adapter's files as the user picked them: loose, or in a zip. */
+import { unzipSync } from 'fflate';
+import { InputError, isInputError } from '../../core/errors';
+import type { ModelSource } from '../../core/model-source';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../../export/peft';
+import { chunksOf } from '../../store/browser/blob-chunks';
+import type { Bytes } from '../../store/bytes';
+import { modelSource } from '../../store/model-files';
+import { PROVENANCE } from '../exchange/provenance';
+
+const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE];
+const MAX_BYTES = 2 ** 30;
+
+const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+async function unzip(archive: File): Promise<File[]> {
+  const check = (size: number): boolean => {
+    if (size <= MAX_BYTES) return true;
+    throw new InputError(`${archive.name} holds more than 1 GiB. Unpack it, and pick the adapter's files.`);
+  };
+  check(archive.size);
+  try {
+    const entries = unzipSync(new Uint8Array(await archive.arrayBuffer()), {
+      filter: ({ name, originalSize }) => WANTED.includes(lastName(name)) && check(originalSize),
+    });
+    return Object.entries(entries).map(([path, bytes]) => new File([bytes as Bytes], lastName(path)));
+  } catch (error) {
+    throw isInputError(error) ? error : new InputError(`${archive.name} is cut off or is no zip file. Get it again.`);
+  }
+}
+
+export async function pickedAdapter(picked: readonly File[]): Promise<ModelSource> {
+  const archive = picked.length === 1 && /\.zip$/i.test(picked[0].name) ? picked[0] : undefined;
+  const name = archive?.name ?? 'The selection';
+  const files = archive ? await unzip(archive) : picked;
+  return modelSource({ name }, async (wanted) => {
+    const [file, second] = files.filter((each) => each.name === wanted);
+    if (second) throw new InputError(`${name} holds more than one ${wanted}. Pick the files of one adapter.`);
+    return file && { size: file.size, chunks: chunksOf(file) };
+  });
+}

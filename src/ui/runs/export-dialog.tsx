@@ -1,0 +1,76 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { exportRun } from '../../host/browser/exchange';
+import type { ExportFormat } from '../../host/browser/exchange-worker';
+import type { RunSummary } from '../../host/browser/library';
+import { describeChats } from '../../host/exchange/chat-counts';
+import { Dialog } from '../dialog';
+import { downloadsFor, runName } from '../jobs';
+import { Notice } from '../notice';
+import { Select } from '../select';
+import type { PageProps } from '../state/controller';
+import { download } from './download';
+import { useWork } from './use-work';
+
+const FORMATS: Record<ExportFormat, { label: string; about: string }> = {
+  peft: { label: 'PEFT adapter', about: 'The trained adapter, with a model card and the chat template of training.' },
+  merged: {
+    label: 'Merged model',
+    about: 'The whole model in f32, as transformers loads it and llama.cpp converts it.',
+  },
+  chat: { label: 'Episodes as chats', about: 'The episodes of every training step, as JSON Lines with their tools.' },
+};
+
+export function ExportDialog({
+  summary,
+  onClose,
+  controller,
+}: PageProps & { summary: RunSummary; onClose(): void }): JSX.Element {
+  const { id, checkpoints, header } = summary;
+  const offered = Object.entries(FORMATS).filter(([name]) => name !== 'peft' || header?.config.tuning === 'lora');
+  const [format, setFormat] = useState(offered[0][0] as ExportFormat);
+  const [chosen, choose] = useState<number>();
+  const [report, setReport] = useState('');
+  const { busy, error, start } = useWork();
+  const step = checkpoints.find((kept) => kept === chosen) ?? checkpoints[checkpoints.length - 1];
+  const fetches = downloadsFor(header?.config.model);
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (busy) return;
+    setReport('');
+    start(async (signal) => {
+      const { zip, chats } = await exportRun(controller.page.library, { id, format, step }, signal);
+      download(zip, `${runName(summary)} ${chats ? '' : `step ${step}`}`, `${format}.zip`);
+      setReport(chats ? describeChats(chats) : `Wrote step ${step}. Its README.md shows how to load it.`);
+    });
+  }
+  return (
+    <Dialog title="Export" onClose={onClose}>
+      <form class="stack" onSubmit={submit}>
+        <Select
+          label="Format"
+          value={format}
+          options={offered.map(([name, { label }]) => [name, label])}
+          onChange={(name) => setFormat(name as ExportFormat)}
+        />
+        <p class="hint">
+          {FORMATS[format].about} {fetches && `It reads ${fetches}, unless this browser has it.`}
+        </p>
+        {format !== 'chat' && (
+          <Select
+            label="Checkpoint"
+            value={String(step)}
+            options={checkpoints.map((kept) => [String(kept), `Step ${kept}`])}
+            onChange={(value) => choose(Number(value))}
+          />
+        )}
+        {error && <Notice kind="error">{error}</Notice>}
+        <p role="status">{report}</p>
+        <button type="submit" class="primary" aria-disabled={busy}>
+          {busy ? 'Exporting…' : 'Download'}
+        </button>
+      </form>
+    </Dialog>
+  );
+}
