@@ -3,7 +3,7 @@ import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
 import { runCheck } from '../host/dry-runs';
-import { datasetFor, readDataFiles } from '../host/node/files';
+import { datasetFor, inspectDataFiles } from '../host/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import { messageLines } from './output';
@@ -28,14 +28,16 @@ export const check: Command = {
 };
 
 export const data: Command = {
-  usage: 'data FILE… [--dump]',
-  summary: 'Count the questions, passages and chats in files, or list them as they were read.',
-  flags: [...COMMON_FLAGS, 'dump'],
+  usage: 'data FILE… [--columns MAP] [--dump]',
+  summary: 'Preview the questions, passages and chats in files, folders or URLs, or list them as they were read.',
+  flags: [...COMMON_FLAGS, 'columns', 'dump'],
   takesFiles: true,
   async run({ flags, files, output }) {
-    const paths = [...files, ...(await configFrom(flags)).data];
+    const config = await configFrom(flags);
+    const paths = [...files, ...config.data];
     if (paths.length === 0) throw new InputError('Name the files to read, as in `rehearse data questions.jsonl`.');
-    const { questions, passages, chats } = await readDataFiles(paths);
+    const { dataset, summary } = await inspectDataFiles(paths, flags.columns ?? config.columns);
+    const { questions, passages, chats } = dataset;
     if (flags.dump) {
       for (const { question, answers } of questions) {
         output.print(
@@ -50,7 +52,7 @@ export const data: Command = {
     const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
     output.print(
       { event: 'data', questions: questions.length, unanswerable, passages: passages.length, chats: chats?.length },
-      `Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}${chats ? `\nChats: ${chats.length}` : ''}`,
+      `${flags.dump ? '' : summary}Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}${chats ? `\nChats: ${chats.length}` : ''}`,
     );
   },
 };

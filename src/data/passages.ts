@@ -4,7 +4,7 @@ import { isFields, type Value } from './json';
 import type { Row } from './row';
 
 export const TEXT_FIELDS = ['text', 'paragraph_text', 'contents', 'content', 'passage'];
-const ATTACHED_FIELDS = ['ctxs', 'paragraphs', 'context', 'contexts', 'passages'];
+export const ATTACHED_FIELDS = ['ctxs', 'paragraphs', 'context', 'contexts', 'passages'];
 
 /** A corpus may hold a page that is only a title, and that can still be found. */
 function passage(row: Row, title: string, text: string): Passage {

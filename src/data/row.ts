@@ -4,7 +4,7 @@ import { type Fields, isFields, type Value } from './json';
 import { errorAt, type Place } from './place';
 
 /** `Golden Answers`, `goldenAnswers` and `golden_answers` are one name. */
-function fold(key: string): string {
+export function fold(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 

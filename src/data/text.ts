@@ -1,24 +1,25 @@
-/** A file's JSON text. The content decides what a file is, since names often mislead. */
+/** A file's text. The content decides what a file is, since names often mislead. */
 import type { DataFile } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { decode } from './encoding';
 import { gunzip, isGzip } from './gzip';
+import { MAX_BYTES, tooLarge } from './limits';
 
-/** Half of the longest string that V8 can hold. */
-export const MAX_BYTES = 256 * 2 ** 20;
+export { MAX_BYTES };
 
 const CONVERT = 'Convert it to JSON Lines, with a row for each question or passage.';
-const UNPACK = 'Unpack it, and give the JSON or JSON Lines files inside.';
+const SAVE_AS = 'Save it as xlsx or CSV if it is a table, and else as PDF or plain text.';
+const UNPACK = 'Unpack it, and give the files inside.';
 
 const BINARY_FORMATS = [
   { signature: /^PAR1/, kind: 'a Parquet file', remedy: CONVERT },
   { signature: /^%PDF/, kind: 'a PDF file', remedy: CONVERT },
   {
-    signature: /^PK.*(\[Content_Types\]|_rels\/|xl\/|docProps\/)/s,
-    kind: 'an Office file (xlsx, docx)',
-    remedy: CONVERT,
+    signature: /^PK.*(\[Content_Types\]|_rels\/|xl\/|docProps\/|opendocument)/s,
+    kind: 'an Office file',
+    remedy: SAVE_AS,
   },
-  { signature: /^\xd0\xcf.\xe0/, kind: 'an Office file (xls, doc)', remedy: CONVERT },
+  { signature: /^\xd0\xcf.\xe0/, kind: 'an Office file (xls, doc, or one with a password)', remedy: SAVE_AS },
   { signature: /^PK[^ -~]/, kind: 'a zip archive', remedy: UNPACK },
   { signature: /^.{257}ustar *\0/s, kind: 'a tar archive', remedy: UNPACK },
   {
@@ -29,38 +30,47 @@ const BINARY_FORMATS = [
 ];
 
 function refuse(name: string, kind: string, remedy: string): never {
-  throw new InputError(`${name}: this is ${kind}, and only JSON and JSON Lines can be read. ${remedy}`);
+  throw new InputError(`${name}: this is ${kind}, which cannot be read here. ${remedy}`);
 }
 
-function refuseOtherText(name: string, text: string): void {
+/** What a download gives in place of the file. Only a document may open with a tag. */
+export function refuseStandIn(name: string, text: string, isDocument = false): void {
   const start = text.trimStart().slice(0, 200);
-  if (/^([[{]|\/[/*]|$)/.test(start)) return;
-  const table = /\.(csv|tsv)(\.gz)?$/i.exec(name);
-  if (table) refuse(name, `a ${table[1].toUpperCase()} file`, CONVERT);
-  if (start.startsWith('<')) refuse(name, 'a web page or XML', 'If it is a download, fetch the raw file.');
+  if ((isDocument ? /^<(!doctype html|html)/i : /^</).test(start))
+    refuse(name, 'a web page or XML', 'If it is a download, fetch the raw file.');
   if (start.startsWith('version https://git-lfs'))
     refuse(name, 'a Git LFS pointer', 'Fetch the data with `git lfs pull`.');
 }
 
 /** Rows copied from a chat or a README come in a code fence. Its lines are left blank, so line numbers stay true. */
-function withoutFence(text: string): string {
+export function withoutFence(text: string): string {
   return /^\s*```/.test(text) ? text.replace(/^[ \t]*```\w*[ \t]*$/gm, '') : text;
 }
 
-export function readText(file: DataFile, maxBytes: number = MAX_BYTES): string {
-  const { name } = file;
-  let { bytes } = file;
+export function unpacked({ name, bytes: packed }: DataFile, maxBytes: number = MAX_BYTES): DataFile {
+  let bytes = packed;
   // A server may pack a packed file again.
   for (let layers = 0; layers < 2 && isGzip(bytes); layers++) bytes = gunzip({ name, bytes }, maxBytes);
-  if (bytes.length > maxBytes) {
-    throw new InputError(`${name}: it is larger than ${maxBytes / 2 ** 20} MiB. Use a part of the file.`);
-  }
+  if (bytes.length > maxBytes) throw tooLarge(name, maxBytes);
+  return { name, bytes };
+}
 
-  const head = String.fromCharCode(...bytes.subarray(0, 512));
+/** The first bytes, one character each. */
+export function headOf({ bytes }: DataFile): string {
+  return String.fromCharCode(...bytes.subarray(0, 512));
+}
+
+/** Of a file that is not packed, with `\n` for line ends. */
+export function plainText(file: DataFile): string {
+  const head = headOf(file);
   const binary = BINARY_FORMATS.find(({ signature }) => signature.test(head));
-  if (binary) refuse(name, binary.kind, binary.remedy);
+  if (binary) refuse(file.name, binary.kind, binary.remedy);
+  return decode(file).replace(/\r\n?/g, '\n');
+}
 
-  const text = withoutFence(decode({ name, bytes }).replace(/\r\n?/g, '\n'));
-  refuseOtherText(name, text);
+/** Of a file that should hold JSON. */
+export function readText(file: DataFile, maxBytes: number = MAX_BYTES): string {
+  const text = withoutFence(plainText(unpacked(file, maxBytes)));
+  refuseStandIn(file.name, text);
   return text;
 }

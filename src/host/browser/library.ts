@@ -6,7 +6,6 @@ import { InputError, messageOf } from '../../core/errors';
 import type { EpisodesEvent, Transcript } from '../../core/events';
 import type { RunHeader, RunStore } from '../../core/run-store';
 import { listSettings, type SettingInfo } from '../../core/settings';
-import { readDataset } from '../../data';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import type { Bytes } from '../../store/bytes';
 import { copyRun } from '../../store/copy-run';
@@ -15,11 +14,12 @@ import { metricsCsv } from '../metrics-csv';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../plan';
 import { PRESETS } from '../presets';
 import { isFixedInBranch } from '../resume';
-import { type Draft, type Makings, makingsOf, readDataFiles } from './draft';
+import { type Draft, type Makings, makingsOf } from './draft';
 import { memoryRuns } from './memory-runs';
+import type { DataCounts } from './own-data';
 import { type EpisodesKey, type RunView, viewOf } from './run-view';
 
-export type { RunSummary };
+export type { DataCounts, RunSummary };
 
 export interface About {
   settings: (SettingInfo & { fixedInBranch: boolean })[];
@@ -27,13 +27,6 @@ export interface About {
   presets: Record<string, Plan['settings']>;
   /** Why runs are kept only in memory, if they are. */
   storageProblem?: string;
-}
-
-export interface DataCounts {
-  questions: number;
-  unanswerable: number;
-  passages: number;
-  chats: number;
 }
 
 /** A step at a glance. */
@@ -54,6 +47,13 @@ export interface HeldRun {
 /** `ppo` has a critic, and `sage` a library of skills. */
 const ownWeights = ({ method }: RunConfig): string | undefined => ['ppo', 'sage'].find((name) => name === method);
 
+/** The readers of every format are loaded only for a draft that has data. */
+async function makingsWithData(draft: Draft): Promise<Makings> {
+  if (draft.data.length === 0) return makingsOf(draft);
+  const data = await (await import('./own-data')).asJson(draft.data, configOf(draft).columns);
+  return makingsOf({ ...draft, data });
+}
+
 export class Library {
   private storageProblem?: string;
   private readonly runs: Promise<RunDatabase | ReturnType<typeof memoryRuns>> = openRunDatabase().catch((error) => {
@@ -68,10 +68,9 @@ export class Library {
     return { settings, presets: Object.fromEntries(presets), storageProblem: this.storageProblem };
   }
 
-  async count(files: File[]): Promise<DataCounts> {
-    const { questions, passages, chats = [] } = readDataset(await readDataFiles(files));
-    const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
-    return { questions: questions.length, unanswerable, passages: passages.length, chats: chats.length };
+  /** `columns` is the setting of that name. */
+  async count(files: File[], columns?: string): Promise<DataCounts> {
+    return (await import('./own-data')).countData(files, columns);
   }
 
   async list(): Promise<RunSummary[]> {
@@ -80,13 +79,13 @@ export class Library {
 
   /** Saves the run with its data before any download begins, so that a reload can go on from the very start. */
   async create(draft: Draft): Promise<string> {
-    const { config, inputs, dataSha256 } = await makingsOf(draft);
+    const { config, inputs, dataSha256 } = await makingsWithData(draft);
     return (await this.runs).create(inputs, { config, dataSha256 }, draft.name);
   }
 
   /** Of a saved run, by its id, or of one that is not yet made. */
   async makings(of: string | Draft): Promise<Makings> {
-    if (typeof of !== 'string') return makingsOf(of);
+    if (typeof of !== 'string') return makingsWithData(of);
     return { ...(await this.header(of)), inputs: await (await this.runs).inputs(of) };
   }
 

@@ -1,9 +1,14 @@
 /** Reading the files that a user names on the command line. */
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
-import { checkAllUsed, type Dataset, NO_DATA, takesData, wantedData } from '../../core/dataset';
+import { checkAllUsed, type DataFile, type Dataset, NO_DATA, takesData, wantedData } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
-import { readDataset } from '../../data';
+import { download, isUrl } from '../../data/download';
+import { dataIn, isHidden } from '../../data/folders';
+import { checkSizes } from '../../data/limits';
+import { loadData } from '../../data/load';
+import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
 
 const CAUSES: Record<string, string> = {
@@ -12,12 +17,28 @@ const CAUSES: Record<string, string> = {
   EACCES: 'it may not be read. Check its permissions.',
 };
 
-async function readUserFile(path: string): Promise<Uint8Array> {
+/** Files that a summary shows. */
+const PREVIEWS = 10;
+
+export { isUrl };
+
+interface Found {
+  name: string;
+  size: number;
+  /** Of a download. */
+  blob?: Blob;
+}
+
+async function atPath<Result>(path: string, use: (path: string) => Promise<Result>): Promise<Result> {
   try {
-    return await readFile(path);
+    return await use(path);
   } catch (error) {
     throw new InputError(`${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
   }
+}
+
+function readUserFile(path: string): Promise<Uint8Array> {
+  return atPath(path, (file) => readFile(file));
 }
 
 /** In whichever encoding an editor saved it. */
@@ -25,8 +46,53 @@ export async function readUserText(path: string): Promise<string> {
   return readText({ name: path, bytes: await readUserFile(path) });
 }
 
-export async function readDataFiles(paths: readonly string[]): Promise<Dataset> {
-  return readDataset(await Promise.all(paths.map(async (name) => ({ name, bytes: await readUserFile(name) }))));
+/** `seen` keeps a link from leading in a circle. */
+async function* filesUnder(folder: string, seen = new Set<string>()): AsyncGenerator<Found> {
+  const real = await realpath(folder);
+  if (seen.has(real)) return;
+  seen.add(real);
+  for (const entry of (await atPath(folder, (path) => readdir(path))).sort()) {
+    if (isHidden(entry)) continue;
+    const name = join(folder, entry);
+    const stats = await atPath(name, (path) => stat(path));
+    if (stats.isDirectory()) yield* filesUnder(name, seen);
+    else yield { name, size: stats.size };
+  }
+}
+
+async function find(path: string): Promise<{ files: Found[]; note?: string }> {
+  if (isUrl(path)) {
+    const { name, blob } = await download(path);
+    return { files: [{ name, size: blob.size, blob }] };
+  }
+  const stats = await atPath(path, (file) => stat(file));
+  if (!stats.isDirectory()) return { files: [{ name: path, size: stats.size }] };
+  const files: Found[] = [];
+  for await (const file of filesUnder(path)) files.push(file);
+  return dataIn(join(path), files);
+}
+
+/** Of files, folders and URLs. Whatever is left out is named on standard error. `summary` is for people. */
+export async function inspectDataFiles(
+  paths: readonly string[],
+  columns?: string,
+): Promise<{ dataset: Dataset; summary: string }> {
+  const found = await Promise.all(paths.map(find));
+  const listed = found.flatMap(({ files }) => files);
+  checkSizes(listed);
+  const files: DataFile[] = [];
+  for (const { name, blob } of listed)
+    files.push({ name, bytes: blob ? new Uint8Array(await blob.arrayBuffer()) : await readUserFile(name) });
+  const { dataset, previews, error } = await loadData(files, { columns });
+  if (error) throw new InputError(error);
+  for (const note of [...found.flatMap(({ note }) => note ?? []), ...previews.flatMap(({ notes }) => notes)])
+    console.warn(`Note: ${note.replace(/\p{Cc}/gu, '\ufffd')}`);
+  const more = previews.length > PREVIEWS ? [`… and ${previews.length - PREVIEWS} more files`] : [];
+  return { dataset, summary: `${[...previews.slice(0, PREVIEWS).map(previewText), ...more].join('\n')}\n\n` };
+}
+
+export async function readDataFiles(paths: readonly string[], columns?: string): Promise<Dataset> {
+  return (await inspectDataFiles(paths, columns)).dataset;
 }
 
 /** The data that a run's environment needs, which may be none. */
@@ -34,7 +100,7 @@ export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   if (config.data.length === 0)
     throw new InputError(`No data was given. Name a file of ${wantedData(config)} with --data FILE.`);
-  const dataset = await readDataFiles(config.data);
+  const dataset = await readDataFiles(config.data, config.columns);
   checkAllUsed(config, dataset);
   return dataset;
 }

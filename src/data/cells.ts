@@ -1,0 +1,44 @@
+/** Lists and objects in a table's cells, as JSON or as Python prints them. */
+
+import type { Value } from './json';
+import { ATTACHED_FIELDS } from './passages';
+import { errorAt, type Place } from './place';
+import { ANSWER_FIELDS } from './questions';
+import { valueAt } from './source';
+
+const NESTED_FIELDS = new Set([...ANSWER_FIELDS, ...ATTACHED_FIELDS, 'answer_aliases', 'messages']);
+/** Other text in brackets, such as `[sic]` or `[0, 1]`, is the user's own. */
+const NESTED = /^(\[\s*\]$|[[{\s]+["'].*[\]}]$|\[\s*["'{])/s;
+const PYTHON_TOKEN = /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|True|False|None|array\(|,\s*dtype=[^)]*\)/gs;
+const PYTHON_WORDS: Record<string, string> = { True: 'true', False: 'false', None: 'null' };
+const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+
+function unescaped(literal: string): string {
+  return literal
+    .slice(1, -1)
+    .replace(/\\(x[\da-f]{2}|u[\da-f]{4}|U[\da-f]{8}|.)/gs, (_, code: string) =>
+      code.length > 1 ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+    );
+}
+
+/** NumPy, through which pandas passes lists, puts no commas between items. */
+function fromPython(text: string): string {
+  return text.replace(PYTHON_TOKEN, (token, literal?: string, gap?: string) =>
+    literal ? `${JSON.stringify(unescaped(literal))}${gap ? ',' : ''}` : (PYTHON_WORDS[token] ?? ''),
+  );
+}
+
+/** An empty cell is null. */
+export function cellValue(cell: string, field: string, place: Place): Value {
+  const text = cell.trim();
+  if (text === '') return null;
+  if (!NESTED_FIELDS.has(field) || !NESTED.test(text)) return text;
+  for (const toJson of [String, fromPython]) {
+    try {
+      return valueAt(place.line, JSON.parse(toJson(text)));
+    } catch {
+      // The next notation may fit.
+    }
+  }
+  throw errorAt(place, `"${field}" looks like a list, but is not a whole one. Write it as ["one", "another"].`);
+}

@@ -1,0 +1,110 @@
+/** Which field each column is read as: by its name, or as the user maps it. */
+import { InputError } from '../core/errors';
+import { isFields, type Value } from './json';
+import { ATTACHED_FIELDS, TEXT_FIELDS } from './passages';
+import { ANSWER_FIELDS, QUESTION_FIELDS } from './questions';
+import { fold } from './row';
+
+/** What a column can be mapped to, each with the names that mean the same. */
+const ROLES = new Map([
+  ['question', QUESTION_FIELDS],
+  ['answers', ANSWER_FIELDS],
+  ['title', ['title']],
+  ['text', TEXT_FIELDS],
+  ['context', ATTACHED_FIELDS],
+  ['answerable', ['answerable']],
+  ['messages', ['messages']],
+]);
+const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions'];
+const FIELDS = new Map([...[...ROLES.values()].flat(), ...OTHER_FIELDS].map((field) => [fold(field), field]));
+
+const keyOf = (name: string): string => fold(name.normalize('NFC'));
+
+export function roleOf(field: string | undefined): string | undefined {
+  return [...ROLES].find(([, fields]) => fields.includes(field ?? ''))?.[0];
+}
+
+/** Whether rows of these fields can be questions, passages or chats. */
+export function holdsData(fields: readonly (string | undefined)[]): boolean {
+  return fields.some((field) => ['question', 'text', 'messages'].includes(roleOf(field) ?? ''));
+}
+
+/** A table's headings are often decorated or numbered, as `Question*`, `Answer(s):` and `Answer 2`. */
+function fieldOfHeading(name: string): string | undefined {
+  const key = keyOf(name).replace(/^#|\([^)]*\)|\[[^\]]*\]|[*:\p{Cf}]/gu, '');
+  if (/^answers?\.?\d+$/.test(key)) return 'answer_aliases';
+  return key === 'questions' ? 'question' : FIELDS.get(key);
+}
+
+export class ColumnMap {
+  private readonly byKey = new Map<string, { role: string; name: string; found: boolean }>();
+
+  /** From `question=Frage, answers=Antwort`. A column's name may hold commas. */
+  constructor(setting = '') {
+    for (const pair of setting.split(/[,;](?=\s*\w+\s*=|\s*$)/).filter((text) => text.trim() !== '')) {
+      const [, given = '', name = ''] = /^\s*(\w+)\s*=\s*(\S.*?)\s*$/s.exec(pair) ?? [];
+      const role = roleOf(FIELDS.get(fold(given)));
+      if (!role) {
+        throw new InputError(
+          `columns: "${pair.trim()}" is not understood. Write FIELD=COLUMN, as in "question=Frage, answers=Antwort". The fields are ${[...ROLES.keys()].join(', ')}.`,
+        );
+      }
+      if (this.byKey.has(keyOf(name))) throw new InputError(`columns: "${name}" is mapped twice. Keep one.`);
+      this.byKey.set(keyOf(name), { role, name, found: false });
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.byKey.size === 0;
+  }
+
+  /** The mapped columns that no file has had. */
+  get missing(): string[] {
+    return [...this.byKey.values()].filter(({ found }) => !found).map(({ name }) => name);
+  }
+
+  /** A mapped column displaces those that have its field by name. */
+  fieldsOf(names: readonly string[], isTable: boolean): (string | undefined)[] {
+    const mapped = names.map((name) => this.byKey.get(keyOf(name)));
+    return names.map((name, index) => {
+      const column = mapped[index];
+      if (column) {
+        column.found = true;
+        return column.role;
+      }
+      const field = isTable ? fieldOfHeading(name) : FIELDS.get(fold(name));
+      return mapped.some((other) => other && other.role === roleOf(field)) ? undefined : field;
+    });
+  }
+
+  /** JSON with the mapped fields renamed, in rows at any depth. */
+  rename(value: Value): Value {
+    if (Array.isArray(value)) return value.map((item) => this.rename(item));
+    if (!isFields(value)) return value;
+    const names = value.entries.map(([name]) => name);
+    const inner = value.entries.map(([, field]) => (Array.isArray(field) ? this.rename(field) : field));
+    if (!names.some((name) => this.byKey.has(keyOf(name))))
+      return { ...value, entries: names.map((name, index) => [name, inner[index]]) };
+    const fields = this.fieldsOf(names, false).map((field, index) =>
+      FIELDS.has(fold(names[index])) ? field : (field ?? names[index]),
+    );
+    return { ...value, entries: entriesFor(fields, inner) };
+  }
+}
+
+/** One row of cells as fields. Several columns may hold answers, and a text beside a question is its passage. */
+export function entriesFor(fields: readonly (string | undefined)[], cells: readonly Value[]): [string, Value][] {
+  const entries: [string, Value][] = [];
+  const answers: Value[] = [];
+  const asks = fields.some((field, index) => QUESTION_FIELDS.includes(field ?? '') && (cells[index] ?? null) !== null);
+  for (const [index, field] of fields.entries()) {
+    const cell = cells[index] ?? null;
+    if (field === undefined) continue;
+    if (ANSWER_FIELDS.includes(field) || field === 'answer_aliases') {
+      if (cell !== null) answers.push(cell);
+    } else if (asks && TEXT_FIELDS.includes(field)) {
+      if (cell !== null) entries.push([fields.includes('context') ? 'passages' : 'context', cell]);
+    } else entries.push([field, cell]);
+  }
+  return answers.length > 0 ? [...entries, ['answers', answers]] : entries;
+}

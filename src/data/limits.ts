@@ -1,0 +1,28 @@
+/** How much data is read. Every simulator holds all of it, with an index of its own. */
+import { InputError } from '../core/errors';
+
+/** Of a file when unpacked, and of all files as they are. Half of the longest string that V8 can hold. */
+export const MAX_BYTES = 256 * 2 ** 20;
+/** Different ones, in all files together. */
+export const MAX_PASSAGES = 250_000;
+/** In one table. */
+export const MAX_ROWS = 1_000_000;
+
+export function tooLarge(name: string, maxBytes: number = MAX_BYTES): InputError {
+  return new InputError(`${name}: it is larger than ${maxBytes / 2 ** 20} MiB. Use a part of the file.`);
+}
+
+export function tooManyRows(name: string): InputError {
+  return new InputError(`${name}: it has more than ${MAX_ROWS.toLocaleString('en')} rows. Use a part of the file.`);
+}
+
+/** Comes before any of the files is read. */
+export function checkSizes(files: readonly { name: string; size: number }[]): void {
+  let total = 0;
+  for (const { name, size } of files) {
+    if (size > MAX_BYTES) throw tooLarge(name);
+    total += size;
+    if (total > MAX_BYTES)
+      throw new InputError(`${name}: with it the data is larger than ${MAX_BYTES / 2 ** 20} MiB. Use fewer files.`);
+  }
+}

@@ -1,0 +1,55 @@
+/** Gathers the rows of several files into one dataset, in which identical passages are merged. */
+import type { Dataset, Passage } from '../core/dataset';
+import { InputError } from '../core/errors';
+import { MAX_PASSAGES } from './limits';
+import { errorAt, type Place } from './place';
+import { type Entry, entriesOf } from './shapes';
+import type { PlacedRow } from './source';
+
+export class Pool {
+  readonly dataset: Dataset = { questions: [], passages: [] };
+  private readonly indexByTitleAndText = new Map<string, Map<string, number>>();
+
+  constructor(private readonly maxPassages: number = MAX_PASSAGES) {}
+
+  add(file: string, rows: Iterable<PlacedRow>, onEntry?: (entry: Entry) => void): void {
+    let entries = 0;
+    for (const { value, place } of rows) {
+      for (const entry of entriesOf(value, place)) {
+        entries++;
+        this.addEntry(entry, place);
+        onEntry?.(entry);
+      }
+    }
+    if (entries === 0) {
+      throw new InputError(
+        `${file}: the file has no questions and no passages, nor any chats. Check that it was saved in full.`,
+      );
+    }
+  }
+
+  private addEntry({ questions, passages, chat }: Entry, place: Place): void {
+    if (chat) {
+      this.dataset.chats ??= [];
+      this.dataset.chats.push(chat);
+    }
+    const own = [...new Set(passages.map((passage) => this.indexOf(passage)))];
+    if (this.dataset.passages.length > this.maxPassages) {
+      const limit = this.maxPassages.toLocaleString('en');
+      throw errorAt(place, `here the data passes the limit of ${limit} passages. Use a part of it.`);
+    }
+    for (const question of questions) {
+      // Another question's passages could hold the answer that this one is meant to lack.
+      const confined = question.answers.length === 0 && own.length > 0;
+      this.dataset.questions.push(confined ? { ...question, scope: [...own] } : question);
+    }
+  }
+
+  private indexOf(passage: Passage): number {
+    const byText = this.indexByTitleAndText.get(passage.title) ?? new Map<string, number>();
+    this.indexByTitleAndText.set(passage.title, byText);
+    const index = byText.get(passage.text) ?? this.dataset.passages.push(passage) - 1;
+    byText.set(passage.text, index);
+    return index;
+  }
+}

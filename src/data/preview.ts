@@ -1,0 +1,52 @@
+/** What a file was found to hold, for a person to check before training on it. */
+import type { Entry } from './shapes';
+import type { Findings } from './source';
+
+const SAMPLES = 2;
+const SAMPLE_CHARACTERS = 120;
+
+export interface Preview extends Findings {
+  name: string;
+  /** Before identical passages are merged. */
+  counts: { question: number; passage: number; chat: number };
+  /** The first of each kind, shortened. */
+  samples: { kind: keyof Preview['counts']; head: string; body: string }[];
+  error?: string;
+}
+
+export function emptyPreview(name: string): Preview {
+  return { name, format: '', columns: [], notes: [], counts: { question: 0, passage: 0, chat: 0 }, samples: [] };
+}
+
+function shortened(text: string): string {
+  const characters = [...text.slice(0, 4 * SAMPLE_CHARACTERS).replace(/\s+/g, ' ')];
+  return characters.slice(0, SAMPLE_CHARACTERS).join('') + (characters.length > SAMPLE_CHARACTERS ? '…' : '');
+}
+
+export function addToPreview({ counts, samples }: Preview, { questions, passages, chat }: Entry): void {
+  const add = (kind: keyof Preview['counts'], head: string, body: string): void => {
+    if (counts[kind]++ < SAMPLES) samples.push({ kind, head: shortened(head), body: shortened(body) });
+  };
+  for (const { question, answers } of questions) add('question', question, answers.join(' | ') || '(unanswerable)');
+  for (const { title, text } of passages) add('passage', title, text);
+  if (chat) {
+    const said = (who: string): string => chat.messages.find(({ role }) => role === who)?.content ?? '';
+    add('chat', said('user'), said('assistant'));
+  }
+}
+
+/** Such as `CSV: 3 questions, 3 passages`. */
+export function shapeOf({ format, counts }: Preview): string {
+  const held = Object.entries(counts).filter(([, count]) => count > 0);
+  return `${format}: ${held.map(([kind, count]) => `${count.toLocaleString('en')} ${kind}${count === 1 ? '' : 's'}`).join(', ')}`;
+}
+
+export function previewText(preview: Preview): string {
+  const columns = preview.columns.map(({ name, field }) => `${name} (${field ?? 'not read'})`);
+  return [
+    preview.name,
+    shapeOf(preview),
+    ...(columns.length > 0 ? [`Columns: ${columns.join(', ')}`] : []),
+    ...preview.samples.map(({ kind, head, body }) => `${kind[0].toUpperCase()}  ${head && `${head} → `}${body}`),
+  ].join('\n  ');
+}

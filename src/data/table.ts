@@ -1,0 +1,81 @@
+/** Rows of cells under a header, from a CSV file or a sheet. */
+import type { InputError } from '../core/errors';
+import { cellValue } from './cells';
+import { type ColumnMap, entriesFor, holdsData } from './columns';
+import { errorAt, type Place } from './place';
+import { type Findings, type PlacedRow, rowAt, someOf } from './source';
+
+export interface Line {
+  cells: string[];
+  place: Place;
+}
+
+export interface Header extends Line {
+  fields: (string | undefined)[];
+  /** How many of its columns are read. With none, it is only the likeliest line. */
+  known: number;
+}
+
+/** How far down a header is looked for. */
+export const HEADER_LINES = 30;
+
+const filled = (cells: readonly string[]): string[] => cells.map((cell) => cell.trim()).filter(Boolean);
+
+/** The first line that names the most columns that we read, or else the first of the widest. */
+export function headerOf(lines: readonly Line[], map: ColumnMap): Header | undefined {
+  const candidates = lines
+    .slice(0, HEADER_LINES)
+    .filter(({ cells }) => filled(cells).length > 0)
+    .map((line): Header => {
+      const cells = line.cells.map((cell) => cell.trim());
+      const fields = map.fieldsOf(cells, true);
+      return { ...line, cells, fields, known: holdsData(fields) ? new Set(fields.filter(Boolean)).size : 0 };
+    });
+  return candidates.sort((a, b) => b.known - a.known || (a.known > 0 ? 0 : widthOf(b) - widthOf(a)))[0];
+}
+
+export function widthOf({ cells }: Line): number {
+  return filled(cells).length;
+}
+
+export function columnsOf({ cells, fields }: Pick<Header, 'cells' | 'fields'>): Findings['columns'] {
+  return cells.map((name, index) => ({ name, field: fields[index] })).filter(({ name }) => name !== '');
+}
+
+export function unknownColumns({ cells, place }: Line): InputError {
+  return errorAt(
+    place,
+    `no column is named "question" or "text" (the columns: ${someOf(filled(cells))}). Add a header with those names, or map the columns, as in "question=Frage, answers=Antwort".`,
+  );
+}
+
+export function* tableRows(lines: readonly Line[], header: Header, notes: string[]): Generator<PlacedRow> {
+  const { fields, place: top } = header;
+  const unit = top.unit ?? 'line';
+  const width = header.cells.reduce((last, cell, index) => (cell === '' ? last : index + 1), 0);
+  const [above, repeats, short]: number[][] = [[], [], []];
+  for (const { cells, place } of lines) {
+    if (place.line === top.line || cells.every((cell) => cell.trim() === '')) continue;
+    if (place.line < top.line) above.push(place.line);
+    else if (header.cells.every((name, index) => name === (cells[index] ?? '').replace('\ufeff', '').trim()))
+      repeats.push(place.line);
+    else {
+      // In a sheet, a cell beside the table cannot have shifted the others.
+      if (unit === 'line' && filled(cells.slice(width)).length > 0) {
+        throw errorAt(
+          place,
+          `the row has ${cells.length} cells, but the header has ${width}. Put a text that holds the separator in double quotes, or name the column.`,
+        );
+      }
+      if (cells.length < width) short.push(place.line);
+      const values = fields.map((field, index) => (field ? cellValue(cells[index] ?? '', field, place) : null));
+      yield rowAt(place, entriesFor(fields, values));
+    }
+  }
+  const note = (numbers: number[], what: string): void => {
+    if (numbers.length > 0) notes.push(`${top.file}, ${unit} ${someOf(numbers)}: ${what}.`);
+  };
+  note(above, 'above the header, and not read');
+  note(repeats, 'the header again, and not read');
+  note(short, 'fewer cells than the header has; the last ones were taken as empty');
+}

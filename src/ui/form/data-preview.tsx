@@ -1,0 +1,62 @@
+import type { JSX } from 'preact';
+import { useId } from 'preact/hooks';
+import type { FilePreview } from '../../host/browser/own-data';
+
+const ROLES = { question: 'Question', answers: 'Answers', title: 'Passage title', text: 'Passage text' };
+
+interface Props {
+  preview: FilePreview;
+  /** Takes the whole mapping, as the setting `columns` is written. */
+  onMap(columns: string): void;
+}
+
+function Columns({ preview: { columns, roles }, onMap }: Props): JSX.Element {
+  const id = useId();
+  const names = [...new Set(columns.map(({ name }) => name))];
+  const choose = (role: string, name: string): void => {
+    const kept = roles.filter(([other, column]) => other !== role && column !== name && other in ROLES);
+    const pairs = [...kept, ...(name === '' ? [] : [[role, name]])].map((pair) => pair.join('='));
+    onMap([...new Set(pairs)].join(', '));
+  };
+  return (
+    <div class="data-columns">
+      {Object.entries(ROLES).map(([role, label]) => (
+        <div class="field" key={role}>
+          <label for={`${id}-${role}`}>{label} column</label>
+          <select
+            id={`${id}-${role}`}
+            value={roles.find(([other]) => other === role)?.[1] ?? ''}
+            onChange={({ currentTarget }) => choose(role, currentTarget.value)}
+          >
+            <option value="">By its name</option>
+            {names.map((name) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** It is open if the file could not be read, since a mapping may mend that. */
+export function DataPreview(props: Props): JSX.Element {
+  const { shape, format, error, samples, columns } = props.preview;
+  const unread = columns.filter(({ field }) => !field).map(({ name }) => name);
+  return (
+    <details class="data-preview" ref={(details) => void (details && error && details.setAttribute('open', ''))}>
+      <summary>{error ? `${format}: not read` : shape}</summary>
+      <div class="stack tight">
+        {columns.length > 0 && <Columns {...props} />}
+        {samples.map(({ kind, head, body }, index) => (
+          <p key={index}>
+            <span class="hint">{kind}</span> <b>{head}</b> {body}
+          </p>
+        ))}
+        {unread.length > 0 && <p class="hint">Columns not read: {unread.join(', ')}</p>}
+      </div>
+    </details>
+  );
+}
