@@ -42,7 +42,9 @@ export function shapeOf({ format, counts }: Preview): string {
 }
 
 export function previewText(preview: Preview): string {
-  const columns = preview.columns.map(({ name, field }) => `${name} (${field ?? 'not read'})`);
+  const columns = preview.columns.map(({ name, field }) =>
+    field === name ? name : `${name} (${field ?? 'not read'})`,
+  );
   return [
     preview.name,
     shapeOf(preview),

@@ -8,6 +8,7 @@ const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 const ARTICLES = /(?<![\p{L}\p{N}])(?:a|an|the)(?![\p{L}\p{N}])/gu;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Python splits at these four separators too.
 const SPACE = /[\p{White_Space}\x1c-\x1f]+/u;
+const HANGUL = /[가-힣]/;
 
 export function normalise(text: string): string {
   const bare = text.toLowerCase().replace(ASCII_PUNCTUATION, '').replace(ARTICLES, ' ');
@@ -41,7 +42,12 @@ export function tokenF1(answer: string, gold: string): number {
 export function contains(text: string, gold: string): boolean {
   const within = (whole: string, part: string): boolean => part !== '' && ` ${whole} `.includes(` ${part} `);
   if (normalise(gold) === '') return within(text.toLowerCase().split(SPACE).join(' '), comparable(gold));
-  return within(normalise(text), normalise(gold)) || within(wordsOf(text).join(' '), wordsOf(gold).join(' '));
+  if (within(normalise(text), normalise(gold))) return true;
+  const [whole, part] = [text, gold].map((each) => wordsOf(each).join(' ').normalize('NFC'));
+  // Korean joins particles to a word, as in 서울에서 and 1871년. `part` has only letters, digits and spaces.
+  return (
+    within(whole, part) || (part !== '' && HANGUL.test(whole) && new RegExp(`(^| )${part}${HANGUL.source}`).test(whole))
+  );
 }
 
 /** The whole turn, or what is inside its one pair of answer tags. `undefined` if it has more tags than that. */

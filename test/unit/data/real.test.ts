@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { searchEnvironment } from '../../../src/envs';
+import { readDataFiles } from '../../../src/host/node/files';
 import { read } from './files';
 
 const folder = process.env.REHEARSE_DATA;
@@ -19,8 +20,11 @@ describe.skipIf(!folder)('the public files in REHEARSE_DATA', { timeout: 60_000 
     ['flashrag/corpus.jsonl', 0, 0, 1000],
     ['search-r1/corpus.jsonl', 0, 0, 10],
     ['beir-dbpedia/corpus.jsonl', 0, 0, 5000],
-  ])('%s has %i questions, %i unanswerable, and %i passages', (name, ...counts) => {
-    const { questions, passages } = load(name);
+    ['search-r1/nq_test100.parquet', 100, 0, 0],
+    ['dpr/collection.tsv', 0, 0, 6],
+  ])('%s has %i questions, %i unanswerable, and %i passages', async (name, ...counts) => {
+    const { questions, passages } = await readDataFiles([join(folder, name)]);
+    if (name.includes('.json')) expect({ questions, passages }).toEqual(load(name));
     const unanswerable = questions.filter(({ answers }) => answers.length === 0);
     expect([questions.length, unanswerable.length, passages.length]).toEqual(counts);
   });

@@ -96,11 +96,9 @@ test.each(['', ' \n', '[]', '{"data": []}'])('an empty file: %j', (content) => {
 });
 
 test.each([
-  ['a.csv', 'question,answer\nwhy,a\n', /CSV.*Convert it/],
-  ['a.tsv', 'id\ttext\ttitle\n', /TSV.*Convert it/],
   ['a.parquet', 'PAR1\x15\x04', /Parquet.*Convert it/],
   ['a.json', '%PDF-1.7', /PDF.*Convert it/],
-  ['a.xlsx', zipSync({ '[Content_Types].xml': new Uint8Array(1) }), /xlsx\b.*xlsx.*Convert it/],
+  ['a.docx', zipSync({ '[Content_Types].xml': new Uint8Array(1) }), /Office file.*Save it as/],
   ['a.zip', zipSync({ 'rows.json': new Uint8Array(1) }), /zip archive.*Unpack it/],
   ['a.tgz', gzipSync(Buffer.from(`${'a'.padEnd(257, '\0')}ustar\0`)), /tar archive.*Unpack it/],
   ['a.json', '<!doctype html>', /web page.*raw file/],
