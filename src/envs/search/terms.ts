@@ -44,10 +44,24 @@ function piecesOf(run: string): string[] {
   ]);
 }
 
+/** Stemming is most of the work of indexing, and words repeat. */
+const STEMS = new Map<string, string>();
+const STEMS_KEPT = 2 ** 18;
+
+function knownStem(word: string): string {
+  let known = STEMS.get(word);
+  if (known === undefined) {
+    if (STEMS.size === STEMS_KEPT) STEMS.clear();
+    known = stem(word);
+    STEMS.set(word, known);
+  }
+  return known;
+}
+
 function wholeTerms(text: string): string[] {
   return wordsOf(text.replace(STROKED, (letter) => PLAIN[letter]))
     .filter((word) => !STOP_WORDS.has(word))
-    .map(stem);
+    .map(knownStem);
 }
 
 export function termsOf(text: string): string[] {
