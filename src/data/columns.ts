@@ -58,6 +58,10 @@ export class ColumnMap {
     return this.byKey.size === 0;
   }
 
+  get pairs(): [role: string, column: string][] {
+    return [...this.byKey.values()].map(({ role, name }) => [role, name]);
+  }
+
   /** The mapped columns that no file has had. */
   get missing(): string[] {
     return [...this.byKey.values()].filter(({ found }) => !found).map(({ name }) => name);

@@ -12,18 +12,21 @@ interface Section {
   lines: string[];
 }
 
+/** Padding and indentation, which differ from one editor to the next, do not reach the passages. */
+function plainSpace(space: string): string {
+  return '\n'.repeat(Math.min(2, space.split('\n').length - 1)) || ' ';
+}
+
 function* cut(text: string): Generator<string> {
   let words: string[] = [];
   let sentences = 0;
-  for (const [word] of text.matchAll(WORD)) {
+  for (const [word] of text.normalize('NFC').matchAll(WORD)) {
     if (words.length === PASSAGE_WORDS) {
       const end = sentences || words.length;
       yield words.slice(0, end).join('');
       [words, sentences] = [words.slice(end), 0];
     }
-    words.push(
-      word.replace(/\s{3,}$/, (space) => (/\n.*\n/s.test(space) ? '\n\n' : space.includes('\n') ? '\n' : ' ')),
-    );
+    words.push(word.replace(/\s+$/, plainSpace));
     if (SENTENCE_END.test(words[words.length - 1])) sentences = words.length;
   }
   if (words.length > 0) yield words.join('');

@@ -13,7 +13,8 @@ export function dataIn<File extends { name: string; size: number }>(
   folder: string,
   files: readonly File[],
 ): { files: File[]; note?: string } {
-  const sorted = [...files].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const pathOf = ({ name }: File): string => name.replaceAll('\\', '/');
+  const sorted = [...files].sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1));
   const isData = ({ name, size }: File): boolean => DATA_NAME.test(name) && size > 0;
   if (!sorted.some(isData))
     throw new InputError(`${folder}: the folder has no text, Markdown, PDF, table or JSON files.`);

@@ -1,10 +1,14 @@
 /** The text of a PDF file. */
-import { extractText, getDocumentProxy } from 'unpdf';
+import { extractText, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import type { DataFile } from '../core/dataset';
 import { InputError, messageOf } from '../core/errors';
+import { supplyBuiltins } from './pdf-builtins';
 import { someOf } from './source';
 
 async function pagesOf({ name, bytes }: DataFile): Promise<string[]> {
+  // Outside the `try`, since a reader that fails to load is no fault of the file.
+  supplyBuiltins();
+  await getResolvedPDFJS();
   try {
     // PDF.js takes the bytes for its own, and would print its warnings among the command's output.
     const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });

@@ -1,6 +1,6 @@
 /** The page's data files, in the library's worker. A run stores them as JSON, so that no other worker needs a reader. */
 import { InputError } from '../../core/errors';
-import { roleOf } from '../../data/columns';
+import { ColumnMap, roleOf } from '../../data/columns';
 import { checkSizes } from '../../data/limits';
 import { type Loaded, type LoadOptions, loadData } from '../../data/load';
 import { type Preview, shapeOf } from '../../data/preview';
@@ -11,7 +11,9 @@ import { mappingOf } from './file-columns';
 export interface FilePreview extends Preview {
   shape: string;
   /** The columns that are read, each as the setting `columns` would map it. */
-  roles: [role: string, column: string][];
+  roles: ColumnMap['pairs'];
+  /** Those that the user chose. */
+  mapped: ColumnMap['pairs'];
 }
 
 export interface DataCounts {
@@ -32,12 +34,12 @@ async function load(files: readonly File[], options: LoadOptions): Promise<Loade
   );
 }
 
-function forPage(preview: Preview): FilePreview {
+function forPage(preview: Preview, mapping?: string): FilePreview {
   const roles = preview.columns.flatMap(({ name, field }): FilePreview['roles'] => {
     const role = roleOf(field);
     return role ? [[role, name]] : [];
   });
-  return { ...preview, shape: shapeOf(preview), roles };
+  return { ...preview, shape: shapeOf(preview), roles, mapped: new ColumnMap(mapping).pairs };
 }
 
 export async function countData(files: readonly File[], columns?: string): Promise<DataCounts> {
@@ -48,7 +50,7 @@ export async function countData(files: readonly File[], columns?: string): Promi
     unanswerable: questions.filter(({ answers }) => answers.length === 0).length,
     passages: passages.length,
     chats: chats.length,
-    previews: previews.map(forPage),
+    previews: previews.map((preview, index) => forPage(preview, mappingOf(files[index]) ?? columns)),
     error,
   };
 }

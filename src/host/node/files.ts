@@ -13,7 +13,7 @@ import { readText } from '../../data/text';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
-  EISDIR: 'this is a folder. Name the files in it.',
+  EISDIR: 'this is a folder. Name a file.',
   EACCES: 'it may not be read. Check its permissions.',
 };
 

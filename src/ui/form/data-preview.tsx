@@ -10,13 +10,13 @@ interface Props {
   onMap(columns: string): void;
 }
 
-function Columns({ preview: { columns, roles }, onMap }: Props): JSX.Element {
+function Columns({ preview: { columns, roles, mapped }, onMap }: Props): JSX.Element {
   const id = useId();
   const names = [...new Set(columns.map(({ name }) => name))];
   const choose = (role: string, name: string): void => {
-    const kept = roles.filter(([other, column]) => other !== role && column !== name && other in ROLES);
+    const kept = mapped.filter(([other, column]) => other !== role && column.toLowerCase() !== name.toLowerCase());
     const pairs = [...kept, ...(name === '' ? [] : [[role, name]])].map((pair) => pair.join('='));
-    onMap([...new Set(pairs)].join(', '));
+    onMap(pairs.join(', '));
   };
   return (
     <div class="data-columns">

@@ -150,6 +150,11 @@ describe('a document', () => {
     expect(notes).toEqual([expect.stringContaining('page 2: no text')]);
   });
 
+  test('padding, line ends and no-break spaces do not matter', async () => {
+    const { passages } = await load('\ufeffThe\u00a0mill. \r\n\tOld.\r\n \r\n\r\nRye. ', 'a.txt');
+    expect(passages).toEqual([{ title: 'a', text: 'The mill.\nOld.\n\nRye.' }]);
+  });
+
   test('Markdown is cut at headings, but not at those in code', async () => {
     const text = '[Home](a)\n# Mill\n## Rye\nIt grinds.\n```sh\n# no heading\n```\n## Bare\n\nQuay\n====\nTea.';
     expect((await load(text, 'notes.md')).passages).toEqual([
