@@ -1,12 +1,10 @@
-/** The command line's flags, and the run config that they add up to. */
-import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { parseAssignment, resolveConfig } from '../core/settings';
 import { readUserText } from '../host/node/files';
-import { isFolderName } from '../host/node/platform';
+import { withWholePaths } from '../host/node/whole-paths';
 import { cannotReadOwnText, presetSettings } from '../host/presets';
 
 const OPTIONS = {
@@ -107,18 +105,7 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);
-  // Paths are stored whole, so that a run resumes from any folder.
-  const wholeName = (name: string): string => (isFolderName(name) ? resolve(name) : name);
-  const name = wholeName(config.model);
-  const pinnedToAnother = stored && stored.model !== name && stored.revision === config.revision;
-  return {
-    ...config,
-    model: name,
-    revision: pinnedToAnother ? undefined : config.revision,
-    data: config.data.map((path) => resolve(path)),
-    teacher: {
-      model: config.teacher.model && wholeName(config.teacher.model),
-      run: config.teacher.run && resolve(config.teacher.run),
-    },
-  };
+  const whole = withWholePaths(config);
+  const pinnedToAnother = stored && stored.model !== whole.model && stored.revision === config.revision;
+  return pinnedToAnother ? { ...whole, revision: undefined } : whole;
 }

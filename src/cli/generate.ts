@@ -24,7 +24,7 @@ export const generate: Command = {
       throw new InputError('endpoint.model would be ignored. Set endpoint.url too.');
     const paths = [...config.data, ...files];
     if (paths.length === 0) throw new InputError('No data was given. Name a file of passages with --data FILE.');
-    const dataset = await readDataFiles(paths);
+    const dataset = await readDataFiles(paths, config.columns);
     const { generateQuestions } = await import('../host/questions/generate');
     const { REASONS } = await import('../host/questions/sieve');
 

@@ -71,7 +71,7 @@ async function main(args: string[]): Promise<void> {
 
 function report(error: unknown): number {
   if (error instanceof Error && error.name === 'AbortError') {
-    console.error('Interrupted. Finished steps are saved; run the command again with --resume to go on.');
+    console.error('Interrupted. Finished steps of training are saved; train or pretrain goes on with --resume.');
     return INTERRUPTED;
   }
   console.error(isInputError(error) ? printable(error.message) : error);

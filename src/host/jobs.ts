@@ -1,14 +1,13 @@
 /** Training and evaluation, wired up. The same on every platform. */
 import { SPLITS, type Split } from '../core/environment';
-import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import type { Teacher } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
-import { bestStepIn } from '../train/held-out';
 import { train } from '../train/train';
+import { chosenStep, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
 import { CURRICULA, checkCombination, METHODS, STEP_CREDITS } from './methods';
@@ -63,24 +62,13 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 
 export interface CheckpointChoice {
   store: RunStore;
-  step: number | 'best' | 'last';
-}
-
-async function findStep({ store, step }: CheckpointChoice): Promise<number> {
-  if (typeof step === 'number') return step;
-  const found = step === 'best' ? bestStepIn(await store.outline()) : (await store.steps()).at(-1);
-  if (found !== undefined) return found;
-  throw new InputError(
-    step === 'best'
-      ? 'This run was never evaluated on dev, so it has no best step. Name a step.'
-      : 'This run has no checkpoint yet. Train it first.',
-  );
+  step: StepChoice;
 }
 
 /** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
 export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
   const judge = job.config.reward.judge ? connect(job) : undefined;
-  const checkpoint = await choice?.store.checkpoint(await findStep(choice));
+  const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
   await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);

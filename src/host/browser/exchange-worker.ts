@@ -1,4 +1,5 @@
-/** Does one export or import for the page. */
+/** Does one export or import { makingsWithData } from './makings';
+import for the page. */
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
@@ -13,7 +14,6 @@ import { exportModel, type RunReader } from '../exchange/export-model';
 import { adapterPlan, BASE_FOLDER, startFrom } from '../exchange/import-adapter';
 import type { Plan } from '../plan';
 import { exposeToPage } from './connection';
-import { makingsOf } from './draft';
 import type { HeldRun } from './library';
 import { pickedAdapter } from './picked-adapter';
 import { browserPlatform } from './platform';
@@ -80,7 +80,7 @@ const api = {
     if (!folder && !model) throw new InputError('No base model was given. Type its name, or pick its folder.');
     const revision = !folder && model === plan.settings.model ? plan.settings.revision : '';
     const settings = { ...plan.settings, model, revision };
-    const { config: wanted, inputs, dataSha256 } = await makingsOf({ ...plan, settings, folder, data });
+    const { config: wanted, inputs, dataSha256 } = await makingsWithData({ ...plan, settings, folder, data });
     const { config, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = memoryStore();
     await store.setHeader({ config, dataSha256 });

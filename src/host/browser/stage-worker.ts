@@ -24,10 +24,16 @@ function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
 
 const api = {
   /** `lent` serves the run's checkpoints. */
-  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort): void {
+  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string): void {
     const store = lent && (wrap(lent) as unknown as HeldRun).store;
     const { signal } = new AbortController();
-    job = { config, dataset: readDataset(inputs), platform: browserPlatform(() => {}), signal, emit: () => {} };
+    job = {
+      config,
+      dataset: readDataset(inputs),
+      platform: browserPlatform(() => {}, hubToken),
+      signal,
+      emit: () => {},
+    };
     stage = new Stage(config, job.dataset, job.platform, store);
   },
   /** The check before training. To stop it, end the worker. */

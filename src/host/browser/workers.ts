@@ -55,7 +55,11 @@ export class TrainerConnection {
 export type StageConnection = Connection<StageApi>;
 
 /** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
-export async function connectStage(library: LibraryConnection, of: string | Draft): Promise<StageConnection> {
+export async function connectStage(
+  library: LibraryConnection,
+  of: string | Draft,
+  hubToken?: string,
+): Promise<StageConnection> {
   const { config, inputs } = await library.call((remote) => remote.makings(of));
   const lent = typeof of === 'string' ? await library.call((remote) => remote.serve(of)) : undefined;
   const stage = new Connection<StageApi>(
@@ -63,7 +67,7 @@ export async function connectStage(library: LibraryConnection, of: string | Draf
     (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
   );
   try {
-    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent])));
+    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent]), hubToken));
     return stage;
   } catch (error) {
     stage.close();

@@ -7,9 +7,10 @@ import { buildEnvironment } from '../../envs';
 import { chatOf } from '../../export/chats';
 import { openingOf } from '../../rollout/dry-run';
 import { readChatFiles } from '../chat-files';
+import { chosenStep, type StepChoice } from '../chosen-step';
 import { datasetSha256 } from '../resume';
 import type { ChatCounts } from './chat-counts';
-import { chosenStep, type Exporting, type StepChoice } from './export-model';
+import type { Exporting } from './export-model';
 
 /** Transcripts hold no tools, so each task is opened again. */
 async function toolFinder(

@@ -1,4 +1,5 @@
 /** A run's checkpoint as a PEFT adapter or as a whole model. */
+
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunStore } from '../../core/run-store';
@@ -13,13 +14,11 @@ import { baseLayout, loraLayout } from '../../model/layout';
 import { parseShape } from '../../model/shape';
 import { isImportedName } from '../../store/browser/imported-models';
 import { isBundledName } from '../../store/bundled';
-import { bestStepIn } from '../../train/held-out';
 import { readChatFiles } from '../chat-files';
+import { chosenStep, type StepChoice } from '../chosen-step';
 import type { Platform } from '../platform';
 import { criticSize } from './critic';
 import { PROVENANCE, provenanceOf } from './provenance';
-
-export type StepChoice = number | 'best' | 'last';
 
 export type RunReader = Pick<RunStore, 'header' | 'steps' | 'checkpoint' | 'outline' | 'replay'>;
 
@@ -28,17 +27,6 @@ export interface Exporting {
   store: RunReader;
   platform: Pick<Platform, 'openModel'>;
   sink: Sink;
-}
-
-export async function chosenStep(store: RunReader, step: StepChoice): Promise<number> {
-  if (typeof step === 'number') return step;
-  const found = step === 'best' ? bestStepIn(await store.outline()) : (await store.steps()).at(-1);
-  if (found !== undefined) return found;
-  throw new InputError(
-    step === 'best'
-      ? 'This run was never evaluated on dev, so it has no best step. Name a step.'
-      : 'This run has no checkpoint to export. Train it first.',
-  );
 }
 
 /** Returns the step that it wrote. */

@@ -7,6 +7,7 @@ import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/
 import type { Bytes } from '../../store/bytes';
 import { exposeToPage } from '../browser/connection';
 import { readDataFiles } from '../browser/draft';
+import { asJson } from '../browser/own-data';
 import { workerPlatform } from '../browser/worker-platform';
 import { datasetSha256 } from '../resume';
 import type { Access, Report } from './protocol';
@@ -63,7 +64,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
       const config = { ...given, data: files.map(({ name }) => name) };
       if (takesData(config) && files.length === 0)
         throw new InputError(`No data was given. Pass a file of ${wantedData(config)} in the option data.`);
-      const inputs = await readDataFiles(files);
+      const inputs = await readDataFiles(await asJson(files, config.columns));
       const dataset = readDataset(inputs);
       checkAllUsed(config, dataset);
       return {

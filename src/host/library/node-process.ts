@@ -1,24 +1,18 @@
 /** The process that works for `rehearse/node`. */
+
 import type { ChildProcess } from 'node:child_process';
-import { resolve } from 'node:path';
 import { expose } from 'comlink';
-import type { RunConfig } from '../../core/config';
 import { takesData, wantedData } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { datasetFor } from '../node/files';
-import { isFolderName, nodePlatform } from '../node/platform';
+import { nodePlatform } from '../node/platform';
 import { folderStore, lockFolder } from '../node/runs';
+import { withWholePaths } from '../node/whole-paths';
 import { ipcEndpoint } from './ipc';
 import type { Report } from './protocol';
 import { type Home, service } from './service';
 
 /** Paths are stored whole, so that a run resumes from any folder. */
-function withWholePaths(config: RunConfig, data: string[]): RunConfig {
-  const whole = (name: string): string => (isFolderName(name) ? resolve(name) : name);
-  const { model, run } = config.teacher;
-  const teacher = { model: model && whole(model), run: run && resolve(run) };
-  return { ...config, model: whole(config.model), data: data.map(whole), teacher };
-}
 
 const home: Home<string> = {
   platform: nodePlatform(new URL('../node/cli.js', import.meta.url)),
@@ -32,7 +26,7 @@ const home: Home<string> = {
       throw new InputError('Under Node, the option data is a list of paths.');
     if (takesData({ ...given, data }) && data.length === 0)
       throw new InputError(`No data was given. Name a file of ${wantedData(given)} in the option data.`);
-    const config = withWholePaths(given, data);
+    const config = withWholePaths({ ...given, data });
     return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
   },
 };

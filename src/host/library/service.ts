@@ -1,12 +1,13 @@
 /** The working side of the library, the same on both platforms. It serves one job, or one agent. */
+
 import type { RunConfig } from '../../core/config';
 import type { Dataset } from '../../core/dataset';
 import { SPLITS } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../../core/events';
-import type { Checkpoint, RunStore } from '../../core/run-store';
+import type { RunStore } from '../../core/run-store';
 import { resolveConfig } from '../../core/settings';
-import { bestStepIn } from '../../train/held-out';
+import { chosenStep } from '../chosen-step';
 import { runEvaluation, runTraining } from '../jobs';
 import type { Platform } from '../platform';
 import { presetSettings } from '../presets';
@@ -40,14 +41,6 @@ function checkOptions(request: object, own: string[]): void {
 async function configFor({ preset, settings }: JobOptions<unknown>, store?: RunStore): Promise<RunConfig> {
   const [usual, stored] = [presetSettings(preset), (await store?.header())?.config];
   return resolveConfig([stored ?? usual, settings]);
-}
-
-async function checkpointOf(store: RunStore, step: CheckpointOptions['step'] = 'last'): Promise<Checkpoint> {
-  if (step !== 'best' && step !== 'last') return store.checkpoint(step);
-  const found = step === 'best' ? bestStepIn(await store.outline()) : (await store.steps()).at(-1);
-  if (found === undefined)
-    throw new InputError('This run was never evaluated on dev, so it has no best step. Name a step.');
-  return store.checkpoint(found);
 }
 
 export function service<Data>(home: Home<Data>, report: (event: RunEvent) => void): ServiceApi<Data> {
@@ -109,7 +102,10 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       const store = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...(await configFor(request, store)), backend: request.settings?.backend ?? 'auto' };
-      reply = await openAgent({ ...context, config }, store && (await checkpointOf(store, request.step)));
+      reply = await openAgent(
+        { ...context, config },
+        store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),
+      );
     },
 
     reply(messages, options) {

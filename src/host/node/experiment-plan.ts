@@ -1,4 +1,5 @@
 /** From an experiment's variants and seeds to runs, each with its whole config. */
+
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
@@ -9,7 +10,7 @@ import { folderNameOf } from '../experiment/file-name';
 import { checkCombination } from '../methods';
 import { DEFAULT_PRESET, presetSettings } from '../presets';
 import { datasetSha256 } from '../resume';
-import { datasetFor } from './files';
+import { datasetFor, isUrl } from './files';
 
 export interface PlannedRun {
   variant: string;
@@ -45,7 +46,7 @@ function withWholePaths(config: RunConfig, base: string): RunConfig {
   return {
     ...config,
     model: model(config.model),
-    data: config.data.map(whole),
+    data: config.data.map((path) => (isUrl(path) ? path : whole(path))),
     teacher: {
       model: teacher.model && model(teacher.model),
       run: teacher.run && (teacher.run.startsWith('@') ? teacher.run : whole(teacher.run)),

@@ -9,6 +9,7 @@ import { PRESETS } from '../../host/presets';
 import { downloadsFor } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
+import { hubToken } from '../state/hub-token';
 
 const WORDS: Record<Finding['status'], string> = { pass: 'Passed', warn: 'Warning', fail: 'Failed', note: 'Note' };
 
@@ -32,7 +33,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
     };
     const hear = (finding: Finding): void => update((before) => ({ findings: [...before.findings, finding] }));
     setProgress({ findings: [], running: true });
-    const opening = connectStage(controller.page.library, asked.draft);
+    const opening = connectStage(controller.page.library, asked.draft, hubToken.value);
     const close = (): void => void opening.then((stage) => stage.close()).catch(() => {});
     opening
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))

@@ -27,7 +27,7 @@ function OwnData({ state: { draft }, controller }: PageProps): JSX.Element {
     <DataPicker
       files={draft.data}
       onChange={(data) => controller.edit({ data })}
-      count={(files) => controller.page.ask((library) => library.count(files))}
+      count={(files) => controller.page.ask((library) => library.count(files, draft.settings.columns))}
     />
   );
 }

@@ -8,6 +8,7 @@ import { runName } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { hubToken } from '../state/hub-token';
 import { type Answer, useAnswer } from '../state/use-answer';
 import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
@@ -18,7 +19,7 @@ function useStage({ state: { run, draft }, controller }: PageProps): Answer<Stag
   const of = run?.id ?? draft;
   useEffect(() => {
     setAnswer({});
-    const opening = connectStage(controller.page.library, of);
+    const opening = connectStage(controller.page.library, of, hubToken.value);
     let current = true;
     opening.then(
       (value) => current && setAnswer({ value }),
