@@ -17,7 +17,8 @@ export function significant(value: number | undefined): string {
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // The first `toLocaleString` of a page loads its locale data, and stalls it.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function fileSize(bytes: number): string {

@@ -247,6 +247,7 @@ describe('a link', () => {
     await expectAccessible(lecturer);
     const student = await visitors.visit(await lecturer.field('Link').inputValue());
     await student.unfold('Settings');
+    await student.field('steps').waitFor();
     expect(await student.page.getByRole('list', { name: 'Changed settings' }).locator('code').allInnerTexts()).toEqual([
       'seed=7',
       'env.deployment=office',

@@ -1,5 +1,5 @@
-/** Does one export or import { makingsWithData } from './makings';
-import for the page. */
+/** Does one export or import for the page. */
+
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
@@ -15,6 +15,7 @@ import { adapterPlan, BASE_FOLDER, startFrom } from '../exchange/import-adapter'
 import type { Plan } from '../plan';
 import { exposeToPage } from './connection';
 import type { HeldRun } from './library';
+import { makingsWithData } from './makings';
 import { pickedAdapter } from './picked-adapter';
 import { browserPlatform } from './platform';
 import { zipped } from './zip-sink';

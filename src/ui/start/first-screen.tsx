@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
 import type { Draft } from '../../host/browser/draft';
 import { PRESETS } from '../../host/presets';
@@ -73,6 +73,9 @@ export function FirstScreen(props: PageProps): JSX.Element {
   // Files that were picked stay in sight, so that they can be removed.
   const takesChats = draft.settings['warmStart.source']?.trim() === 'chats' || draft.data.length > 0;
 
+  // Some eighty fields are too many to draw again at every event while they are folded away.
+  const [asked, setAsked] = useState(false);
+
   // The focus went to the run, which is gone after a reset or a failed start.
   const train = useRef<HTMLButtonElement>(null);
   useEffect(() => {
@@ -129,15 +132,17 @@ export function FirstScreen(props: PageProps): JSX.Element {
         </div>
       </div>
       {about && !hide.includes('settings') && (
-        <details class="card">
+        <details class="card" onToggle={() => setAsked(true)}>
           <summary>Settings</summary>
-          <SettingsForm
-            settings={about.settings}
-            usual={about.presets[draft.preset]}
-            changed={draft.settings}
-            hide={hide}
-            onChange={(settings) => controller.edit({ settings })}
-          />
+          {asked && (
+            <SettingsForm
+              settings={about.settings}
+              usual={about.presets[draft.preset]}
+              changed={draft.settings}
+              hide={hide}
+              onChange={(settings) => controller.edit({ settings })}
+            />
+          )}
         </details>
       )}
     </form>

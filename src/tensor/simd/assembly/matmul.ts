@@ -10,6 +10,9 @@ const B_STEP: usize = 48;
 /** The longest stretch of k for which a tile's share of `b` stays in the first-level cache. */
 const MAX_DEPTH: i32 = 384;
 
+/** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
+const ACROSS_DEPTH: i32 = 16;
+
 function storeVector(to: usize, step: usize, v: v128, format: i32): void {
   if (format === F32) {
     v128.store(to, v);
@@ -210,24 +213,22 @@ export function matmul(
   const stretch = ((k + stretches - 1) / stretches + 7) & ~7;
   for (let from = 0; from < k; from += stretch) {
     const depth = min(stretch, k - from);
-    for (let i = 0; i < rows; i += TILE_ROWS) {
-      const to = packedA + <usize>((i / TILE_ROWS) * depth) * A_STEP;
-      pack(a, aStride, !aTransposed, F32, top + i, min(TILE_ROWS, rows - i), from, depth, to, A_STEP);
+    const pieceA = aTransposed ? ACROSS_DEPTH : depth;
+    const pieceB = bTransposed ? depth : ACROSS_DEPTH;
+    for (let done = 0; done < depth; done += pieceA) {
+      const some = min(pieceA, depth - done);
+      for (let i = 0; i < rows; i += TILE_ROWS) {
+        const to = packedA + <usize>((i / TILE_ROWS) * depth + done) * A_STEP;
+        pack(a, aStride, !aTransposed, F32, top + i, min(TILE_ROWS, rows - i), from + done, some, to, A_STEP);
+      }
     }
     for (let j = 0; j < columns; j += TILE_COLUMNS) {
-      for (let lane = 0; lane < TILE_COLUMNS && j + lane < columns; lane += 4) {
-        pack(
-          b,
-          bStride,
-          bTransposed,
-          bFormat,
-          left + j + lane,
-          columns - j - lane,
-          from,
-          depth,
-          at(packedB, lane),
-          B_STEP,
-        );
+      for (let done = 0; done < depth; done += pieceB) {
+        const some = min(pieceB, depth - done);
+        for (let lane = 0; lane < TILE_COLUMNS && j + lane < columns; lane += 4) {
+          const to = at(packedB + <usize>done * B_STEP, lane);
+          pack(b, bStride, bTransposed, bFormat, left + j + lane, columns - j - lane, from + done, some, to, B_STEP);
+        }
       }
       strip(packedA, packedB, depth, at(c, top * cStride + left + j), (<usize>cStride) << 2, rows, columns - j, scale);
     }
