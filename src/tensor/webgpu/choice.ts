@@ -14,6 +14,8 @@ interface Contest {
   /** m, n and k. */
   shape: readonly [number, number, number];
   variants: readonly VariantName[];
+  /** Weights' gradients fall in this class too, and variants that tie on the forward layout can differ on theirs. */
+  gradients?: boolean;
 }
 
 /**
@@ -24,12 +26,16 @@ const CONTESTS: Record<'hardware' | 'software', Record<ShapeClass, Contest>> = {
   hardware: {
     fewRows: { shape: [4, 2048, 1024], variants: ['lanes', 'register4'] },
     fewTiles: { shape: [32, 1024, 1024], variants: ['lanes', 'workgroup4', 'register4'] },
-    manyTiles: { shape: [1024, 1024, 512], variants: ['workgroup8', 'workgroup4', 'register8', 'register4'] },
+    manyTiles: {
+      shape: [1024, 1024, 512],
+      variants: ['workgroup8', 'workgroup4', 'register8', 'register4'],
+      gradients: true,
+    },
   },
   software: {
     fewRows: { shape: [4, 1024, 256], variants: ['register4', 'register8'] },
     fewTiles: { shape: [32, 512, 256], variants: ['register8', 'register16'] },
-    manyTiles: { shape: [128, 128, 256], variants: ['register8', 'register16'] },
+    manyTiles: { shape: [128, 128, 256], variants: ['register8', 'register16'], gradients: true },
   },
 };
 
@@ -47,7 +53,11 @@ async function elapsed(work: () => void, repeats: number, settle: Settle): Promi
   return performance.now() - start;
 }
 
-async function fastest(launcher: Launcher, settle: Settle, { shape, variants }: Contest): Promise<VariantName> {
+async function fastest(
+  launcher: Launcher,
+  settle: Settle,
+  { shape, variants, gradients }: Contest,
+): Promise<VariantName> {
   const [m, n, k] = shape;
   const [a, b, c] = [tf.fill([m, k], 1), tf.fill([n, k / 2], 0, 'int32'), launcher.empty([m, n])];
   const product = {
@@ -55,7 +65,16 @@ async function fastest(launcher: Launcher, settle: Settle, { shape, variants }: 
     b: { tensor: b, offset: 0, stride: k, transposed: true, format: 'bf16' as const },
     c: { tensor: c, offset: 0, stride: n },
   };
-  const runs = variants.map((variant) => () => launchProduct(launcher, variant, { ...product, m, n, k }));
+  const wide = tf.fill(gradients ? [k, n] : [1], 1);
+  const gradient = {
+    ...product,
+    a: { tensor: a, offset: 0, stride: m, transposed: true },
+    b: { tensor: wide, offset: 0, stride: n },
+  };
+  const runs = variants.map((variant) => () => {
+    for (const operands of gradients ? [product, gradient] : [product])
+      launchProduct(launcher, variant, { ...operands, m, n, k });
+  });
   try {
     for (const run of runs) run(); // Compiles them.
     const idle = await settle().then(() => elapsed(() => {}, 0, settle));
@@ -67,7 +86,7 @@ async function fastest(launcher: Launcher, settle: Settle, { shape, variants }: 
     }
     return variants[best.indexOf(Math.min(...best))];
   } finally {
-    tf.dispose([a, b, c]);
+    tf.dispose([a, b, c, wide]);
   }
 }
 

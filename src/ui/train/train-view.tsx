@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { pointsOf } from '../../host/curves';
 import { Chart } from '../chart/chart';
@@ -50,6 +50,10 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
     (step) => controller.page.ask((library) => library.glimpse(run.id, step)),
     true,
   );
+  // These grow with the run, and most events change none of them.
+  const curve = useMemo(() => <Curve run={run} />, [run.steps, run.evals, run.config]);
+  const table = useMemo(() => run.evals.length > 0 && <Evaluations evals={run.evals} />, [run.evals]);
+  const metrics = useMemo(() => latest && <LatestMetrics event={latest} />, [latest]);
   return (
     <section class="run stack" aria-labelledby="run-title">
       <div class="row spread">
@@ -67,7 +71,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
       <div class="split">
         <div class="card stack">
           <h2>Is it learning?</h2>
-          <Curve run={run} />
+          {curve}
         </div>
         <LoopPicture run={run} progress={state.progress} glimpse={glimpse} />
       </div>
@@ -89,11 +93,11 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
       )}
       {!state.hide.includes('details') && (
         <div class="split even">
-          {latest && <LatestMetrics event={latest} />}
+          {metrics}
           <div class="card stack">
             <h2>About this run</h2>
             <Facts run={run} />
-            {run.evals.length > 0 && <Evaluations evals={run.evals} />}
+            {table}
           </div>
         </div>
       )}
