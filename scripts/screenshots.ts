@@ -39,6 +39,7 @@ try {
   await picture('try');
   await user.go('Inspect');
   await user.field('Step').selectOption('2');
+  await user.unfold('The group as a graph');
   await picture('inspect');
   await page.getByLabel('How the update moved it').check();
   await picture('tokens');

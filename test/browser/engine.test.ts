@@ -61,5 +61,9 @@ test.each([
   const events = await call('trainToy', { ...settings, model });
   expect(ofKind(events, 'step')[0].metrics.faults).toBe(1);
   expect(ofKind(events, 'warning')[0].message).toMatch(message);
-  expect(ofKind(events, 'episodes')[0].episodes).toEqual(sound.filter(({ task }) => task !== 'train-bd'));
+  // Groups are numbered by their places, which close up when one is left out.
+  const others = sound
+    .filter(({ task }) => task !== 'train-bd')
+    .map((each, group) => ({ ...each, trace: { ...each.trace, group } }));
+  expect(ofKind(events, 'episodes')[0].episodes).toEqual(others);
 });

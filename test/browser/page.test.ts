@@ -186,6 +186,7 @@ describe('input', () => {
     await refused({}, /line 60.*cut off/);
 
     await user.fill({ data: DATA });
+    await user.unfold('Settings');
     await user.field('seed').press('Enter');
     expect(await user.rested()).toBe('Finished at step 1');
     expect(await user.fact('Backend')).toMatch(/^simd: .*chosen in the settings/);
