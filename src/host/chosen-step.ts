@@ -4,9 +4,17 @@ import { bestStepIn } from '../train/held-out';
 
 export type StepChoice = number | 'best' | 'last';
 
-export async function chosenStep(store: Pick<RunStore, 'outline' | 'steps'>, step: StepChoice): Promise<number> {
+type Steps = Pick<RunStore, 'outline' | 'steps'>;
+
+/** A branch has its parent's evaluations without their checkpoints, so only those that it has can be the best. */
+export async function bestKeptStep(store: Steps): Promise<number | undefined> {
+  const kept = await store.steps();
+  return bestStepIn((await store.outline()).filter((event) => event.event !== 'eval' || kept.includes(event.step)));
+}
+
+export async function chosenStep(store: Steps, step: StepChoice): Promise<number> {
   if (typeof step === 'number') return step;
-  const found = step === 'best' ? bestStepIn(await store.outline()) : (await store.steps()).at(-1);
+  const found = step === 'best' ? await bestKeptStep(store) : (await store.steps()).at(-1);
   if (found !== undefined) return found;
   throw new InputError(
     step === 'best'

@@ -7,8 +7,8 @@ import type { Checkpoint } from '../core/run-store';
 import { type Fault, isFault, type Teacher } from '../core/trajectory';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import type { Backend } from '../tensor/backend';
-import { bestStepIn } from '../train/held-out';
 import { readChatFiles } from './chat-files';
+import { bestKeptStep } from './chosen-step';
 import { SimulatorPool } from './pool';
 import { type Job, policySettings } from './session';
 
@@ -29,8 +29,7 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   const [header, steps] = [await store.header(), await store.steps()];
   if (!header || steps.length === 0)
     throw new InputError(`teacher.run is ${run}, which holds no trained run. Name one that does.`);
-  const best = bestStepIn(await store.outline());
-  const step = best !== undefined && steps.includes(best) ? best : steps[steps.length - 1];
+  const step = (await bestKeptStep(store)) ?? steps[steps.length - 1];
   const { model: own, revision, tuning, lora, chat, method } = header.config;
   return {
     config: { ...config, model: own, revision, tuning, lora, chat, method },

@@ -5,7 +5,7 @@ import { derive } from '../core/seed';
 import type { SkillCarry } from '../core/skills';
 import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
 
-type Play = (jobs: { task: Task; carry?: Json }[], place: number) => Promise<Rollout[]>;
+type Play = (jobs: { task: Task; carry?: Json }[]) => Promise<Rollout[]>;
 
 /** Another task of the same scenario, or the same task if it has no other. */
 export function partnerOf(task: Task, tasks: readonly Task[], key: number): Task {
@@ -18,13 +18,9 @@ export function partnerOf(task: Task, tasks: readonly Task[], key: number): Task
 /** The rollouts of each place. A fault in either task leaves out the chain, since each reward depends on both. */
 export async function playChains(pairs: readonly (readonly [Task, Task])[], play: Play): Promise<Rollout[][]> {
   const empty: SkillCarry = { skills: [] };
-  const firsts = await play(
-    pairs.map(([task]) => ({ task, carry: empty })),
-    0,
-  );
+  const firsts = await play(pairs.map(([task]) => ({ task, carry: empty })));
   const seconds = await play(
     firsts.map((first, i) => ({ task: pairs[i][1], carry: isFault(first) ? empty : first.outcome.carry })),
-    1,
   );
   return [firsts, seconds].map((rollouts, place) =>
     rollouts.map((rollout, i): Rollout => {
