@@ -1,6 +1,15 @@
+import { readdirSync } from 'node:fs';
 import { defineConfig, type UserConfig } from 'vite';
 
 const outDir = 'dist/library';
+
+/** Each address is written out, so that an app's bundler copies the file and the browser fetches it when it is used. */
+function bundledFiles(): string {
+  const addresses = readdirSync('public/models')
+    .flatMap((model) => readdirSync(`public/models/${model}`).map((file) => `models/${model}/${file}`))
+    .map((path) => `  '${path}': new URL('../../public/${path}', import.meta.url).href,\n`);
+  return `const BUNDLED_FILES = {\n${addresses.join('')}};`;
+}
 
 /** A server build, also for the browser's entry: it leaves packages and `new URL(…)` to the app's own bundler. */
 const entries: UserConfig = {
@@ -17,7 +26,11 @@ const entries: UserConfig = {
         browser: 'src/host/library/browser.ts',
         env: 'src/envs/author.ts',
       },
-      output: { entryFileNames: '[name].js', chunkFileNames: 'chunk-[name]-[hash].js' },
+      output: {
+        entryFileNames: '[name].js',
+        chunkFileNames: 'chunk-[name]-[hash].js',
+        intro: ({ name, isEntry }) => (isEntry && name === 'browser' ? bundledFiles() : ''),
+      },
     },
   },
 };

@@ -8,6 +8,14 @@ import { type Plugin, transformWithOxc } from 'vite';
 const SOURCE = fileURLToPath(new URL('../src/host/browser/service-worker.ts', import.meta.url));
 const NAME = 'service-worker.js';
 
+/** The models that the demos start with. Any other is fetched when it is chosen. */
+const USUAL_MODELS = ['assistant-v1', 'search-v1'];
+
+function isOnDemand(file: string): boolean {
+  const [folder, model] = file.split('/');
+  return folder === 'models' && !USUAL_MODELS.includes(model);
+}
+
 export function offline(): Plugin {
   return {
     name: 'rehearse-offline',
@@ -19,7 +27,11 @@ export function offline(): Plugin {
         .sort();
       const hash = createHash('sha256');
       for (const file of files) hash.update(file).update(await readFile(join(dir, file)));
-      const site = { version: hash.digest('hex').slice(0, 16), files };
+      const site = {
+        version: hash.digest('hex').slice(0, 16),
+        files: files.filter((file) => !isOnDemand(file)),
+        onDemand: files.filter(isOnDemand),
+      };
       const { code } = await transformWithOxc(await readFile(SOURCE, 'utf8'), SOURCE);
       await writeFile(join(dir, NAME), `const SITE = ${JSON.stringify(site)};\n${code}`);
     },

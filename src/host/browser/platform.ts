@@ -12,7 +12,7 @@ export function browserPlatform(onThreadLost: (cause: string) => void, hubToken?
     spawnThread: () => new Worker(new URL('./simd-worker.ts', import.meta.url), { type: 'module', name: 'simd' }),
     onThreadLost,
     // A built worker lies in `assets/`, one folder below the page.
-    publicUrl: async (path) => new URL(`${import.meta.env.DEV ? '/' : '../'}${path}`, location.href),
+    publicUrl: (path) => new URL(`${import.meta.env.DEV ? '/' : '../'}${path}`, location.href),
     hub: { endpoint: HUB_ENDPOINT, token: hubToken },
   });
 }

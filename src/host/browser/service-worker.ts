@@ -2,7 +2,7 @@
  * Keeps the built site for use offline, and serves it with the headers of cross-origin isolation, which a static host
  * may not send. It imports nothing: the build puts `SITE` before it and writes it beside the page.
  */
-declare const SITE: { version: string; files: string[] };
+declare const SITE: { version: string; files: string[]; onDemand: string[] };
 
 interface WorkerEvent extends Event {
   request: Request;
@@ -20,7 +20,8 @@ const { scope } = worker.registration;
 /** Other copies of the site may share this origin. */
 const CACHE_PREFIX = `rehearse/site ${scope} `;
 const CACHE = CACHE_PREFIX + SITE.version;
-const ADDRESSES = new Set(SITE.files.map((file) => new URL(file, scope).href));
+const addressesOf = (files: string[]): Set<string> => new Set(files.map((file) => new URL(file, scope).href));
+const [ADDRESSES, ON_DEMAND] = [addressesOf(SITE.files), addressesOf(SITE.onDemand)];
 
 async function keep(): Promise<void> {
   // Scripts have their hash in their names. The rest may be stale in the browser's own cache.
@@ -37,8 +38,19 @@ async function takeOver(): Promise<void> {
   await worker.clients.claim();
 }
 
+async function fetchAndKeep(address: string): Promise<Response> {
+  const response = await fetch(address);
+  // A captive portal, or a host that lacks the file, may answer with a page.
+  if (ON_DEMAND.has(address) && response.ok && !response.headers.get('Content-Type')?.startsWith('text/html')) {
+    const cache = await caches.open(CACHE);
+    await cache.put(address, response.clone()).catch(() => {}); // with no room, it is fetched again next time
+  }
+  return response;
+}
+
 async function serve(address: string): Promise<Response> {
-  const response = (await caches.match(address, { cacheName: CACHE, ignoreVary: true })) ?? (await fetch(address));
+  const response =
+    (await caches.match(address, { cacheName: CACHE, ignoreVary: true })) ?? (await fetchAndKeep(address));
   const headers = new Headers(response.headers);
   headers.set('Cross-Origin-Opener-Policy', 'same-origin');
   headers.set('Cross-Origin-Embedder-Policy', 'require-corp');
@@ -50,5 +62,6 @@ worker.addEventListener('activate', (event) => event.waitUntil(takeOver()));
 worker.addEventListener('fetch', (event) => {
   const { origin, pathname } = new URL(event.request.url);
   const address = origin + pathname.replace(/\/$/, '/index.html');
-  if (event.request.method === 'GET' && ADDRESSES.has(address)) event.respondWith(serve(address));
+  if (event.request.method === 'GET' && (ADDRESSES.has(address) || ON_DEMAND.has(address)))
+    event.respondWith(serve(address));
 });

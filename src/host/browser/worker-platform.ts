@@ -14,13 +14,13 @@ export interface Surroundings {
   spawnThread(): Worker;
   /** A run goes on without a thread that fails to start, only more slowly. */
   onThreadLost(cause: string): void;
-  publicUrl(path: string): Promise<string | URL>;
+  publicUrl(path: string): string | URL;
   hub: HubAccess;
 }
 
 export function workerPlatform(surroundings: Surroundings): Platform {
   async function readPublicFile(path: string): Promise<Uint8Array> {
-    const response = await fetch(await surroundings.publicUrl(path));
+    const response = await fetch(surroundings.publicUrl(path));
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     return new Uint8Array(await response.arrayBuffer());
   }

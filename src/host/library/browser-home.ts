@@ -13,8 +13,6 @@ import { datasetSha256 } from '../resume';
 import type { Access, Report } from './protocol';
 import { type Home, service } from './service';
 
-const PUBLIC_FILES = import.meta.glob<string>('../../../public/models/*/*', { query: '?url', import: 'default' });
-
 const report = (reported: RunEvent): void => self.postMessage({ reported } satisfies Report);
 
 let opened: Promise<RunDatabase> | undefined;
@@ -37,7 +35,7 @@ async function find(run: string): ReturnType<Home<File>['find']> {
   return found?.checkpoints.length ? (await database()).store(found.id) : undefined;
 }
 
-function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
+function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: Record<string, string>): Home<File> {
   const spawn = (name: string): Worker => new Worker(location.href, { type: 'module', name });
   const platform = workerPlatform({
     spawnSimulator: () => spawn('simulator'),
@@ -46,7 +44,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
       const message = `A simd thread failed (${cause}), so the work is slower.`;
       report({ event: 'warning', step: 0, code: 'thread-lost', message });
     },
-    publicUrl: (path) => PUBLIC_FILES[`../../../public/${path}`](),
+    publicUrl: (path) => bundledFiles[path],
     hub: { token: hubToken, endpoint: hubEndpoint },
   });
   return {
@@ -81,8 +79,8 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
 }
 
 const api = {
-  admit(access: Access): void {
-    Object.assign(api, service(homeWith(access), report));
+  admit(access: Access, bundledFiles: Record<string, string>): void {
+    Object.assign(api, service(homeWith(access, bundledFiles), report));
   },
 };
 exposeToPage(api);

@@ -1,6 +1,6 @@
 /**
- * Every worker of `rehearse/browser`, told apart by name. It is built into one file with the WebAssembly and the
- * bundled models inside, so an app's bundler has no other address to get right.
+ * Every worker of `rehearse/browser`, told apart by name. It is built into one file with the WebAssembly inside,
+ * so an app's bundler has no other script to get right.
  */
 const ROLES: Record<string, () => Promise<unknown>> = {
   rehearse: () => import('./browser-home'),
