@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors';
+import { isOutside } from '../core/outside';
 import { type Finding, runCheckup } from '../host/checkup';
 import { runCheck } from '../host/dry-runs';
 import { datasetFor } from '../host/node/files';
@@ -18,7 +19,7 @@ export const check: Command = {
       if (status === 'fail') failed.add(name);
       output.print({ event: 'finding', ...finding }, `${status}  ${name.padEnd(12)} ${text}`);
     };
-    const thorough = config.env.name === 'own' || flags.trial;
+    const thorough = config.env.name === 'own' || isOutside(config.env) || flags.trial;
     const result = await (thorough ? runCheckup({ config, dataset, platform }, report) : runCheck(config, dataset));
     if (flags.trial) {
       const { runTrial } = await import('../host/trial'); // tfjs takes a while to load

@@ -2,14 +2,19 @@ import { InputError } from '../core/errors';
 import { datasetFor } from '../host/node/files';
 import { folderStore } from '../host/node/runs';
 import { type Command, interruption, splitNamed } from './command';
+import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 
 export const evaluate: Command = {
-  usage: 'eval [--run DIR [--step N|best]] [--split S|all] [--episodes]',
-  summary: 'Evaluate a run’s last checkpoint, or without --run the untrained model. The split is test unless named.',
-  flags: [...COMMON_FLAGS, 'run', 'step', 'split', 'episodes'],
+  usage: 'eval [--run DIR [--step N|best]] [--endpoint] [--split S|all] [--episodes]',
+  summary:
+    'Evaluate a run’s last checkpoint, the untrained model, or with --endpoint the model at endpoint.url. The split is test unless named.',
+  flags: [...COMMON_FLAGS, 'run', 'step', 'split', 'episodes', 'endpoint'],
   async run({ flags, output, platform }) {
     if (flags.step !== undefined && flags.run === undefined) throw new InputError('--step needs a run. Add --run DIR.');
+    const local = (['step', 'model'] as const).find((name) => flags[name] !== undefined);
+    if (flags.endpoint && local)
+      throw new InputError(`--endpoint evaluates endpoint.model, and would ignore --${local}. Leave that out.`);
     const { step: named = 'last', split = 'test' } = flags;
     const step = named === 'best' || named === 'last' ? named : wholeNumber('step', named);
     const wanted = split === 'all' ? split : splitNamed(split);
@@ -19,11 +24,15 @@ export const evaluate: Command = {
       throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
     const config = await configFrom(flags, header?.config);
     const dataset = await datasetFor(config);
-    const { runEvaluation } = await import('../host/jobs');
-    await runEvaluation(
-      { config, dataset, platform, signal: interruption(), emit: output.show },
-      wanted,
-      store && { store, step },
-    );
+    const job = { config, dataset, platform, signal: interruption(), emit: output.show };
+    if (!flags.endpoint) {
+      const { runEvaluation } = await import('../host/jobs');
+      return runEvaluation(job, wanted, store && { store, step });
+    }
+    const { evaluateEndpoint } = await import('../host/endpoint-eval');
+    for await (const event of evaluateEndpoint(job, wanted)) {
+      if (event.event === 'cost') output.print(event, costLines(event));
+      else output.show(event);
+    }
   },
 };

@@ -4,7 +4,9 @@ import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { parseAssignment, resolveConfig } from '../core/settings';
 import { readUserText } from '../host/node/files';
+import { readTaskIds } from '../host/node/task-ids';
 import { withWholePaths } from '../host/node/whole-paths';
+import { OUTSIDE_SETTINGS } from '../host/outside-settings';
 import { cannotReadOwnText, presetSettings } from '../host/presets';
 
 const OPTIONS = {
@@ -28,6 +30,8 @@ const OPTIONS = {
   jobs: { type: 'string' },
   count: { type: 'string' },
   env: { type: 'string' },
+  'task-ids': { type: 'string' },
+  endpoint: { type: 'boolean' },
   format: { type: 'string' },
   adapter: { type: 'string' },
   port: { type: 'string' },
@@ -47,6 +51,7 @@ export const COMMON_FLAGS: FlagName[] = [
   'set',
   'model',
   'env',
+  'task-ids',
   'data',
   'seed',
   'backend',
@@ -91,6 +96,14 @@ async function ownEnvironmentIn(given: (object | undefined)[]): Promise<Partial<
   return { name: 'own', file, source: text };
 }
 
+/** `--env` with an address names an OpenEnv server or, beside `--task-ids`, AppWorld's. */
+async function serverIn({ env, 'task-ids': folder }: Flags): Promise<Partial<RunConfig['env']> | undefined> {
+  const url = env !== undefined && /^(http|ws)s?:\/\//i.test(env) ? env : undefined;
+  if (folder === undefined) return url === undefined ? undefined : { name: 'openenv', url };
+  if (env !== url) throw new InputError('--task-ids is for AppWorld. Give its servers as --env http://localhost:8000.');
+  return { name: 'appworld', url, taskIds: await readTaskIds(folder) };
+}
+
 /** From weakest to strongest: a stored run or else the preset, `--config`, the named flags, `--set`. */
 export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunConfig> {
   const { model, data, backend } = flags;
@@ -99,9 +112,14 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
     return text === undefined ? [] : [{ [name]: wholeNumber(name, text) }];
   });
   const file = flags.config === undefined ? undefined : await readConfigFile(flags.config);
-  const given = [file, { model, data, backend }, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
-  const env = await ownEnvironmentIn(flags.env === undefined ? given : [{ env: { file: flags.env } }]);
-  const preset = presetSettings(flags.preset ?? (env && 'own'));
+  const server = await serverIn(flags);
+  // A stored AppWorld run that is given other servers stays one.
+  if (server && stored?.env.name === 'appworld') server.name = 'appworld';
+  const named = { model, data, backend, env: server };
+  const given = [file, named, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
+  const env = await ownEnvironmentIn(flags.env === undefined || server ? given : [{ env: { file: flags.env } }]);
+  const outside = flags.preset ? undefined : OUTSIDE_SETTINGS[resolveConfig([presetSettings(), ...given]).env.name];
+  const preset = outside ?? presetSettings(flags.preset ?? (env && 'own'));
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);

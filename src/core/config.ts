@@ -7,6 +7,9 @@ export const MAX_SOURCE_LENGTH = 1_000_000;
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const rate = z.number().positive().max(1);
+const price = z.number().min(0).max(1e9).optional();
+const taskIds = (split: string): z.ZodOptional<z.ZodString> =>
+  z.string().optional().describe(`The ids of AppWorld’s tasks for \`${split}\`, with commas between.`);
 
 export const runConfigSchema = z.strictObject({
   model: z.string().min(1).describe('A Hugging Face id, a folder with the same files, or `bundled:NAME`.'),
@@ -81,7 +84,7 @@ export const runConfigSchema = z.strictObject({
         .positive()
         .max(86400)
         .default(60)
-        .describe('A simulator worker that is silent for this long is replaced.'),
+        .describe('A simulator worker that is silent for this long is replaced, and a server’s episode is a fault.'),
     })
     .prefault({}),
   warmStart: z
@@ -116,6 +119,9 @@ export const runConfigSchema = z.strictObject({
       model: z.string().min(1).optional().describe('The model to ask there.'),
       requestsPerMinute: count(1, 1e6).default(300).describe('At most this many requests are begun in a minute.'),
       concurrency: count(1, 256).default(4).describe('Requests under way at once.'),
+      inputPrice: price.describe('What a million tokens of input cost, in any currency, for `eval --endpoint`.'),
+      cachedInputPrice: price.describe('The same for input that the provider had cached. Unset, as other input.'),
+      outputPrice: price.describe('The same for output, thinking included.'),
     })
     .prefault({}),
   reward: z
@@ -163,12 +169,37 @@ export const runConfigSchema = z.strictObject({
   env: z
     .strictObject({
       name: z
-        .enum(['search', 'assistant', 'encyclopedia', 'own'])
+        .enum(['search', 'assistant', 'encyclopedia', 'own', 'openenv', 'appworld'])
         .default('search')
-        .describe('`search` is on your data, `encyclopedia` is the same on generated facts, and `own` is your file.'),
+        .describe(
+          '`search` is on your data, `encyclopedia` is the same on generated facts, `own` is your file, and `openenv` and `appworld` are servers.',
+        ),
       file: z.string().min(1).optional().describe('The file of your own environment. A run keeps its text.'),
       /** The text of that file. It is code, so `listSettings` leaves it out, and no link or form can set it. */
       source: z.string().max(MAX_SOURCE_LENGTH).optional(),
+      url: z
+        .string()
+        .regex(
+          /^(http|ws)s?:\/\/[^\s?#@,]+( *, *(http|ws)s?:\/\/[^\s?#@,]+)*$/,
+          'Give an http or https address with no token, user or query in it',
+        )
+        .optional()
+        .describe('The OpenEnv server; or AppWorld’s servers, with commas between or as `http://localhost:8000-8007`.'),
+      sessions: count(1, 4096).default(1).describe('Episodes that the OpenEnv server may hold at once.'),
+      observation: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('The fields of an OpenEnv observation that the model reads, as `board, metadata.hint`.'),
+      system: z.string().optional().describe('The system message on an outside server, in place of its usual one.'),
+      taskIds: z
+        .strictObject({
+          train: taskIds('train'),
+          dev: taskIds('dev'),
+          test: taskIds('test'),
+          challenge: taskIds('challenge'),
+        })
+        .prefault({}),
       deployment: z.enum(['home', 'office']).default('home').describe('The assistant’s house rules.'),
       scenarios: z
         .enum(['core', 'all'])

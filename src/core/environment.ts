@@ -77,7 +77,8 @@ export interface Episode {
 export interface Environment {
   /** In a stable order of which any prefix is a fair sample. */
   tasks(split: Split): Promise<Task[]>;
-  open(task: Task, carry?: Json): Promise<Episode>;
+  /** Where a server holds only so many episodes, `seat` is this one's place there. Without it, it waits for a free one. */
+  open(task: Task, carry?: Json, seat?: number): Promise<Episode>;
   /** The assistant's turns of a reference solution. A warm start uses those that pass every check. */
   solve?(task: Task, carry?: Json): Promise<Message[]>;
   /** A fresh task of the kinds in `train`. It may turn out to be unsolvable, trivial or a repeat. */

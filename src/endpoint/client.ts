@@ -7,6 +7,7 @@ import type { Message } from '../core/environment';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import { failureOf, KEY_REMEDY, type Reply, Setback, URL_REMEDY } from './failures';
 import { Gate, sleep } from './gate';
+import { NO_USAGE, type Usage, withUsageIn } from './usage';
 import { type ChatRequest, requestBody, turnIn } from './wire';
 
 export interface Patience {
@@ -37,6 +38,7 @@ export class EndpointClient {
   private reached = false;
   private losses = 0;
   private takesTemperature = true;
+  private usage = NO_USAGE;
 
   constructor(settings: RunConfig['endpoint'], key = '', patience: Partial<Patience> = {}) {
     const { url, model, concurrency, requestsPerMinute } = settings;
@@ -67,6 +69,13 @@ export class EndpointClient {
         throw failure;
       }
     });
+  }
+
+  /** What was used since this was last called. */
+  takeUsage(): Usage {
+    const { usage } = this;
+    this.usage = NO_USAGE;
+    return usage;
   }
 
   private escalated(error: unknown): unknown {
@@ -110,6 +119,7 @@ export class EndpointClient {
       this.takesTemperature = false;
       return this.ask(request, signal);
     }
+    if (reply.status === 200) this.usage = withUsageIn(reply.body, this.usage);
     const turn = reply.status === 200 ? turnIn(reply.body) : undefined;
     if (!turn) throw failureOf(reply, this.url, this.model, this.#key);
     return turn;

@@ -2,8 +2,10 @@ import { ownSource, type RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { Environment } from '../core/environment';
 import { InputError } from '../core/errors';
+import { isOutside, type ServerAccess } from '../core/outside';
 import { assistantEnvironment } from './assistant';
 import { encyclopediaEnvironment } from './encyclopedia';
+import { outsideEnvironment } from './outside';
 import { ownEnvironment } from './own';
 import { searchEnvironment } from './search';
 
@@ -23,8 +25,12 @@ function checkSearchable({ questions, passages }: Dataset): void {
   }
 }
 
-/** The environment that `config.env` names. Only `search` reads the user's data. */
-export function buildEnvironment({ env }: RunConfig, dataset: Dataset): Environment {
+/** The environment that `config.env` names. Only `search` reads the user's data, and only an outside one needs `access`. */
+export function buildEnvironment(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
+  const { env } = config;
+  if (isOutside(env)) return outsideEnvironment(config, access);
+  if (env.url !== undefined)
+    throw new InputError(`The ${env.name} environment would ignore env.url. Set env.name to openenv or appworld.`);
   if (env.name === 'assistant') return assistantEnvironment(env);
   if (env.name === 'encyclopedia') return encyclopediaEnvironment(env);
   if (env.name === 'own') return ownEnvironment(ownSource(env));

@@ -33,10 +33,10 @@ export async function runCheckup(
   report: Report,
 ): Promise<CheckResult> {
   checkCombination(config);
-  const environment = buildEnvironment(config, dataset);
+  const environment = buildEnvironment(config, dataset, platform.serverAccess);
   const all = await soundness.playAll(environment);
   report(soundness.faults(all));
-  report(await soundness.determinism(all, buildEnvironment(config, dataset)));
+  report(await soundness.determinism(all, buildEnvironment(config, dataset, platform.serverAccess)));
   report(soundness.solutions(all, config));
   report(soundness.idling(all));
   report(soundness.overlap(all));

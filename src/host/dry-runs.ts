@@ -19,7 +19,7 @@ export async function runPlay(
   turns: AsyncIterable<string>,
   listener: Listener,
 ): Promise<Outcome> {
-  const environment = buildEnvironment(config, dataset);
+  const environment = buildEnvironment(config, dataset, platform.serverAccess);
   const tasks = await environment.tasks(split);
   if (index >= tasks.length)
     throw new InputError(`There is no task ${index}: the ${split} split has ${tasks.length}, counted from 0.`);

@@ -1,46 +1,30 @@
-/** A teacher behind an API. It plays in messages, so its tokenizer does not matter. */
+/** A teacher behind an API. */
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
-import type { Episode, Message, Task } from '../core/environment';
-import { isInputError, messageOf } from '../core/errors';
-import type { Fault, Teacher } from '../core/trajectory';
+import type { Message } from '../core/environment';
+import type { ServerAccess } from '../core/outside';
+import { type Fault, isFault, type Teacher } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
-import { buildEnvironment } from '../envs';
+import { endpointPlayer } from './endpoint-player';
 
-export function endpointTeacher(config: RunConfig, dataset: Dataset, client: EndpointClient): Teacher {
-  // A student may know the assistant's world from pretraining. A stranger has to be told.
-  const environment = buildEnvironment({ ...config, env: { ...config.env, briefing: true } }, dataset);
+/** The student cannot write a call whose arguments are no object, so nothing after it could be imitated. */
+function balks({ toolCalls = [] }: Message): boolean {
+  return toolCalls.some((call) => typeof call.arguments === 'string');
+}
 
-  async function play(episode: Episode, signal: AbortSignal): Promise<Message[]> {
-    const { messages, tools } = await episode.start();
-    const [history, turns]: Message[][] = [[...messages], []];
-    while (turns.length < config.rollout.maxTurns) {
-      const turn = await client.complete({ messages: history, tools, temperature: 0 }, signal);
-      // The student cannot write a call whose arguments are no object, so nothing after it could be imitated.
-      if (turn.toolCalls?.some((call) => typeof call.arguments === 'string')) break;
-      turns.push(turn);
-      const { reply, done } = await episode.step(turn);
-      if (done) break;
-      history.push(turn, ...reply);
-    }
-    return turns;
-  }
-
-  async function attempt(task: Task, signal: AbortSignal): Promise<Message[] | Fault> {
-    let episode: Episode | undefined;
-    try {
-      episode = await environment.open(task);
-      return await play(episode, signal);
-    } catch (error) {
-      if (signal.aborted || isInputError(error)) throw error;
-      return { task, fault: messageOf(error) };
-    } finally {
-      await episode?.finish().catch(() => {}); // it lets go of its shell; the grade that counts is the student's replay
-    }
-  }
-
+export function endpointTeacher(
+  config: RunConfig,
+  dataset: Dataset,
+  client: EndpointClient,
+  access?: ServerAccess,
+): Teacher {
+  const player = endpointPlayer(config, dataset, client, access);
   return {
-    attempt: (tasks, signal) => Promise.all(tasks.map((task) => attempt(task, signal))),
+    async attempt(tasks, signal): Promise<(Message[] | Fault)[]> {
+      const rollouts = await player.play(tasks, { temperature: 0, balks }, signal);
+      // The grade that counts is that of the student's replay.
+      return rollouts.map((rollout) => (isFault(rollout) ? rollout : rollout.turns.map(({ action }) => action)));
+    },
     release(): void {},
   };
 }

@@ -19,7 +19,7 @@ async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): 
   if (client && config.warmStart.source === 'endpoint') {
     // It brings the environments along, which otherwise only the simulator workers load.
     const { endpointTeacher } = await import('./endpoint-teacher');
-    return endpointTeacher(config, dataset, client);
+    return endpointTeacher(config, dataset, client, job.platform.serverAccess);
   }
   if ((config.teacher.model ?? config.teacher.run) === undefined) return undefined;
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');

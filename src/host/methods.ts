@@ -1,6 +1,7 @@
 /** The parts of the loop by the names that settings give them, and which settings cannot go together. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { isOutside } from '../core/outside';
 import { adaptive } from '../rl/adaptive';
 import { easy, hard } from '../rl/by-difficulty';
 import { type CurriculumFactory, uniform } from '../rl/curriculum';
@@ -75,6 +76,14 @@ export function checkCombination(config: RunConfig): void {
     [
       reward.judge && env.name === 'own',
       'reward.judge compares answers to questions, and your environment has its own rewards. Set reward.judge=false.',
+    ],
+    [
+      reward.judge && isOutside(env),
+      'reward.judge compares answers to questions, and the server has its own rewards. Set reward.judge=false.',
+    ],
+    [
+      isOutside(env) && warmStart.demonstrations > 0 && warmStart.source === 'solutions',
+      'A server has no solutions to imitate. Set warmStart.demonstrations=0, or warmStart.source to endpoint, teacher or chats.',
     ],
     [
       reward.mode === 'turns' && env.name !== 'assistant',

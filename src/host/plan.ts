@@ -16,6 +16,8 @@ const PRESET_OF: Record<RunConfig['env']['name'], string> = {
   encyclopedia: 'search',
   search: 'search-qa',
   own: 'own',
+  openenv: 'own',
+  appworld: 'own',
 };
 
 /** A blank setting is left as it is in `base`. */

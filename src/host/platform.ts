@@ -1,5 +1,6 @@
 import type { Endpoint } from 'comlink';
 import type { ModelSource } from '../core/model-source';
+import type { ServerAccess } from '../core/outside';
 import type { RunStore } from '../core/run-store';
 import type { ThreadSetup } from '../tensor/simd/board';
 
@@ -22,4 +23,6 @@ export interface Platform {
   openRun(name: string): Promise<RunStore>;
   /** For `endpoint.url`. It is kept out of the config, so that no run, link or export has it. */
   endpointKey?: string;
+  /** For `env.url`. The page grants it only once the user has seen the address. */
+  serverAccess?: ServerAccess;
 }

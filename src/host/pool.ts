@@ -1,17 +1,22 @@
 /** The simulator: episodes spread over a pool of workers, sampled in waves. */
 import type { Remote } from 'comlink';
 import type { Split, Task } from '../core/environment';
+import { type Seating, seatingOf } from '../core/outside';
 import type { Sampler, Sequence } from '../core/policy';
-import type { DemonstrationJob, EpisodeJob, Rollout, Simulator } from '../core/trajectory';
+import { type DemonstrationJob, type EpisodeJob, isFault, type Rollout, type Simulator } from '../core/trajectory';
 import { Waves } from '../rollout/waves';
 import type { WorkerHandle } from './platform';
 import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
 import { WatchedWorker, WorkerLost } from './watched-worker';
 
-type Play = (remote: Remote<SimulatorApi>, episode: number) => Promise<Rollout>;
+type Play = (remote: Remote<SimulatorApi>, episode: number, seat: number) => Promise<Rollout>;
+
+/** Each request to an outside server has the time-out to itself, and a worker may make several in a row. */
+const REQUESTS_IN_A_ROW = 16;
 
 export class SimulatorPool implements Simulator {
   private readonly workers: WatchedWorker[] = [];
+  private readonly seating?: Seating;
   private waves?: Waves;
 
   /** `sampler` is first used by `roll`, so the workers can start while the model loads. */
@@ -20,6 +25,7 @@ export class SimulatorPool implements Simulator {
     private readonly spawn: () => WorkerHandle,
     private readonly sampler: Sampler & { release(): void },
   ) {
+    this.seating = seatingOf(setup.config.env);
     for (let index = 0; index < setup.config.workers; index++) this.worker(index);
   }
 
@@ -30,14 +36,14 @@ export class SimulatorPool implements Simulator {
   /** Each call starts on a cold cache, so what ran before it, or a restart, cannot change a sum. */
   roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]> {
     const tasks = jobs.map(({ task }) => task);
-    return this.playAll(tasks, (remote, episode) => remote.roll(episode, jobs[episode]), signal).finally(() =>
-      this.sampler.release(),
+    return this.playAll(tasks, (remote, episode, seat) => remote.roll(episode, jobs[episode], seat), signal).finally(
+      () => this.sampler.release(),
     );
   }
 
   demonstrate(jobs: readonly DemonstrationJob[], signal: AbortSignal): Promise<Rollout[]> {
     const tasks = jobs.map(({ task }) => task);
-    return this.playAll(tasks, (remote, episode) => remote.demonstrate(jobs[episode]), signal);
+    return this.playAll(tasks, (remote, episode, seat) => remote.demonstrate(jobs[episode], seat), signal);
   }
 
   generate(count: number, key: number): Promise<Task[]> {
@@ -66,24 +72,50 @@ export class SimulatorPool implements Simulator {
     return rollouts;
   }
 
+  /** Where seats are fewer than episodes, the next in order takes each one that is left. */
   private async playTogether(episodes: number[], play: Play, signal: AbortSignal): Promise<(Rollout | WorkerLost)[]> {
     signal.throwIfAborted();
-    const waves = new Waves(episodes, this.sampler, signal);
+    const queue = [...episodes];
+    const firsts = queue.splice(0, this.seating?.count ?? queue.length);
+    const waves = new Waves(firsts, this.sampler, signal);
     this.waves = waves;
-    const results = await Promise.allSettled(
-      episodes.map((episode) =>
-        this.worker(episode % this.setup.config.workers)
-          .call((remote) => play(remote, episode))
-          .finally(() => waves.leave(episode)),
-      ),
-    );
+    const results = new Map<number, Rollout | WorkerLost>();
+    let failure: { error: unknown } | undefined;
+    let seats = firsts.length;
+    const fill = async (episode: number, seat: number): Promise<void> => {
+      let next: number | undefined;
+      try {
+        const result = await this.playOne(seat, (remote) => play(remote, episode, seat));
+        results.set(episode, result);
+        // A server that is down fails at once, and would take the whole queue with it.
+        const retires = this.seating?.separate && (result instanceof WorkerLost || isFault(result)) && seats > 1;
+        if (retires) seats--;
+        else if (!(failure || waves.failure || signal.aborted)) next = queue.shift();
+      } catch (error) {
+        failure ??= { error };
+      }
+      if (next !== undefined) waves.join(next);
+      waves.leave(episode);
+      if (next !== undefined) await fill(next, seat);
+    };
+    await Promise.all(firsts.map(fill));
     await waves.settled();
-    if (waves.failure) throw waves.failure.error;
-    return results.map((result) => {
-      if (result.status === 'fulfilled') return result.value;
-      if (result.reason instanceof WorkerLost) return result.reason;
-      throw result.reason;
-    });
+    failure = waves.failure ?? failure;
+    if (failure) throw failure.error;
+    if (queue.length > 0) signal.throwIfAborted();
+    return episodes.map((episode) => results.get(episode) as Rollout | WorkerLost);
+  }
+
+  private async playOne(
+    seat: number,
+    play: (remote: Remote<SimulatorApi>) => Promise<Rollout>,
+  ): Promise<Rollout | WorkerLost> {
+    try {
+      return await this.worker(seat % this.setup.config.workers).call(play);
+    } catch (error) {
+      if (error instanceof WorkerLost) return error;
+      throw error;
+    }
   }
 
   private worker(index: number): WatchedWorker {
@@ -97,7 +129,7 @@ export class SimulatorPool implements Simulator {
         this.spawn(),
         this.setup,
         sample,
-        this.setup.config.rollout.timeoutSeconds,
+        this.setup.config.rollout.timeoutSeconds * (this.seating ? REQUESTS_IN_A_ROW : 1),
       );
       this.workers[index] = worker;
     }

@@ -6,6 +6,7 @@ import type { RunConfig } from '../core/config';
 import type { Conversation } from '../core/corpus';
 import type { Dataset } from '../core/dataset';
 import type { Environment, Split, Task } from '../core/environment';
+import type { ServerAccess } from '../core/outside';
 import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
 import { rollOut, type World } from '../rollout/episode';
@@ -23,21 +24,24 @@ export type SampleForEpisode = (episode: number, request: SampleRequest) => Prom
 export interface SimulatorApi {
   open(setup: SimulatorSetup, sample: SampleForEpisode): void;
   tasks(split: Split): Promise<Task[]>;
-  roll(episode: number, job: EpisodeJob): Promise<Rollout>;
-  demonstrate(job: DemonstrationJob): Promise<Rollout>;
+  roll(episode: number, job: EpisodeJob, seat?: number): Promise<Rollout>;
+  demonstrate(job: DemonstrationJob, seat?: number): Promise<Rollout>;
   generate(count: number, key: number): Promise<Task[]>;
   chats(): Promise<Sequence[]>;
   spell(tokens: readonly number[]): Promise<string[]>;
 }
 
-export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Environment): SimulatorApi {
+export function simulatorApi(
+  build: (config: RunConfig, dataset: Dataset, access?: ServerAccess) => Environment,
+  access?: ServerAccess,
+): SimulatorApi {
   let world: World;
   let chats: readonly Conversation[];
   let sampleFor: SampleForEpisode;
   return {
     open({ config, dataset, chatFiles }, sample) {
       world = {
-        environment: build(config, dataset),
+        environment: build(config, dataset, access),
         chat: createChatFormat(chatFiles, config.chat),
         limits: config.rollout,
         payTurns: config.reward.mode === 'turns',
@@ -46,8 +50,8 @@ export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Env
       sampleFor = sample;
     },
     tasks: (split) => world.environment.tasks(split),
-    roll: (episode, job) => rollOut(job, world, (request) => sampleFor(episode, request)),
-    demonstrate: (job) => demonstrate(job, world),
+    roll: (episode, job, seat) => rollOut(job, { ...world, seat }, (request) => sampleFor(episode, request)),
+    demonstrate: (job, seat) => demonstrate(job, { ...world, seat }),
     generate: (count, key) => syntheticTasks(world.environment, count, key),
     chats: async () => chats.map((chat) => exampleOf(chat, world.chat)),
     spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),

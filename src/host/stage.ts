@@ -7,6 +7,7 @@ import { type Environment, type Message, SPLITS, type Split, type Task, type Too
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
 import { isJsonObject } from '../core/json';
+import { isOutside } from '../core/outside';
 import type { Checkpoint, RunStore } from '../core/run-store';
 import { derive } from '../core/seed';
 import { retrievalFrom } from '../core/skills';
@@ -79,14 +80,15 @@ export class Stage {
     private readonly platform: Platform,
     private readonly store?: Pick<RunStore, 'checkpoint'>,
   ) {
-    this.environment = buildEnvironment(config, dataset);
+    this.environment = buildEnvironment(config, dataset, platform.serverAccess);
   }
 
   /** Needs no file of the model's. */
   async tasks(split: Split): Promise<TaskLabel[]> {
     const labels: TaskLabel[] = [];
     for (const task of (await this.environment.tasks(split)).slice(0, LISTED_TASKS)) {
-      const { messages } = await openingOf(this.environment, task);
+      // A server may take seconds to set each task up.
+      const messages = isOutside(this.config.env) ? [] : (await openingOf(this.environment, task)).messages;
       labels.push({ id: task.id, text: messages.find(({ role }) => role === 'user')?.content ?? task.id });
     }
     return labels;
@@ -94,7 +96,11 @@ export class Stage {
 
   async guide(id: string): Promise<Guide> {
     const [task, chat, { config }] = [await this.task(id), await this.chatFormat(), this];
-    const explained = buildEnvironment({ ...config, env: { ...config.env, briefing: true } }, this.dataset);
+    const explained = buildEnvironment(
+      { ...config, env: { ...config.env, briefing: true } },
+      this.dataset,
+      this.platform.serverAccess,
+    );
     const { messages, tools = [] } = await openingOf(explained, task);
     const asText = (action: Message): string => chat.decode(chat.write(action, tools).subarray(0, -1));
     return {

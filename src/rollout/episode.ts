@@ -13,6 +13,8 @@ export interface World {
   limits: RunConfig['rollout'];
   /** Each turn earns the progress that it made. */
   payTurns?: boolean;
+  /** The episode's place on an outside server. */
+  seat?: number;
 }
 
 /** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. An `action` need not be parsed. */
@@ -96,7 +98,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
 export async function attempt(task: Task, world: World, act: Actor, carry?: Json): Promise<Rollout> {
   let episode: Episode | undefined;
   try {
-    episode = await world.environment.open(task, carry);
+    episode = await world.environment.open(task, carry, world.seat);
     return await play(task, episode, world, act);
   } catch (error) {
     await episode?.finish().catch(() => {}); // so that it lets go of what it holds, such as a shell

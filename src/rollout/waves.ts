@@ -32,6 +32,11 @@ export class Waves {
     });
   }
 
+  /** To take another's place, join before it leaves. The next wave then waits for the newcomer. */
+  join(episode: number): void {
+    this.live.add(episode);
+  }
+
   leave(episode: number): void {
     this.live.delete(episode);
     this.asking.delete(episode);

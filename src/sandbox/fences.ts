@@ -28,7 +28,7 @@ export function codeIn(text: string): string {
   return (scripts.length > 0 ? scripts : blocks).map((block) => block.code).join('\n;');
 }
 
-function blocksIn(text: string): Block[] {
+export function blocksIn(text: string): Block[] {
   const blocks: Block[] = [];
   const opening = new RegExp(OPENING);
   for (let match = opening.exec(text); match; match = opening.exec(text)) {

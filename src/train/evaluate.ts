@@ -10,7 +10,7 @@ import { wilsonInterval } from '../rl/statistics';
 import { episodeMetrics, goalCompletion, transcripts } from './metrics';
 import { faultWarnings } from './warnings';
 
-export async function tasksOf(simulator: Simulator, split: Split): Promise<Task[]> {
+export async function tasksOf(simulator: Pick<Simulator, 'tasks'>, split: Split): Promise<Task[]> {
   const tasks = await simulator.tasks(split);
   if (tasks.length === 0) {
     const remedy =
@@ -23,7 +23,7 @@ export async function tasksOf(simulator: Simulator, split: Split): Promise<Task[
 /** One attempt at each task of a split, greedy unless `eval.temperature` says otherwise. Returns what to report. */
 export async function* evaluate(
   config: RunConfig,
-  simulator: Simulator,
+  simulator: Pick<Simulator, 'tasks' | 'roll'>,
   split: Split,
   { step, loop }: Pick<Checkpoint, 'step' | 'loop'>,
   signal: AbortSignal,

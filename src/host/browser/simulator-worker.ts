@@ -1,5 +1,6 @@
 import { expose } from 'comlink';
 import { buildEnvironment } from '../../envs';
 import { simulatorApi } from '../simulator-api';
+import { BROWSER_ACCESS } from './server-access';
 
-expose(simulatorApi(buildEnvironment));
+expose(simulatorApi(buildEnvironment, BROWSER_ACCESS));

@@ -3,6 +3,7 @@ import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Split } from '../../core/environment';
+import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
 import { type Finding, runCheckup } from '../checkup';
 import type { Job } from '../session';
@@ -11,6 +12,7 @@ import { runTrial } from '../trial';
 import { exposeToPage } from './connection';
 import type { HeldRun } from './library';
 import { browserPlatform } from './platform';
+import { BROWSER_ACCESS } from './server-access';
 
 let stage: Stage;
 let job: Job;
@@ -23,14 +25,19 @@ function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
 }
 
 const api = {
-  /** `lent` serves the run's checkpoints. */
-  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string): void {
+  /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */
+  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string, allowed?: string): void {
     const store = lent && (wrap(lent) as unknown as HeldRun).store;
     const { signal } = new AbortController();
+    const { url } = config.env;
+    if (url !== allowed)
+      throw new InputError(
+        `The server at ${url} has not been agreed to. Write env.url just so, and connect under Try it.`,
+      );
     job = {
       config,
       dataset: readDataset(inputs),
-      platform: browserPlatform(() => {}, hubToken),
+      platform: { ...browserPlatform(() => {}, hubToken), serverAccess: BROWSER_ACCESS },
       signal,
       emit: () => {},
     };

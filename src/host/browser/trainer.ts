@@ -10,6 +10,7 @@ import { openRunDatabase, type RunDatabase } from '../../store/browser/run-datab
 import { runTraining } from '../jobs';
 import type { HeldRun } from './library';
 import { browserPlatform } from './platform';
+import { BROWSER_ACCESS } from './server-access';
 
 /** What the page lets a user change on resuming. */
 export type Changes = Partial<Pick<RunConfig, 'steps' | 'backend'>>;
@@ -90,7 +91,13 @@ export class Trainer {
         emit({ event: 'warning', step, code: 'thread-lost', message });
       }, hubToken);
       await runTraining(
-        { config, dataset, platform: { ...platform, endpointKey }, signal: this.stopping.signal, emit },
+        {
+          config,
+          dataset,
+          platform: { ...platform, endpointKey, serverAccess: BROWSER_ACCESS },
+          signal: this.stopping.signal,
+          emit,
+        },
         run.store,
       );
     } catch (error) {

@@ -59,6 +59,7 @@ export async function connectStage(
   library: LibraryConnection,
   of: string | Draft,
   hubToken?: string,
+  allowedServer?: string,
 ): Promise<StageConnection> {
   const { config, inputs } = await library.call((remote) => remote.makings(of));
   const lent = typeof of === 'string' ? await library.call((remote) => remote.serve(of)) : undefined;
@@ -67,7 +68,7 @@ export async function connectStage(
     (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
   );
   try {
-    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent]), hubToken));
+    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent]), hubToken, allowedServer));
     return stage;
   } catch (error) {
     stage.close();

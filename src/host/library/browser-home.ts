@@ -8,6 +8,7 @@ import type { Bytes } from '../../store/bytes';
 import { exposeToPage } from '../browser/connection';
 import { readDataFiles } from '../browser/draft';
 import { asJson } from '../browser/own-data';
+import { BROWSER_ACCESS } from '../browser/server-access';
 import { workerPlatform } from '../browser/worker-platform';
 import { datasetSha256 } from '../resume';
 import type { Access, Report } from './protocol';
@@ -53,6 +54,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access): Home<File> {
     platform: {
       ...platform,
       endpointKey,
+      serverAccess: BROWSER_ACCESS,
       openRun: async (run) => (await find(run)) ?? Promise.reject(new InputError(`There is no trained run "${run}".`)),
     },
     find,

@@ -12,6 +12,7 @@ import { folderSource } from '../../store/node/folder-source';
 import { folderStore } from '../../store/node/folder-store';
 import type { Platform, WorkerHandle } from '../platform';
 import { endpointOf } from './endpoint';
+import { nodeServerAccess } from './server-access';
 
 /** Kept for the life of the process: Dawn frees its devices when this is collected. */
 let dawn: GPU | undefined;
@@ -53,6 +54,7 @@ export function nodePlatform(program: string | URL): Platform {
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
     openRun: async (folder) => folderStore(folder),
     endpointKey: process.env.REHEARSE_API_KEY || undefined,
+    serverAccess: nodeServerAccess(),
     async openModel(name, revision) {
       if (isBundledName(name))
         return bundledSource(

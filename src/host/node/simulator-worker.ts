@@ -3,5 +3,6 @@ import { expose } from 'comlink';
 import { buildEnvironment } from '../../envs';
 import { simulatorApi } from '../simulator-api';
 import { endpointOf } from './endpoint';
+import { nodeServerAccess } from './server-access';
 
-expose(simulatorApi(buildEnvironment), endpointOf(parentPort as MessagePort));
+expose(simulatorApi(buildEnvironment, nodeServerAccess()), endpointOf(parentPort as MessagePort));

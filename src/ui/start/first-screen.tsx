@@ -13,6 +13,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
+import { serverIn } from '../state/server';
 import { ChangedSettings } from './changed-settings';
 import { OwnEnvironment } from './own-environment';
 import recorded from './recorded.json';
@@ -70,6 +71,8 @@ export function FirstScreen(props: PageProps): JSX.Element {
   const model = draft.settings.model?.trim() || usualModel(draft);
   const fetches = downloadsFor(draft.folder ? undefined : model, draft.settings['teacher.model']?.trim());
   const endpoint = endpointIn(draft.settings);
+  const server = serverIn(draft.settings);
+  const receivers = [server, endpoint].filter(Boolean).join(' and ');
   // Files that were picked stay in sight, so that they can be removed.
   const takesChats = draft.settings['warmStart.source']?.trim() === 'chats' || draft.data.length > 0;
 
@@ -91,14 +94,19 @@ export function FirstScreen(props: PageProps): JSX.Element {
       <div class="hero">
         <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
         <div class={job.ownEnvironment ? 'example stack' : 'example'}>
-          {job.ownEnvironment && <OwnEnvironment {...props} />}
+          {server && (
+            <p class="card">
+              The environment is the server at <code>{server}</code>. It sets the tasks and gives the rewards.
+            </p>
+          )}
+          {job.ownEnvironment && !server && <OwnEnvironment {...props} />}
           {job.ownInputs && <OwnInputs {...props} withData={!job.ownEnvironment || takesChats} />}
           {!job.ownInputs && takesChats && (
             <div class="card stack">
               <OwnData {...props} />
             </div>
           )}
-          {attempt && !takesChats && (
+          {attempt && !takesChats && !server && (
             <Attempt
               transcript={attempt}
               changed={Object.keys(draft.settings).some((path) => /^(model|env|rollout)/.test(path))}
@@ -114,7 +122,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
             </button>
             <p class="hint">
               {fetches ? `This downloads ${fetches}. ` : 'Nothing to install. '}
-              {endpoint ? `Train will send episodes, with the data in them, to ${endpoint}.` : 'Nothing is uploaded.'}
+              {receivers ? `Train will send episodes, with the data in them, to ${receivers}.` : 'Nothing is uploaded.'}
             </p>
           </div>
           <ChangedSettings {...props} />
@@ -128,7 +136,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               onChange={(preset) => controller.chooseJob(preset)}
             />
           )}
-          <p class="hint">{job.about}</p>
+          {!server && <p class="hint">{job.about}</p>}
         </div>
       </div>
       {about && !hide.includes('settings') && (

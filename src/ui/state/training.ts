@@ -9,6 +9,7 @@ import { isMarkedTraining, markTraining } from './bookmarks';
 import { type EndpointKeys, endpointIn } from './endpoint';
 import { hubToken } from './hub-token';
 import type { Page, PageState } from './page-state';
+import { serverIn } from './server';
 
 const HELD_ELSEWHERE =
   'Another tab is training this run. To go on here, pause it there or close that tab, then resume.';
@@ -29,12 +30,12 @@ export class Training {
   }
 
   /**
-   * Without `changes` it is the page's own doing, after a reload. A run with an endpoint goes on only from its own
-   * controls, which name the address, take the key, and say where to stop.
+   * Without `changes` it is the page's own doing, after a reload. A run with an endpoint or a server goes on only
+   * from its own controls, which name the address, take the key, and say where to stop.
    */
   async resume(changes?: Changes, oneStep = false): Promise<void> {
     const { run } = this.page.state;
-    if (this.endpoint !== undefined && changes?.steps === undefined) return;
+    if ((this.endpoint ?? this.server) !== undefined && changes?.steps === undefined) return;
     return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, oneStep)) }));
   }
 
@@ -69,7 +70,7 @@ export class Training {
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
       // A value can be spelt so that the first screen reads it otherwise. Then the run's own controls ask first.
-      if (this.endpoint !== endpointIn(draft.settings)) return {};
+      if (this.endpoint !== endpointIn(draft.settings) || this.server !== serverIn(draft.settings)) return {};
       const failure = this.pausing ? undefined : await this.train(id, {});
       if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
       page.setRun(before);
@@ -82,6 +83,10 @@ export class Training {
   /** Of the run on show. */
   private get endpoint(): string | undefined {
     return endpointIn(this.page.state.run?.settings ?? {});
+  }
+
+  private get server(): string | undefined {
+    return serverIn(this.page.state.run?.settings ?? {});
   }
 
   private get pausing(): boolean {

@@ -8,6 +8,7 @@ import { isFromHub } from '../format';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
+import { serverIn } from '../state/server';
 
 /** What Resume offers to add to a finished run. */
 const MORE_STEPS = 10;
@@ -24,6 +25,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   const resting = state.activity === 'idle';
   const offers = (path: string): boolean => resting && !state.hide.includes('settings') && !state.hide.includes(path);
   const endpoint = endpointIn(run.settings);
+  const server = serverIn(run.settings);
   const downloads = [run.config.model, run.config.teacher.model].some((model) => model && isFromHub(model));
   const backends = state.about?.settings.find(({ path }) => path === 'backend')?.choices ?? [backend];
 
@@ -36,6 +38,11 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   return (
     <form class="row controls" aria-label="Pause or resume" onSubmit={submit}>
       {resting && endpoint && <KeyField address={endpoint} keys={controller.training.keys} />}
+      {resting && server && (
+        <p class="hint">
+          Resuming plays episodes on the server at <code>{server}</code>.
+        </p>
+      )}
       {resting && state.errors.run && downloads && <TokenField />}
       {offers('backend') && (
         <Select

@@ -9,17 +9,19 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
+import { serverIn } from '../state/server';
 import { type Answer, useAnswer } from '../state/use-answer';
+import { OutsideServer } from './outside-server';
 import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
 
 /** A stage for the run on show or, with none, for the first screen's job. It ends when the view does. */
-function useStage({ state: { run, draft }, controller }: PageProps): Answer<StageConnection> {
+function useStage({ state: { run, draft }, controller }: PageProps, server?: string): Answer<StageConnection> {
   const [answer, setAnswer] = useState<Answer<StageConnection>>({});
   const of = run?.id ?? draft;
   useEffect(() => {
     setAnswer({});
-    const opening = connectStage(controller.page.library, of, hubToken.value);
+    const opening = connectStage(controller.page.library, of, hubToken.value, server);
     let current = true;
     opening.then(
       (value) => current && setAnswer({ value }),
@@ -29,7 +31,7 @@ function useStage({ state: { run, draft }, controller }: PageProps): Answer<Stag
       current = false;
       opening.then((stage) => stage.close()).catch(() => {});
     };
-  }, [of]);
+  }, [of, server]);
   return answer;
 }
 
@@ -87,12 +89,20 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
 
 export function TryView(props: PageProps): JSX.Element {
   const { run, runs, draft, about } = props.state;
-  const { value: stage, error } = useStage(props);
+  const server = serverIn(run?.settings ?? draft.settings);
+  const [allowed, allow] = useState<string>();
+  const { value: stage, error } = useStage(props, server);
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
   const downloads = model !== undefined && isFromHub(model);
   const source = run ? run.config.env.source : draft.source;
-  const choice = stage && <TaskChoice stage={stage} downloads={downloads} {...props} />;
+  const choice =
+    stage &&
+    (server !== undefined && server !== allowed ? (
+      <OutsideServer address={server} onAllow={() => allow(server)} />
+    ) : (
+      <TaskChoice stage={stage} downloads={downloads} {...props} />
+    ));
   return (
     <>
       <h1>Try it</h1>

@@ -1,0 +1,14 @@
+import { createRequire } from 'node:module';
+import type { ServerAccess, Socket } from '../../core/outside';
+
+/** Node 20 has no WebSocket of its own. Few runs need one, so `ws` is loaded on first use. */
+export function nodeServerAccess(): ServerAccess {
+  const token = process.env.REHEARSE_SERVER_TOKEN?.trim() || undefined;
+  return {
+    token,
+    openSocket(url: string): Socket {
+      const { WebSocket } = createRequire(import.meta.url)('ws') as typeof import('ws');
+      return new WebSocket(url, { headers: token ? { Authorization: `Bearer ${token}` } : {} }) as unknown as Socket;
+    },
+  };
+}
