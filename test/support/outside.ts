@@ -36,7 +36,7 @@ export function toyFlags() {
   const folder = scratch();
   for (const [name, content] of Object.entries(toyFiles())) writeFileSync(join(folder, name), content);
   const settings =
-    'engine.threads=1 optimizer.learningRate=0.003 rollout.maxTurns=2 rollout.maxTurnTokens=1 minibatches=1';
+    'engine.threads=1 optimizer.learningRate=0.003 rollout.maxTurns=2 rollout.maxTurnTokens=1 rollout.maxTokens=512 minibatches=1';
   return `--model ${folder} --backend simd ${settings.replace(/\S+/g, '--set $&')}`;
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { buildEnvironment } from '../../../../src/envs';
 import { nodeServerAccess } from '../../../../src/host/node/server-access';
-import { mockAppWorld, mockOpenEnv } from '../../../support/mock-servers';
+import { mockAppWorld, mockOpenEnv, seen } from '../../../support/mock-servers';
 import { rehearse, scratch, toyFlags } from '../../../support/outside';
 import { inProcessWorker, ofKind, runToy } from '../../../support/toy-run';
 
@@ -73,4 +73,12 @@ test('the command line trains on --env URL, resumes at another address, and stor
   expect(ofKind(resumed.events, 'step')).toMatchObject([{ step: 2, metrics: { episodes: 16, faults: 0 } }]);
   expect(second.heard.length).toBeGreaterThan(16);
   for (const file of ['run.json', 'events.jsonl']) expect(readFileSync(join(out, file), 'utf8')).not.toContain(token);
+});
+
+test('check finds a server that ignores its seed', async () => {
+  let resets = 0;
+  const { url } = await mockOpenEnv({ game: () => ({ first: seen({ text: String(resets++) }) }) });
+  const few = '--set trainTasks=2 --set eval.devTasks=1 --set eval.testTasks=1';
+  const { status, stderr } = await rehearse(`check --env ${url} ${few} ${toyFlags()}`);
+  expect([status, stderr]).toEqual([2, 'The check failed: determinism.\n']);
 });
