@@ -15,6 +15,7 @@ import { Output, printable } from './output';
 import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
+import { serve } from './serve';
 import { train } from './train';
 
 const COMMANDS = new Map<string, Command>(
@@ -28,6 +29,7 @@ const COMMANDS = new Map<string, Command>(
     generate,
     export: exportRun,
     import: importAdapter,
+    serve,
     page,
     pretrain,
     settings,

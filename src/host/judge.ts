@@ -24,8 +24,9 @@ function evident({ given, accepted }: Answer): boolean | undefined {
   return abstained || given.trim() === '' ? false : undefined;
 }
 
-/** Only what the model plays is judged: demonstrations are chosen by the environment's own checks. */
-export function judged(simulator: Simulator, client: EndpointClient): Simulator {
+export type Judge = (rollout: Rollout, signal: AbortSignal) => Promise<Rollout>;
+
+export function judgeWith(client: EndpointClient): Judge {
   const verdicts = new Map<string, Promise<boolean>>();
 
   async function ask(content: string, signal: AbortSignal): Promise<boolean> {
@@ -58,6 +59,12 @@ export function judged(simulator: Simulator, client: EndpointClient): Simulator 
     }
   }
 
+  return judge;
+}
+
+/** Only what the model plays is judged: demonstrations are chosen by the environment's own checks. */
+export function judged(simulator: Simulator, client: EndpointClient): Simulator {
+  const judge = judgeWith(client);
   return {
     roll: async (jobs, signal) => Promise.all((await simulator.roll(jobs, signal)).map((each) => judge(each, signal))),
     tasks: (split) => simulator.tasks(split),

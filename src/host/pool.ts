@@ -86,7 +86,8 @@ export class SimulatorPool implements Simulator {
     });
   }
 
-  private worker(index: number): WatchedWorker {
+  /** One that was lost is replaced. */
+  worker(index: number): WatchedWorker {
     if (!this.workers[index] || this.workers[index].lost) {
       const sample: SampleForEpisode = async (episode, request) => {
         // A lost worker's last words may still be on their way.

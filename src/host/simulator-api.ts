@@ -10,6 +10,7 @@ import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
 import { rollOut, type World } from '../rollout/episode';
 import { demonstrate } from '../rollout/scripted';
+import { type Move, SteppedEpisode, type View } from '../rollout/stepped';
 import { syntheticTasks } from '../rollout/synthetic';
 
 export interface SimulatorSetup {
@@ -28,12 +29,16 @@ export interface SimulatorApi {
   generate(count: number, key: number): Promise<Task[]>;
   chats(): Promise<Sequence[]>;
   spell(tokens: readonly number[]): Promise<string[]>;
+  /** Opens an episode whose turns come through `move`. It is held until it ends. */
+  begin(episode: number, task: Task, withTokens: boolean): Promise<View>;
+  move(episode: number, move: Move): Promise<View>;
 }
 
 export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Environment): SimulatorApi {
   let world: World;
   let chats: readonly Conversation[];
   let sampleFor: SampleForEpisode;
+  const stepped = new Map<number, SteppedEpisode>();
   return {
     open({ config, dataset, chatFiles }, sample) {
       world = {
@@ -51,5 +56,11 @@ export function simulatorApi(build: (config: RunConfig, dataset: Dataset) => Env
     generate: (count, key) => syntheticTasks(world.environment, count, key),
     chats: async () => chats.map((chat) => exampleOf(chat, world.chat)),
     spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),
+    begin(episode, task, withTokens) {
+      const opened = new SteppedEpisode(world, withTokens);
+      stepped.set(episode, opened);
+      return opened.begin(task, () => stepped.delete(episode));
+    },
+    move: (episode, move) => (stepped.get(episode) as SteppedEpisode).move(move),
   };
 }

@@ -56,6 +56,8 @@ export class WatchedWorker {
 
   private heard(change: number): void {
     this.busy += change;
+    // More work is no sign of life: a stream of calls must not keep a silent worker from its deadline.
+    if (change > 0 && this.busy > 1) return;
     clearTimeout(this.timer);
     if (this.busy <= 0 || this.lost) return;
     const cause = `The environment did not answer within ${this.timeoutSeconds} s (rollout.timeoutSeconds)`;

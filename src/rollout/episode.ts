@@ -19,7 +19,8 @@ export interface World {
 export type Actor = (
   context: Int32Array,
   maxTokens: number,
-  tools?: ToolSchema[],
+  tools: ToolSchema[] | undefined,
+  messages: readonly Message[],
 ) => Promise<(Completion & { action?: Message }) | undefined>;
 
 /** What a chat format adds around a reply, about. */
@@ -61,7 +62,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
   let reached = await progress();
   let stop: StopReason = 'context';
   while (context.length < limits.maxTokens) {
-    const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools);
+    const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools, messages);
     if (!turn) {
       stop = 'done';
       break;

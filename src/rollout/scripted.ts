@@ -5,7 +5,7 @@ import type { Completion } from '../core/policy';
 import type { DemonstrationJob, Rollout } from '../core/trajectory';
 import { type Actor, attempt, type World } from './episode';
 
-function asCompletion(whole: Int32Array, maxTokens = whole.length): Completion {
+export function asCompletion(whole: Int32Array, maxTokens = whole.length): Completion {
   const tokens = whole.slice(0, maxTokens);
   const zeros = new Float32Array(tokens.length);
   return { tokens, logprobs: zeros, entropies: zeros, stop: whole.length > maxTokens ? 'length' : 'stop', version: 0 };
@@ -32,9 +32,9 @@ export function playScript(
   carry?: Json,
 ): Promise<Rollout> {
   const script = [...texts];
-  const act: Actor = async (context, maxTokens, tools) => {
+  const act: Actor = async (context, maxTokens, tools, messages) => {
     const text = script.shift();
-    if (text === undefined) return then(context, maxTokens, tools);
+    if (text === undefined) return then(context, maxTokens, tools, messages);
     const action = world.chat.parseText(text, tools);
     const written: Message = action.malformed ? { role: 'assistant', content: text } : action;
     return { ...asCompletion(world.chat.write(written, tools)), action };

@@ -1,9 +1,9 @@
 /** Serves a built page to this machine alone. */
-import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import { extname, join, relative, sep } from 'node:path';
-import { InputError, messageOf } from '../../core/errors';
+import { InputError } from '../../core/errors';
+import { listen } from './listen';
 
 const HEADERS = {
   // Shared memory, and so the threads of `simd`, exist only on a page served with these two.
@@ -33,7 +33,6 @@ async function filesIn(folder: string): Promise<Map<string, string>> {
 }
 
 export async function servePage(folder: string, port: number): Promise<Server> {
-  if (port > 65535) throw new InputError(`There is no port ${port}. Choose one up to 65535.`);
   const files = await filesIn(folder);
   const server = createServer(async ({ method, url = '' }, response) => {
     if (method !== 'GET' && method !== 'HEAD') return response.writeHead(405, { Allow: 'GET, HEAD' }).end();
@@ -43,9 +42,6 @@ export async function servePage(folder: string, port: number): Promise<Server> {
     const type = TYPES[extname(path)] ?? 'application/octet-stream';
     return response.writeHead(200, { ...HEADERS, 'Content-Type': type, 'Content-Length': bytes.length }).end(bytes);
   });
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: NodeJS.ErrnoException) => {
-    const cause = error.code === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
-    throw new InputError(`Cannot serve on port ${port}: ${cause}. Choose another with --port N.`);
-  });
+  await listen(server, port, '127.0.0.1');
   return server;
 }

@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { InputError } from '../core/errors';
+import { datasetFor } from '../host/node/files';
+import { folderStore } from '../host/node/runs';
+import { TOKEN_VARIABLE } from '../host/serve/guard';
+import { type Command, interruption } from './command';
+import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
+import { printable } from './output';
+
+/** OpenEnv's own. */
+const DEFAULT_PORT = '8000';
+
+function within(flag: string, text: string, most: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
+  throw new InputError(`--${flag} takes a whole number from 1 to ${most}, not "${text}".`);
+}
+
+export const serve: Command = {
+  usage: 'serve [--run DIR] [--port N] [--host ADDRESS] [--origin URL] [--connections N] [--idle SECONDS]',
+  summary: `Serve an environment over the OpenEnv protocol, on port ${DEFAULT_PORT} of this machine unless named.`,
+  flags: [...COMMON_FLAGS, 'run', 'port', 'host', 'origin', 'connections', 'idle'],
+  async run({ flags, output, platform }) {
+    const options = {
+      port: wholeNumber('port', flags.port ?? DEFAULT_PORT),
+      host: flags.host ?? '127.0.0.1',
+      origins: flags.origin ?? [],
+      token: process.env[TOKEN_VARIABLE] || undefined,
+      connections: within('connections', flags.connections ?? '1024', 65536),
+      idleSeconds: within('idle', flags.idle ?? '900', 86400),
+    };
+    const header = flags.run === undefined ? undefined : await folderStore(flags.run).header();
+    if (flags.run !== undefined && !header)
+      throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
+    const config = await configFrom(flags, header?.config);
+    const dataset = await datasetFor(config);
+    const { serveEnvironment } = await import('../host/serve/server');
+    const signal = interruption();
+    const report = (fault: string): void => console.error(printable(`Fault: ${fault}`));
+    const { url, close } = await serveEnvironment({ config, dataset, platform, signal, report }, options);
+    const environment = config.env.name;
+    output.print({ event: 'serve', url, environment }, `Serving ${environment} at ${url} until you press Ctrl-C.`);
+    if (!signal.aborted) await once(signal, 'abort');
+    close();
+  },
+};

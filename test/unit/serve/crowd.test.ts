@@ -1,0 +1,3 @@
+import { crowdTests } from '../../support/crowd';
+
+crowdTests();
