@@ -6,11 +6,12 @@ import { folderStore } from '../host/node/runs';
 import { type Command, interruption, splitNamed } from './command';
 import { configFrom, wholeNumber } from './flags';
 
-const FORMATS = ['peft', 'merged', 'chat'] as const;
+const FORMATS = ['peft', 'merged', 'chat', 'trl'] as const;
 
 export const exportRun: Command = {
-  usage: 'export --run DIR [--step N|best] --format peft|merged|chat [--split S] --out DIR',
-  summary: 'Write a checkpoint as a PEFT adapter or a merged model, or a split’s episodes as chat JSON Lines.',
+  usage: 'export --run DIR [--step N|best] --format peft|merged|chat|trl [--split S] --out DIR',
+  summary:
+    'Write a checkpoint as a PEFT adapter, a merged model or a folder for TRL, or a split’s episodes as chat JSON Lines.',
   flags: ['run', 'step', 'format', 'split', 'data', 'out', 'json'],
   async run({ flags, output, platform }) {
     const { run, out, step: named } = flags;
@@ -18,8 +19,9 @@ export const exportRun: Command = {
     if (!out) throw new InputError('Name a new folder for the export with --out DIR.');
     const format = FORMATS.find((each) => each === flags.format);
     if (!format) throw new InputError(`--format takes one of: ${FORMATS.join(', ')}.`);
-    if (format !== 'chat' && (flags.split ?? flags.data) !== undefined)
-      throw new InputError('--split and --data go only with --format chat.');
+    if (format !== 'chat' && flags.split !== undefined) throw new InputError('--split goes only with --format chat.');
+    if (format !== 'chat' && format !== 'trl' && flags.data !== undefined)
+      throw new InputError('--data goes only with --format chat or trl.');
     const split = splitNamed(flags.split ?? 'train');
     const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
     const store = folderStore(run);
@@ -35,12 +37,14 @@ export const exportRun: Command = {
       output.print({ event: 'export', format, out, ...counts }, describeChats(counts));
     } else {
       const { exportModel } = await import('../host/exchange/export-model');
-      const written = await fillNewFolder(out, interruption(), (sink) =>
-        exportModel({ ...exporting, sink }, format, step ?? 'last'),
-      );
+      const written = await fillNewFolder(out, interruption(), async (sink) => {
+        if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last');
+        const { exportTrl } = await import('../host/exchange/export-trl');
+        return exportTrl({ ...exporting, sink }, await datasetFor(config), step ?? 'last');
+      });
       output.print(
         { event: 'export', format, out, step: written },
-        `Wrote step ${written} to ${out}. Its README.md shows how to load it.`,
+        `Wrote step ${written} to ${out}. Its README.md shows how to use it.`,
       );
     }
   },

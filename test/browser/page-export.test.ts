@@ -32,6 +32,10 @@ test('a run exports in each format, and its adapter comes back as step 0 of anot
   const [weights, base] = [merged.files['model.safetensors'], peft.files['base/model.safetensors']];
   expect(weights.length).toBe(base.length);
   expect(Buffer.compare(weights, base)).not.toBe(0);
+  const trl = (await exported(/^Export/, 'trl')).files;
+  expect(trl['adapter/adapter_model.safetensors']).toEqual(peft.files['adapter_model.safetensors']);
+  expect(strFromU8(trl['train.py'])).toBe(readFileSync('src/export/trl/folder/train.py', 'utf8'));
+  expect(JSON.parse(strFromU8(trl['tasks.jsonl']).split('\n')[0]).prompt).toContain('?');
   const chats = Object.values((await exported(/^Export/, 'chat')).files).flatMap((file) =>
     strFromU8(file).trim().split('\n'),
   );

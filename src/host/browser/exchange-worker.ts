@@ -11,6 +11,7 @@ import { packRun } from '../../store/run-file';
 import type { ChatCounts } from '../exchange/chat-counts';
 import { exportChats } from '../exchange/export-chats';
 import { exportModel, type RunReader } from '../exchange/export-model';
+import { exportTrl } from '../exchange/export-trl';
 import { adapterPlan, BASE_FOLDER, startFrom } from '../exchange/import-adapter';
 import type { Plan } from '../plan';
 import { exposeToPage } from './connection';
@@ -20,7 +21,7 @@ import { pickedAdapter } from './picked-adapter';
 import { browserPlatform } from './platform';
 import { zipped } from './zip-sink';
 
-export type ExportFormat = 'peft' | 'merged' | 'chat';
+export type ExportFormat = 'peft' | 'merged' | 'chat' | 'trl';
 
 export interface Importing {
   files: File[];
@@ -63,6 +64,7 @@ const api = {
     const zip = await zipped(async (sink) => {
       const exporting = { config, store: readerOf(run.store), platform, sink };
       if (format === 'chat') chats = await exportChats(exporting, readDataset(await run.inputs()), 'train');
+      else if (format === 'trl') await exportTrl(exporting, readDataset(await run.inputs()), step);
       else await exportModel(exporting, format, step);
     });
     return { zip, chats };

@@ -8,9 +8,8 @@ import { chatOf } from '../../export/chats';
 import { openingOf } from '../../rollout/dry-run';
 import { readChatFiles } from '../chat-files';
 import { chosenStep, type StepChoice } from '../chosen-step';
-import { datasetSha256 } from '../resume';
 import type { ChatCounts } from './chat-counts';
-import type { Exporting } from './export-model';
+import { checkSameData, type Exporting } from './export-model';
 
 /** Transcripts hold no tools, so each task is opened again. */
 async function toolFinder(
@@ -33,10 +32,7 @@ export async function exportChats(
   split: Split,
   choice?: StepChoice,
 ): Promise<ChatCounts> {
-  if ((await store.header())?.dataSha256 !== datasetSha256(dataset))
-    throw new InputError(
-      `The data is not what this run was trained on (${config.data.join(', ')}). Give the same data.`,
-    );
+  await checkSameData({ config, store }, dataset);
   const only = choice === undefined ? undefined : await chosenStep(store, choice);
   const chat = createChatFormat(
     await readChatFiles(await platform.openModel(config.model, config.revision)),

@@ -1,6 +1,7 @@
 /** A run's checkpoint as a PEFT adapter or as a whole model. */
 
 import type { RunConfig } from '../../core/config';
+import type { Dataset } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunStore } from '../../core/run-store';
 import { modelCard } from '../../export/card';
@@ -17,6 +18,7 @@ import { isBundledName } from '../../store/bundled';
 import { readChatFiles } from '../chat-files';
 import { chosenStep, type StepChoice } from '../chosen-step';
 import type { Platform } from '../platform';
+import { datasetSha256 } from '../resume';
 import { criticSize } from './critic';
 import { PROVENANCE, provenanceOf } from './provenance';
 
@@ -27,6 +29,16 @@ export interface Exporting {
   store: RunReader;
   platform: Pick<Platform, 'openModel'>;
   sink: Sink;
+}
+
+export async function checkSameData(
+  { config, store }: Pick<Exporting, 'config' | 'store'>,
+  dataset: Dataset,
+): Promise<void> {
+  if ((await store.header())?.dataSha256 !== datasetSha256(dataset))
+    throw new InputError(
+      `The data is not what this run was trained on (${config.data.join(', ')}). Give the same data.`,
+    );
 }
 
 /** Returns the step that it wrote. */

@@ -19,7 +19,12 @@ const FORMATS: Record<ExportFormat, { label: string; about: string }> = {
     about: 'The whole model in f32, as transformers loads it and llama.cpp converts it.',
   },
   chat: { label: 'Episodes as chats', about: 'The episodes of every training step, as JSON Lines with their tools.' },
+  trl: {
+    label: 'Folder for TRL',
+    about: 'The adapter, the tasks and a script, to go on training with TRL on other machines.',
+  },
 };
+const NEED_AN_ADAPTER = ['peft', 'trl'];
 
 export function ExportDialog({
   summary,
@@ -27,7 +32,9 @@ export function ExportDialog({
   controller,
 }: PageProps & { summary: RunSummary; onClose(): void }): JSX.Element {
   const { id, checkpoints, header } = summary;
-  const offered = Object.entries(FORMATS).filter(([name]) => name !== 'peft' || header?.config.tuning === 'lora');
+  const offered = Object.entries(FORMATS).filter(
+    ([name]) => !NEED_AN_ADAPTER.includes(name) || header?.config.tuning === 'lora',
+  );
   const [format, setFormat] = useState(offered[0][0] as ExportFormat);
   const [chosen, choose] = useState<number>();
   const [report, setReport] = useState('');
@@ -42,7 +49,7 @@ export function ExportDialog({
     start(async (signal) => {
       const { zip, chats } = await exportRun(controller.page.library, { id, format, step }, signal);
       download(zip, `${runName(summary)} ${chats ? '' : `step ${step}`}`, `${format}.zip`);
-      setReport(chats ? describeChats(chats) : `Wrote step ${step}. Its README.md shows how to load it.`);
+      setReport(chats ? describeChats(chats) : `Wrote step ${step}. Its README.md shows how to use it.`);
     });
   }
   return (

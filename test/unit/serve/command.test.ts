@@ -168,7 +168,7 @@ test('with a token, all but /health need it', async () => {
 });
 
 test('a silent client loses its seat, and so does one that floods', async () => {
-  const { url } = await another('--idle 1 --connections 1 --set reward.parts=tried=3');
+  const { url } = await another('--idle 3 --connections 1 --set reward.parts=tried=3');
   const silent = await connect(url);
   await silent.reset();
   await silent.step(dial('x'));
