@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 
 export const VENV = resolve(process.env.REHEARSE_VENV || 'dist/interop-venv');
-export const PYTHON = join(VENV, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
+export const program = (name: string) =>
+  join(VENV, process.platform === 'win32' ? `Scripts/${name}.exe` : `bin/${name}`);
+export const PYTHON = program('python');
 
 /** Calls a function of theirs.py. */
 export function theirs(name: string, args: object) {
