@@ -11,6 +11,7 @@ import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
 import { rollOut, type World } from '../rollout/episode';
 import { demonstrate } from '../rollout/scripted';
+import { type Move, SteppedEpisode, type View } from '../rollout/stepped';
 import { syntheticTasks } from '../rollout/synthetic';
 
 export interface SimulatorSetup {
@@ -29,6 +30,9 @@ export interface SimulatorApi {
   generate(count: number, key: number): Promise<Task[]>;
   chats(): Promise<Sequence[]>;
   spell(tokens: readonly number[]): Promise<string[]>;
+  /** Opens an episode whose turns come through `move`. It is held until it ends. */
+  begin(episode: number, task: Task, withTokens: boolean): Promise<View>;
+  move(episode: number, move: Move): Promise<View>;
 }
 
 export function simulatorApi(
@@ -38,6 +42,7 @@ export function simulatorApi(
   let world: World;
   let chats: readonly Conversation[];
   let sampleFor: SampleForEpisode;
+  const stepped = new Map<number, SteppedEpisode>();
   return {
     open({ config, dataset, chatFiles }, sample) {
       world = {
@@ -55,5 +60,11 @@ export function simulatorApi(
     generate: (count, key) => syntheticTasks(world.environment, count, key),
     chats: async () => chats.map((chat) => exampleOf(chat, world.chat)),
     spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),
+    begin(episode, task, withTokens) {
+      const opened = new SteppedEpisode(world, withTokens);
+      stepped.set(episode, opened);
+      return opened.begin(task, () => stepped.delete(episode));
+    },
+    move: (episode, move) => (stepped.get(episode) as SteppedEpisode).move(move),
   };
 }

@@ -21,7 +21,8 @@ export interface World {
 export type Actor = (
   context: Int32Array,
   maxTokens: number,
-  tools?: ToolSchema[],
+  tools: ToolSchema[] | undefined,
+  messages: readonly Message[],
 ) => Promise<(Completion & { action?: Message }) | undefined>;
 
 /** What a chat format adds around a reply, about. */
@@ -63,7 +64,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
   let reached = await progress();
   let stop: StopReason = 'context';
   while (context.length < limits.maxTokens) {
-    const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools);
+    const turn = await act(context, Math.min(limits.maxTurnTokens, limits.maxTokens - context.length), tools, messages);
     if (!turn) {
       stop = 'done';
       break;
