@@ -46,7 +46,8 @@ Flags of every command but pretrain:
   --set PATH=VALUE      one setting; may be repeated
   --model HUB_ID|DIR    a Llama, Qwen2 or Qwen3 model
   --data FILE           questions and passages; may be repeated
-  --env FILE            your own environment, in JavaScript or TypeScript
+  --env FILE|URL        your own environment, in JavaScript or TypeScript; or an OpenEnv server
+  --task-ids DIR        with --env URL, AppWorld's lists of tasks
   --seed N
   --backend NAME        auto, webgpu, simd or reference
   --workers N           simulator workers

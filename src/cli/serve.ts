@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { InputError } from '../core/errors';
+import { isOutside } from '../core/outside';
 import { datasetFor } from '../host/node/files';
 import { folderStore } from '../host/node/runs';
 import { TOKEN_VARIABLE } from '../host/serve/guard';
@@ -32,6 +33,8 @@ export const serve: Command = {
     if (flags.run !== undefined && !header)
       throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
     const config = await configFrom(flags, header?.config);
+    if (isOutside(config.env))
+      throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
     const dataset = await datasetFor(config);
     const { serveEnvironment } = await import('../host/serve/server');
     const signal = interruption();

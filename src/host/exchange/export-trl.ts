@@ -2,6 +2,7 @@
 import type { RunConfig } from '../../core/config';
 import type { Dataset } from '../../core/dataset';
 import { InputError } from '../../core/errors';
+import { isOutside } from '../../core/outside';
 import { buildEnvironment } from '../../envs';
 import { BASE_FOLDER } from '../../export/peft';
 import { type Sink, writeJson, writeText } from '../../export/sink';
@@ -48,6 +49,10 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
   const { config, sink } = exporting;
   if (config.groupSize < 2)
     throw new InputError('TRL compares the rollouts of a group, and this run has groupSize=1. Export it as peft.');
+  if (isOutside(config.env))
+    throw new InputError(
+      'The script for TRL works with `rehearse serve`, and this run used another server. Export it as peft.',
+    );
   await checkSameData(exporting, dataset);
   const below: Sink = (name, parts) => sink(`${ADAPTER_FOLDER}/${name}`, parts);
   const step = await exportModel({ ...exporting, sink: below }, 'peft', choice);

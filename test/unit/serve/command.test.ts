@@ -197,3 +197,19 @@ test.for([
   );
   expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);
 });
+
+test('an environment on another server is not served again', () => {
+  const { status, stderr } = programIn(home).attempt(`serve --env ${server.url} --port 0`);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('already has a server')]);
+});
+
+test('our own client trains on it, and such a run is not exported for TRL', () => {
+  const { run, attempt } = programIn(home);
+  const sizes = '--set tasksPerStep=2 --set groupSize=2 --set rollout.maxTurnTokens=4 --set rollout.maxTurns=2';
+  const events = run(
+    `train --env ${server.url} --model bundled:search-v1 --workers 1 --steps 1 --out client ${sizes} --set eval.every=0 --set eval.test=false`,
+  );
+  expect(events.find(({ event }) => event === 'step').metrics.faults).toBe(0);
+  const { status, stderr } = attempt('export --run client --format trl --out cluster');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('used another server')]);
+});
