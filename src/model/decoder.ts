@@ -138,10 +138,17 @@ export class Decoder {
 
   private forward(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor): tf.Tensor2D {
     const { model, layers, tables } = this;
-    const access = { heads: model.shape.heads, format: this.plan.cacheFormat, tables, tableStart, positions };
+    const access = {
+      heads: model.shape.heads,
+      format: this.plan.cacheFormat,
+      tables,
+      tableStart,
+      maxContext: this.pitch,
+    };
     return runBlocks(model, lookUp(model.embedding, tokens), {
       positions,
-      attend: (qkv, layer) => cachedAttention({ ...access, qkv, cache: layers[layer] }),
+      attend: (qkv, layer, rotary, project) =>
+        cachedAttention({ ...access, ...rotary, qkv, cache: layers[layer] }, project),
     });
   }
 

@@ -6,6 +6,7 @@ import { treeAttention } from '../tensor/ops/attention';
 import { embed, takeRows } from '../tensor/ops/gather';
 import { scoreTokens } from '../tensor/ops/head';
 import { linear } from '../tensor/ops/linear';
+import { rope } from '../tensor/ops/rope';
 import { type Forest, packForests } from './forest';
 import type { Parameters } from './parameters';
 import type { Plan } from './plan';
@@ -91,7 +92,8 @@ export class TreeLearner implements Learner {
   private scoreTargets(hidden: tf.Tensor2D, forest: Forest, temperature: number): tf.Tensor1D[] {
     const rows = finalNorm(this.model, takeRows(hidden, forest.targetRows));
     const { logprobs, entropies } = scoreTokens(rows, this.model.head, forest.targetTokens, temperature);
-    return this.model.critic ? [logprobs, entropies, linear(rows, this.model.critic).flatten()] : [logprobs, entropies];
+    const { critic } = this.model;
+    return critic ? [logprobs, entropies, linear(rows.shape[0], () => rows, critic).flatten()] : [logprobs, entropies];
   }
 
   /** Keeps only each stage's input on the way forward, and goes back with one tape a stage, since tapes cannot nest. */
@@ -142,7 +144,11 @@ export class TreeLearner implements Learner {
         const [positions, subtreeEnd] = [forest.positions, forest.subtreeEnd].map((values) =>
           tf.tensor1d(values, 'int32'),
         );
-        return pass(forest, { positions, attend: (qkv) => treeAttention(qkv, model.shape.heads, subtreeEnd) });
+        const { heads } = model.shape;
+        return pass(forest, {
+          positions,
+          attend: (qkv, _layer, rotary, project) => treeAttention(rope(qkv, heads, rotary), heads, subtreeEnd, project),
+        });
       });
       const [share, logprobs, entropies, values] = await Promise.all(
         results.map(async (tensor) => new Float32Array(await backend.read(tensor))),

@@ -1,9 +1,9 @@
 /** The transformer, written once for every backend, for learning and for decoding. */
 import * as tf from '@tensorflow/tfjs';
+import type { Projection, Rotary } from '../tensor/kernels';
 import type { Table } from '../tensor/ops/gather';
 import { type Linear, linear } from '../tensor/ops/linear';
 import { rmsNorm } from '../tensor/ops/norm';
-import { rope } from '../tensor/ops/rope';
 import { swiglu } from '../tensor/ops/swiglu';
 import type { LinearName } from './layout';
 import type { Shape } from './shape';
@@ -28,7 +28,8 @@ export interface Transformer {
 /** Where the rows stand and what they see: each other in a prefix tree, or the KV cache. */
 export interface Context {
   positions: tf.Tensor;
-  attend(qkv: tf.Tensor2D, layer: number): tf.Tensor2D;
+  /** Applies `rotary` to the queries and keys, and attends. */
+  attend(qkv: tf.Tensor2D, layer: number, rotary: Rotary, project?: Projection): tf.Tensor2D;
 }
 
 export function runBlock(
@@ -37,15 +38,17 @@ export function runBlock(
   x: tf.Tensor2D,
   context: Context,
 ): tf.Tensor2D {
-  const { epsilon, heads } = shape;
+  const { epsilon } = shape;
   const block = blocks[layer];
+  const rotary = { positions: context.positions, angles, gain: block.headNorm, epsilon };
+  const [rows] = x.shape;
   return tf.tidy(() => {
-    let qkv = linear(rmsNorm(x, block.attentionNorm, epsilon), block.qkv); // [rows, (query + 2 · keyValue) · size]
-    if (block.headNorm) qkv = rmsNorm(qkv, block.headNorm, epsilon, heads);
-    const mixed = context.attend(rope(qkv, heads, context.positions, angles), layer); // [rows, query · size]
-    const h = linear(mixed, block.out, x); // [rows, width]
-    const gated = swiglu(linear(rmsNorm(h, block.mlpNorm, epsilon), block.gateUp)); // [rows, inner]
-    return linear(gated, block.down, h);
+    // [rows, (query + 2 · keyValue) · size]
+    const qkv = linear(rows, (project) => rmsNorm(x, block.attentionNorm, epsilon, { project }), block.qkv);
+    const h = linear(rows, (project) => context.attend(qkv, layer, rotary, project), block.out, x); // [rows, width]
+    // [rows, 2 · inner]
+    const gateUp = linear(rows, (project) => rmsNorm(h, block.mlpNorm, epsilon, { project }), block.gateUp);
+    return linear(rows, (project) => swiglu(gateUp, project), block.down, h);
   });
 }
 

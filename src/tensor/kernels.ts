@@ -58,8 +58,26 @@ export interface Norm {
   heads?: Heads;
 }
 
+/**
+ * LoRA's first product, `low = scale · out·downᵀ`, of the rows `out` that a kernel makes. It goes with that kernel,
+ * because on a GPU a dispatch of its own would take longer than the arithmetic.
+ */
+export interface Projection {
+  down: Tensor; // [lows, the width of out]
+  scale: number;
+  low: Tensor; // [rows, lows]
+}
+
+/** What happens to queries and keys before they meet: `rmsNorm` by heads if there is a `gain`, and then `rope`. */
+export interface Rotary {
+  positions: Tensor; // int32 [rows]
+  angles: Tensor;
+  gain?: Tensor;
+  epsilon: number;
+}
+
 /** One layer's KV cache and the way into it. A row's token at position p lives in slot `tables[tableStart[row] + p]`. */
-export interface CacheAccess {
+export interface CacheAccess extends Rotary {
   qkv: Tensor;
   heads: Heads;
   /** [slots, key heads then value heads]. Values beyond the range of f16 are clamped to it. */
@@ -67,7 +85,8 @@ export interface CacheAccess {
   format: 'f32' | 'f16';
   tables: Tensor; // int32
   tableStart: Tensor; // int32 [rows]
-  positions: Tensor; // int32 [rows]
+  /** Every position is below this. */
+  maxContext: number;
 }
 
 /** `logits` holds the targets from `first` on. Its rows past `count` are to be ignored. */
@@ -135,7 +154,8 @@ export interface Kernels {
   /** `out[r] = Σ source[order[e]]` for e from `starts[r]` up to `starts[r + 1]`; zero where there are none. */
   sumRows(args: { source: Tensor; order: Tensor; starts: Tensor; out: Tensor }): void;
 
-  rmsNorm(args: Norm & { out: Tensor }): void;
+  /** Never with both `heads` and `project`. */
+  rmsNorm(args: Norm & { out: Tensor; project?: Projection }): void;
   /** `gainTerms`, of the shape of `x`, gets `dy · x / rms` (zero for values): summed, it is the gain's gradient. */
   rmsNormGrad(args: Norm & { dy: Tensor; dx: Tensor; gainTerms?: Tensor }): void;
 
@@ -160,13 +180,14 @@ export interface Kernels {
     dQkv: Tensor;
   }): void;
   /**
-   * Stores every row's keys and values in its slot, and then lets each row attend to its table's positions up to and
-   * including its own, as stored. Only padding rows share a slot, and their results are ignored.
+   * Writes `qkv` to `turned` as `Rotary` says, and stores every row's keys and values from there in its slot. Then each
+   * row attends to its table's positions up to and including its own, as stored. Only padding rows share a slot, and
+   * their results are ignored.
    */
-  cachedAttention(args: CacheAccess & { out: Tensor }): void;
+  cachedAttention(args: CacheAccess & { turned: Tensor; out: Tensor; project?: Projection }): void;
 
   /** A row of `x` is gate then up: `out = silu(gate) · up`. */
-  swiglu(args: { x: Tensor; out: Tensor }): void;
+  swiglu(args: { x: Tensor; out: Tensor; project?: Projection }): void;
   swigluGrad(args: { x: Tensor; dy: Tensor; dx: Tensor }): void;
 
   /** Of `softmax(logits / temperature)`: writes element `first + row` of each of the three outputs, all [targets]. */

@@ -178,6 +178,32 @@ for (const spread of [4, 200]) {
   add('swigluGrad', `inputs up to ${spread}`, grad);
 }
 
+/** The arguments, with LoRA's first product of `out` asked for as well. */
+function projected(args, lows: number) {
+  const [rows, width] = args.out.shape;
+  return {
+    ...args,
+    project: { down: random([lows, width], 1 / Math.sqrt(width)), scale: 1.5, low: blank(rows, lows) },
+  };
+}
+
+// The last has too many rows for `webgpu` to fuse the two.
+for (const [rows, width, lows] of [
+  [3, 8, 3],
+  [5, 576, 48],
+  [2, 3080, 13],
+  [257, 24, 4],
+]) {
+  const name = `${rows} rows of ${width}, projected onto ${lows}`;
+  const out = () => blank(rows, width);
+  add('rmsNorm', name, () => {
+    const x = random([rows, width], 3);
+    x.row(rows - 1).fill(2 ** -9);
+    return projected({ x, gain: random([width]), epsilon: 1e-5, out: out() }, lows);
+  });
+  add('swiglu', name, () => projected({ x: random([rows, 2 * width], 4), out: out() }, lows));
+}
+
 // Attention
 
 /** A run of rows, and the branches that follow it. */
@@ -218,7 +244,10 @@ addAttention('one long sequence', HEADS[1], [[128]]);
 addAttention('a deep forest with padding', HEADS[0], [[40, [70], [5, [33], [1], [64]], [31]], [97], [1], [1], [1]]);
 addAttention('scores in the hundreds', HEADS[0], [[20, [30], [30]]], 12, 2e-3);
 
-/** Rows of [sequence, position]. The first two positions of all sequences share their slots. */
+/**
+ * Rows of [sequence, position]. The first two positions of all sequences share their slots. The angles are quarter
+ * turns, which are exact, so that keys round to the same f16 as in the oracle.
+ */
 function decoding(heads: Heads, format: 'f32' | 'f16', rows: number[][]) {
   const lengths: number[] = [];
   for (const [sequence, position] of rows) lengths[sequence] = Math.max(lengths[sequence] ?? 0, position + 1);
@@ -227,8 +256,20 @@ function decoding(heads: Heads, format: 'f32' | 'f16', rows: number[][]) {
   const tables = lengths.map((length) => range(length).map((p) => prefix[p] ?? free.pop()));
   const cache = random([tables.flat().length + 2, 2 * heads.keyValue * heads.size], 1.5, format);
   for (const slot of [...free, ...rows.map(([sequence, p]) => tables[sequence][p])]) cache.row(slot).fill(Number.NaN);
+  const maxContext = Math.max(...lengths);
+  const angles = blank(maxContext, heads.size);
+  for (const position of range(maxContext)) {
+    const turns = range(heads.size / 2).map(() => below(4));
+    angles
+      .row(position)
+      .set([...turns.map((turn) => [1, 0, -1, 0][turn]), ...turns.map((turn) => [0, 1, 0, -1][turn])]);
+  }
   return {
     qkv: random([rows.length, qkvWidth(heads)], 1.5),
+    turned: blank(rows.length, qkvWidth(heads)),
+    angles,
+    epsilon: 1e-5,
+    maxContext,
     heads,
     cache,
     format,
@@ -249,6 +290,17 @@ for (const format of ['f32', 'f16'] as const) {
   }
   const prompt = range(21).map((position) => [0, position]);
   add('cachedAttention', `a prompt in one call, in ${format}`, () => decoding(HEADS[1], format, [...prompt, [1, 2]]));
+}
+for (const [name, positions] of [
+  ['short contexts', [0, 40]],
+  ['contexts split in three', [0, 127, 128, 400]],
+  ['contexts split in sixteen', [2500, 300]],
+] as const) {
+  add('cachedAttention', `${name}, with normed heads and any angles, projected`, () => {
+    const args = decoding(HEADS[1], 'f32', nextTokens(...positions));
+    args.qkv.row(0).fill(2 ** -9); // Here epsilon matters.
+    return projected({ ...args, angles: random(args.angles.shape), gain: random([2 * HEADS[1].size]) }, 11);
+  });
 }
 add('cachedAttention', 'values beyond the range of f16', () => {
   const args = decoding(HEADS[0], 'f16', nextTokens(0));

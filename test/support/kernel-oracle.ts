@@ -87,6 +87,13 @@ function* normUnits({ x, gain, epsilon, heads }) {
   }
 }
 
+function projectRows({ out, project }) {
+  if (!project) return;
+  const { down, scale, low } = project;
+  for (const i of range(out.shape[0]))
+    low.row(i).set(range(low.width).map((j) => scale * dot(out.row(i), down.row(j))));
+}
+
 export function uniformOfDraw(key: number, position: number, id: number) {
   return ((mix(mix(key ^ mix(position)) ^ mix(id + 0x9e3779b9)) >>> 9) + 0.5) / 2 ** 23;
 }
@@ -124,6 +131,7 @@ export const oracle = {
     for (const { of, rms, gains } of normUnits(args)) {
       of(args.out).set(of(args.x).map((x, d) => (gains ? (x / rms) * gains[d] : x)));
     }
+    projectRows(args);
   },
 
   rmsNormGrad(args) {
@@ -176,7 +184,11 @@ export const oracle = {
     }
   },
 
-  cachedAttention({ qkv, heads, cache, format, tables, tableStart, positions, out }) {
+  cachedAttention(args) {
+    const { heads, cache, format, tables, tableStart, positions, turned: qkv, out } = args;
+    const normed = new Host(qkv.shape, args.qkv.data.slice());
+    if (args.gain) oracle.rmsNorm({ x: args.qkv, gain: args.gain, epsilon: args.epsilon, heads, out: normed });
+    oracle.rope({ ...args, qkv: normed, inverse: false, out: qkv });
     const slotOf = (row, position) => tables.data[tableStart.data[row] + position];
     positions.data.forEach((position, row) => {
       const stored = qkv.row(row).subarray(heads.query * heads.size);
@@ -190,13 +202,15 @@ export const oracle = {
         headOf(out, row, head, heads.size).set(result.out);
       }
     });
+    projectRows(args);
   },
 
-  swiglu({ x, out }) {
+  swiglu({ x, out, project }) {
     for (const i of range(x.shape[0])) {
       const [gate, up] = [0, 1].map((half) => headOf(x, i, half, out.width));
       out.row(i).set(gate.map((g, d) => g * sigmoid(g) * up[d]));
     }
+    projectRows({ out, project });
   },
 
   swigluGrad({ x, dy, dx }) {

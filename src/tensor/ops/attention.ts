@@ -1,11 +1,18 @@
 import * as tf from '@tensorflow/tfjs';
 import { activeDevice } from '../backend';
-import type { CacheAccess, Heads } from '../kernels';
+import type { CacheAccess, Heads, Projection } from '../kernels';
+import { projectApart } from '../projection';
 import { fused } from './fused';
 import { splitHeads } from './heads';
+import { rope } from './rope';
 
 /** Attention over a forest of prefix trees in depth-first order: row i sees row j when `j <= i < subtreeEnd[j]`. */
-export function treeAttention(qkv: tf.Tensor2D, heads: Heads, subtreeEnd: tf.Tensor): tf.Tensor2D {
+export function treeAttention(
+  qkv: tf.Tensor2D,
+  heads: Heads,
+  subtreeEnd: tf.Tensor,
+  project?: Projection,
+): tf.Tensor2D {
   const rows = qkv.shape[0];
   const device = activeDevice();
   if (!device) {
@@ -20,6 +27,7 @@ export function treeAttention(qkv: tf.Tensor2D, heads: Heads, subtreeEnd: tf.Ten
       const out = device.empty([rows, heads.query * heads.size]);
       const logSums = device.empty([rows, heads.query]);
       device.kernels.attention({ qkv, heads, subtreeEnd, out, logSums });
+      projectApart(device.kernels.matmul, out, project);
       return [out, qkv, out, logSums];
     },
     (dOut, [input, out, logSums]) => {
@@ -30,12 +38,12 @@ export function treeAttention(qkv: tf.Tensor2D, heads: Heads, subtreeEnd: tf.Ten
   );
 }
 
-/** Adds the rows to the KV cache and attends over it. It has no gradient. */
-export function cachedAttention(access: CacheAccess & { cache: tf.Variable }): tf.Tensor2D {
+/** Gives the rows their positions, adds them to the KV cache and attends over it. It has no gradient. */
+export function cachedAttention(access: CacheAccess & { cache: tf.Variable }, project?: Projection): tf.Tensor2D {
   const device = activeDevice();
   if (!device) return cachedReference(access);
   const out = device.empty([access.qkv.shape[0], access.heads.query * access.heads.size]);
-  device.kernels.cachedAttention({ ...access, out });
+  device.kernels.cachedAttention({ ...access, turned: device.empty(access.qkv.shape), out, project });
   return out as tf.Tensor2D;
 }
 
@@ -56,7 +64,7 @@ function cachedReference(access: CacheAccess & { cache: tf.Variable }): tf.Tenso
   const { heads, cache } = access;
   const [tables, starts, positions] = [access.tables, access.tableStart, access.positions].map((t) => t.dataSync());
   const contexts = Array.from(starts, (start, row) => Array.from(tables.subarray(start, start + positions[row] + 1)));
-  const [queries, keys, values] = splitHeads(access.qkv as tf.Tensor2D, heads);
+  const [queries, keys, values] = splitHeads(rope(access.qkv as tf.Tensor2D, heads, access), heads);
   const ownSlots = tf.tensor2d(
     contexts.map((slots) => slots.slice(-1)),
     undefined,

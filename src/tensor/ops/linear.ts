@@ -1,6 +1,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { activeDevice } from '../backend';
 import type { Device } from '../device';
+import type { Projection } from '../kernels';
 import { fused, trained } from './fused';
 import { type Matrix, view, weightView } from './storage';
 
@@ -20,24 +21,29 @@ export interface Linear {
   lora?: Lora;
 }
 
-/** `x·Wᵀ + bias + scale · x·Aᵀ·Bᵀ + residual`. */
-export function linear(x: tf.Tensor2D, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
+/** Runs the op that makes a layer's input, and hands it the adapter's first product to compute on the way. */
+export type InputOp = (project?: Projection) => tf.Tensor2D;
+
+/** `x·Wᵀ + bias + scale · x·Aᵀ·Bᵀ + residual`, where `x` is the `rows` rows that `makeInput` gives. */
+export function linear(rows: number, makeInput: InputOp, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
   const device = activeDevice();
-  if (!device) return reference(x, layer, residual);
+  if (!device) return reference(makeInput(), layer, residual);
   const { weight, bias, lora } = layer;
   const { matmul } = device.kernels;
-  const [m, n, k] = [x.shape[0], weight.rows, weight.columns];
+  const [m, n, k] = [rows, weight.rows, weight.columns];
+  // The tape does not see `low` being made. Its share of each gradient is added below.
+  const project = lora && { down: lora.down, scale: lora.scale, low: device.empty([m, lora.down.shape[0]]) };
+  const x = makeInput(project);
   return fused(
     [x, residual, trained(weight.tensor), trained(bias), lora?.down, lora?.up],
     () => {
       const y = device.empty([m, n]);
       const product = { a: view(x), b: weightView(weight, true), c: view(y), m, n, k, bias, residual };
-      if (!lora) {
+      if (!lora || !project) {
         matmul(product);
         return [y, x];
       }
-      const low = device.empty([m, lora.down.shape[0]]);
-      matmul({ a: view(x), b: view(lora.down, true), c: view(low), m, n: lora.down.shape[0], k, scale: lora.scale });
+      const { low } = project;
       matmul({ ...product, lora: { low, up: lora.up, rank: lora.rank, parts: lora.parts } });
       return [y, x, low];
     },

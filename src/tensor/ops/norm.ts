@@ -1,20 +1,25 @@
 import * as tf from '@tensorflow/tfjs';
 import { activeDevice } from '../backend';
 import type { Device } from '../device';
-import type { Heads } from '../kernels';
+import type { Heads, Projection } from '../kernels';
 import { fused, trained } from './fused';
 import { joinHeads, splitHeads } from './heads';
 import { view } from './storage';
 
 /** RMS norm of each row; or, with `heads`, of each query and key head, `gain` holding one gain for each kind. */
-export function rmsNorm(x: tf.Tensor2D, gain: tf.Tensor, epsilon: number, heads?: Heads): tf.Tensor2D {
+export function rmsNorm(
+  x: tf.Tensor2D,
+  gain: tf.Tensor,
+  epsilon: number,
+  { heads, project }: { heads?: Heads; project?: Projection } = {},
+): tf.Tensor2D {
   const device = activeDevice();
   if (!device) return reference(x, gain, epsilon, heads);
   return fused(
     [x, trained(gain)],
     () => {
       const out = device.empty(x.shape);
-      device.kernels.rmsNorm({ x, gain, epsilon, heads, out });
+      device.kernels.rmsNorm({ x, gain, epsilon, heads, out, project });
       return [out, x];
     },
     (dy, [input]) => {

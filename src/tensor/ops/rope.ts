@@ -1,11 +1,16 @@
 import * as tf from '@tensorflow/tfjs';
 import { activeDevice } from '../backend';
-import type { Heads } from '../kernels';
+import type { Heads, Rotary } from '../kernels';
 import { fused } from './fused';
 import { joinHeads, splitHeads } from './heads';
+import { rmsNorm } from './norm';
 
-/** Rotary positions on the queries and keys. A row of `angles` holds a position's cosines, then its sines. */
-export function rope(qkv: tf.Tensor2D, heads: Heads, positions: tf.Tensor, angles: tf.Tensor): tf.Tensor2D {
+/**
+ * Rotary positions on the queries and keys, which are normed first if there is a gain. A row of `angles` holds a
+ * position's cosines, then its sines.
+ */
+export function rope(plain: tf.Tensor2D, heads: Heads, { positions, angles, gain, epsilon }: Rotary): tf.Tensor2D {
+  const qkv = gain ? rmsNorm(plain, gain, epsilon, { heads }) : plain;
   const device = activeDevice();
   if (!device) return reference(qkv, heads, positions, angles);
   const turn = (source: tf.Tensor, inverse: boolean): tf.Tensor => {

@@ -1,6 +1,7 @@
 /** Cuts each kernel into tasks and passes tensors as addresses. The arithmetic is in `assembly/`. */
 import type { Tensor, TensorInfo } from '@tensorflow/tfjs';
 import { type Format, type Heads, type Kernels, type Norm, type Product, SQUARES_BLOCK, type View } from '../kernels';
+import { projectApart } from '../projection';
 
 export interface Machine {
   threads: number;
@@ -93,7 +94,7 @@ export function simdKernels(machine: Machine): Kernels {
     });
   }
 
-  return {
+  const kernels: Kernels = {
     matmul,
     gatherRows({ table, format, firstRow, ids, out }) {
       const width = out.size / ids.size;
@@ -111,7 +112,10 @@ export function simdKernels(machine: Machine): Kernels {
       const width = out.size / out.shape[0];
       byRows('sumRows', out.shape[0], width, [width, at(source), at(order), at(starts), at(out)]);
     },
-    rmsNorm: (args) => byNormedRuns('rmsNorm', args, [at(args.out)]),
+    rmsNorm(args) {
+      byNormedRuns('rmsNorm', args, [at(args.out)]);
+      projectApart(matmul, args.out, args.project);
+    },
     rmsNormGrad: (args) => byNormedRuns('rmsNormGrad', args, [at(args.dy), at(args.dx), at(args.gainTerms)]),
     rope({ qkv, heads, positions, angles, inverse, out }) {
       const args = [...headSizes(heads), at(qkv), at(positions), at(angles), inverse ? -1 : 1, at(out)];
@@ -130,15 +134,21 @@ export function simdKernels(machine: Machine): Kernels {
         byRowsAndKeyHeads('attentionGradKeys', qkv, heads, [...tree, ...rest], scratch);
       });
     },
-    cachedAttention({ qkv, heads, cache, format, tables, tableStart, positions, out }) {
-      const args = [at(qkv), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
+    cachedAttention(access) {
+      const { qkv, heads, cache, format, tables, tableStart, positions, angles, gain, epsilon, turned, out } = access;
+      if (gain) kernels.rmsNorm({ x: qkv, gain, epsilon, heads, out: turned });
+      // This `rope` reads each pair before it writes it, and so works in place.
+      kernels.rope({ qkv: gain ? turned : qkv, heads, positions, angles, inverse: false, out: turned });
+      const args = [at(turned), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
       byRows('cacheStore', positions.size, 2 * heads.keyValue * heads.size, [...headSizes(heads), ...args]);
       const longest = 1 + machine.integers(positions).reduce((a, b) => Math.max(a, b));
       byRowsAndKeyHeads('cacheAttend', qkv, heads, [...args, at(out), longest], 2 * (longest + 8) * (heads.size + 1));
+      projectApart(matmul, out, access.project);
     },
-    swiglu({ x, out }) {
+    swiglu({ x, out, project }) {
       const inner = out.size / out.shape[0];
       byRows('swiglu', out.shape[0], 2 * inner, [inner, at(x), at(out)]);
+      projectApart(matmul, out, project);
     },
     swigluGrad({ x, dy, dx }) {
       const inner = dy.size / dy.shape[0];
@@ -174,4 +184,5 @@ export function simdKernels(machine: Machine): Kernels {
       else machine.bytes(to, 4 * count).set(machine.bytes(from, 4 * count));
     },
   };
+  return kernels;
 }

@@ -1,7 +1,8 @@
 /** The kernels in which each thread makes one or two numbers by itself. */
 import type { Tensor } from '@tensorflow/tfjs';
 import type { Launcher } from '../launch';
-import { type ArgsOf, launchElements, qkvWidth, widen } from './wgsl';
+import type { RowMaker } from './projected';
+import { type ArgsOf, launchElements, list, qkvWidth, widen } from './wgsl';
 
 function rowWidth(tensor: Tensor): number {
   return tensor.size / tensor.shape[0];
@@ -80,6 +81,17 @@ export function swiglu(launcher: Launcher, { x, out }: ArgsOf<'swiglu'>): void {
       let at = i + i / u.width * u.width;
       out[i] = x[at] * sigmoid(x[at]) * x[at + u.width];`,
   });
+}
+
+export function gatedRows(x: Tensor): RowMaker {
+  return {
+    name: 'swiglu',
+    reads: { x: [x, 'vec4f'] },
+    helpers: () => `
+      ${SIGMOID}
+      fn silu(gate: vec4f) -> vec4f { return gate * vec4f(${list(4, (i) => `sigmoid(gate[${i}])`)}); }`,
+    value: 'silu(x[2u * row * u.quads + quad]) * x[(2u * row + 1u) * u.quads + quad]',
+  };
 }
 
 export function swigluGrad(launcher: Launcher, { x, dy, dx }: ArgsOf<'swigluGrad'>): void {

@@ -1,6 +1,7 @@
 /** RMS norm, forward and backward. A unit is what is normed as one, a row or a head, and a few lanes share it. */
 import type { Norm } from '../../kernels';
 import type { Launch, Launcher } from '../launch';
+import type { RowMaker } from './projected';
 import { type ArgsOf, acrossLanes, ELEMENT_COST, lanesFor, qkvWidth } from './wgsl';
 
 const THREADS = 64;
@@ -63,6 +64,22 @@ export function rmsNorm(launcher: Launcher, args: ArgsOf<'rmsNorm'>): void {
     term: '0.0',
     body: 'out[i] = x[i] * scale * gains;',
   });
+}
+
+/** `rmsNorm` of whole rows. */
+export function normedRows({ x, gain, epsilon }: Norm): RowMaker {
+  return {
+    name: 'rmsNorm',
+    reads: { x: [x, 'vec4f'], gain: [gain, 'vec4f'] },
+    floats: { epsilon },
+    helpers: (threads) => acrossLanes('sum', 'f32', threads, 'x + y'),
+    prepare: `
+      let start = row * u.quads;
+      var squares = 0.0;
+      for (var i = start + thread; i < start + u.quads; i += THREADS) { squares += dot(x[i], x[i]); }
+      let factor = inverseSqrt(sum(squares, thread) / f32(4u * u.quads) + u.epsilon);`,
+    value: 'x[start + quad] * factor * gain[quad]',
+  };
 }
 
 export function rmsNormGrad(launcher: Launcher, args: ArgsOf<'rmsNormGrad'>): void {
