@@ -23,7 +23,7 @@ interface Stage {
 type Results = tf.Tensor[];
 
 export class TreeLearner implements Learner {
-  private lastRows = 0;
+  private lastTaped = false;
 
   constructor(
     private readonly model: Transformer,
@@ -137,9 +137,10 @@ export class TreeLearner implements Learner {
     for (const forest of packForests(batch, plan.microBatchRows, backend.bucket)) {
       await backend.settle();
       signal?.throwIfAborted();
-      // Buffers are pooled by size, so those of another bucket would only lie idle.
-      if (forest.tokens.length !== this.lastRows) backend.trim();
-      this.lastRows = forest.tokens.length;
+      // A pass on one tape pools many short buffers, and a recomputed one a few long ones. There is no room for both.
+      const taped = forest.tokens.length <= plan.tapeRows;
+      if (taped !== this.lastTaped && plan.takesTurns) backend.trim();
+      this.lastTaped = taped;
       const results = tf.tidy(() => {
         const [positions, subtreeEnd] = [forest.positions, forest.subtreeEnd].map((values) =>
           tf.tensor1d(values, 'int32'),

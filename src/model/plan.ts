@@ -1,10 +1,11 @@
-/** Works out where the memory goes before any is taken. The KV cache and the activations take turns in what is left. */
+/** Works out where the memory goes before any is taken. The KV cache and the activations share what is left. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { Backend } from '../tensor/backend';
 import { BYTES } from '../tensor/formats';
 import type { Format } from '../tensor/kernels';
 import { LOGIT_CHUNK_BYTES } from '../tensor/ops/head';
+import { footprintOf } from './footprint';
 import { baseLayout, countOf, criticLayout, loraLayout, type WeightSpec } from './layout';
 import { qkvWidth, type Shape } from './shape';
 
@@ -22,24 +23,20 @@ export interface Plan {
   cacheSlots: number;
   /** Sequences decoded at once. */
   decodeRows: number;
+  /** The cache is freed for learning, and the activations for sampling. Otherwise both stay, and a step allocates nothing. */
+  takesTurns: boolean;
+  /** The most that the device will hold at once. */
+  peakBytes: number;
 }
 
-export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout'> & { critic?: boolean };
+export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout' | 'teacher'> & {
+  critic?: boolean;
+};
 type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'>;
 
 const MIB = 2 ** 20;
 const MAX_DECODE_ROWS = 256;
-/** Flat weights, gradient and two moments; the weights as matrices; a micro-batch's gradient. */
-const COPIES_OF_TRAINED = 6;
 const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
-
-/** Bytes a row: what one block keeps for its gradient, and what it needs only while it runs. */
-function activationBytes(shape: Shape, rank: number): { kept: number; passing: number } {
-  const { width, inner, heads } = shape;
-  const qkv = qkvWidth(shape);
-  const kept = 6 * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank;
-  return { kept: 4 * kept, passing: 4 * (6 * width + 3 * qkv + 3 * inner) };
-}
 
 /** `episodes` is how many sequences may be alive at once. */
 export function planMemory(
@@ -49,7 +46,7 @@ export function planMemory(
   episodes: number,
   device: Limits,
 ): Plan {
-  const { model, tuning, lora, engine } = settings;
+  const { model, tuning, lora, engine, teacher } = settings;
   const { maxTokens } = settings.rollout;
   const tooLarge = (cause: string, remedy: string): InputError =>
     new InputError(`${model} is too large for the ${device.name} backend: ${cause}. ${remedy}`);
@@ -75,7 +72,7 @@ export function planMemory(
 
   const cacheFormat = device.name === 'reference' ? 'f32' : engine.cache;
   const layerSlotBytes = 2 * shape.heads.keyValue * shape.heads.size * BYTES[cacheFormat];
-  const { kept, passing } = activationBytes(shape, tuning === 'full' ? 0 : lora.rank);
+  const bytes = footprintOf(shape, tuning === 'full' ? 0 : lora.rank, device.name);
   const widestRow = 4 * Math.max(2 * shape.inner, qkvWidth(shape), shape.width);
   const longest = device.bucket(maxTokens);
   if (longest * widestRow > device.maxTensorBytes) {
@@ -88,10 +85,10 @@ export function planMemory(
   const decodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
   const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, engine.microBatchTokens));
   const fixed =
-    (tuning === 'full' ? 0 : countOf(base) * numberBytes) + COPIES_OF_TRAINED * 4 * countOf(trained) + logitBytes;
+    (tuning === 'full' ? 0 : countOf(base) * numberBytes) + bytes.copiesOfTrained * 4 * countOf(trained) + logitBytes;
   // The least that works: one longest episode, learnt block by block or held in the cache.
-  const learning = longest * (4 * shape.width * shape.layers + kept + passing);
-  const decoding = 2 * decodeRows * (4 * shape.vocabulary + kept + passing) + longest * (kept + passing);
+  const learning = longest * bytes.recomputedRow;
+  const decoding = 2 * decodeRows * bytes.decodedRow + longest * bytes.blockRow;
   const least = fixed + Math.max(learning, decoding + (maxTokens + 1) * layerSlotBytes * shape.layers);
   const budget = engine.memoryMiB === undefined ? device.memoryBytes : engine.memoryMiB * MIB;
   const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
@@ -104,11 +101,35 @@ export function planMemory(
   }
 
   const free = total - fixed;
-  const tapeRows = Math.floor(free / (kept * shape.layers + passing));
+  const tapeRows = Math.floor(free / bytes.tapedRow);
   const passRows = Math.min(engine.microBatchTokens, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
   let microBatchRows = Math.max(1, passRows);
   while (microBatchRows > 1 && device.bucket(microBatchRows) > passRows) microBatchRows--;
   const slots = Math.min((free - decoding) / shape.layers, device.maxTensorBytes) / layerSlotBytes;
   const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
-  return { base, trained, maxTokens, microBatchRows, tapeRows, cacheFormat, cacheSlots, decodeRows };
+
+  // Each size of batch has a recorded step of its own.
+  const batches = new Set(Array.from({ length: Math.min(episodes, decodeRows) }, (_, i) => device.bucket(i + 1)));
+  const sampling =
+    cacheSlots * layerSlotBytes * shape.layers +
+    [...batches].reduce((sum, rows) => sum + rows * bytes.decodedRow, 0) +
+    device.bucket(Math.min(microBatchRows, maxTokens)) * bytes.blockRow;
+  const tapedRows = Math.min(tapeRows, Math.max(microBatchRows, longest));
+  const passes = Math.max(tapedRows * bytes.tapedRow, learning);
+  // Only a GPU gains from holding on. A teacher shares the device, and needs the room that its student is not using.
+  const takesTurns =
+    device.name !== 'webgpu' || (teacher.model ?? teacher.run) !== undefined || sampling + passes > free;
+  const peakBytes = fixed + (takesTurns ? Math.max(sampling, passes) : sampling + passes);
+  return {
+    base,
+    trained,
+    maxTokens,
+    microBatchRows,
+    tapeRows,
+    cacheFormat,
+    cacheSlots,
+    decodeRows,
+    takesTurns,
+    peakBytes,
+  };
 }

@@ -160,10 +160,11 @@ export async function loadPolicy(
     parameters,
     plan,
     dispose() {
-      sampler.release();
+      sampler.dispose();
       parameters.dispose();
       model.angles.dispose();
       disposeWeights();
+      backend.trim();
     },
   };
 }

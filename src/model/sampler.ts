@@ -55,7 +55,8 @@ function decodeTwins(decoder: Decoder, rows: readonly LiveRow[], tables: readonl
 }
 
 export class CachedSampler implements Sampler {
-  private held?: { cache: PrefixCache; decoder: Decoder };
+  private cache?: PrefixCache;
+  private decoder?: Decoder;
 
   constructor(
     private readonly model: Transformer,
@@ -71,11 +72,10 @@ export class CachedSampler implements Sampler {
       if (maxTokens < 1) throw new RangeError('A request must allow at least one token');
       checkTokens(model.shape, tokens, plan.maxTokens - tokens.length - maxTokens);
     }
-    if (!this.held) {
-      backend.trim();
-      this.held = { cache: new PrefixCache(plan.cacheSlots), decoder: new Decoder(model, plan, backend) };
-    }
-    const { cache, decoder } = this.held;
+    if (!this.decoder && plan.takesTurns) backend.trim();
+    this.decoder ??= new Decoder(model, plan, backend);
+    this.cache ??= new PrefixCache(plan.cacheSlots);
+    const { cache, decoder } = this;
     const done: Live[] = [];
     try {
       while (done.length < requests.length) {
@@ -104,11 +104,17 @@ export class CachedSampler implements Sampler {
     }));
   }
 
-  /** Forgets the cache and frees its memory. */
+  /** Forgets what is cached. Its memory and the recorded steps stay, unless the learner needs the room. */
   release(): void {
-    if (!this.held) return;
-    this.held.decoder.dispose();
-    this.held = undefined;
+    this.cache = undefined;
+    if (this.plan.takesTurns) this.dispose();
+  }
+
+  dispose(): void {
+    this.cache = undefined;
+    if (!this.decoder) return;
+    this.decoder.dispose();
+    this.decoder = undefined;
     this.backend.trim();
   }
 
@@ -122,6 +128,8 @@ export class CachedSampler implements Sampler {
     const most = Math.min(this.plan.microBatchRows, this.plan.maxTokens);
     for (let first = 0; first < rows.length; first += most) {
       decoder.prefill(rows.slice(first, first + most));
+      // Waiting keeps the queue short enough to stop. After the last pass, the first readback of decoding does that.
+      if (first + most < rows.length) await this.backend.settle();
       await this.pause(signal);
     }
   }
@@ -146,7 +154,7 @@ export class CachedSampler implements Sampler {
   }
 
   private async pause(signal: AbortSignal): Promise<void> {
-    await this.backend.settle();
+    await this.backend.pause();
     signal.throwIfAborted();
   }
 }

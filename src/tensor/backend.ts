@@ -9,6 +9,8 @@ import { openSimd, type SimdOptions } from './simd';
 /** What the model needs of a backend beside the ops. */
 export interface Backend extends Omit<Device, 'name' | 'kernels' | 'empty' | 'write'> {
   readonly name: Device['name'] | 'reference';
+  /** Lets messages and signals in, as `settle` does, without asking the device anything. */
+  pause(): Promise<void>;
 }
 
 export interface BackendOptions extends SimdOptions {
@@ -50,6 +52,7 @@ function activate(device: Device, note?: string): Backend {
     read: (source) => device.read(source),
     record: (work) => device.record(work),
     settle: () => device.settle().then(nextTask),
+    pause: nextTask,
     trim: () => device.trim(),
     dispose: () => {
       active = undefined;
@@ -70,6 +73,7 @@ async function openReference(): Promise<Backend> {
     read: async (source) => (await source.data()).slice().buffer,
     record: (work) => ({ run: () => tf.tidy(work), dispose: () => {} }),
     settle: nextTask,
+    pause: nextTask,
     trim: () => {},
     dispose: async () => {},
   };

@@ -23,8 +23,8 @@ export interface Device {
   readonly decodeSteps: number;
   /** The size, `rows` or more, to pad a batch to so that buffers and recordings are used again. */
   bucket(rows: number): number;
-  /** A tensor of undefined content, tracked by `tf.tidy` like any other. */
-  empty(shape: readonly number[], dtype?: 'float32' | 'int32'): Tensor;
+  /** A tensor of undefined content, tracked by `tf.tidy` like any other. A `lasting` one is held beyond a pass. */
+  empty(shape: readonly number[], dtype?: 'float32' | 'int32', lasting?: boolean): Tensor;
   /** Changes a tensor in place, after all work asked for so far. Offset and length are multiples of 4 bytes. */
   write(target: Tensor, bytes: Uint8Array, byteOffset: number): void;
   /** A copy of what the tensor holds now. Unlike `tensor.data()`, it sees writes in place. */

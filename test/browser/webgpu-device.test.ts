@@ -57,9 +57,19 @@ test('a kernel may need more than 65,535 workgroups', async () => {
 });
 
 test('a long product is cut into several submissions', async () => {
-  const { submissions, values } = await run('longProduct');
-  expect(submissions).toBeGreaterThan(1);
+  const { measured, submissions, values } = await run('longProduct');
+  expect([1e9, 1e10, Number.NaN]).not.toContain(measured); // The first two hold until the adapter is timed.
+  expect(submissions).toBe(4);
   expect(values).toEqual([1024]);
+});
+
+test('a tensor lives in the buffer of a larger one, and shows none of the rest', async () => {
+  expect(await run('smallerTensor')).toEqual({
+    ours: [1, 2, 3, 4],
+    stock: [1, 2, 3, 4],
+    made: 0,
+    tooLong: expect.stringMatching(/past the end/),
+  });
 });
 
 test('a new batch size compiles nothing, and the same input gives the same bits', async () => {
@@ -112,6 +122,14 @@ test.each([
   ['a log-probability', 'exp(below)', 'exp2(below)'],
 ])('a GPU that gets %s wrong is refused, and simd is offered', async (what, right, wrong) => {
   expect(await run('wrongNumbers', right, wrong)).toMatch(new RegExp(`GPU computes wrong numbers.*${what}.*simd`));
+});
+
+test('a choice of subgroup kernels goes on without them where they are missing, and says so', async () => {
+  expect(await run('withoutSubgroups')).toEqual({
+    choice: { version: 1, fewRows: 'lanes', fewTiles: 'lanes', manyTiles: 'register8', cacheTeams: 1 },
+    description: expect.stringMatching(/without the subgroups.*round differently/),
+    sums: [8],
+  });
 });
 
 test('a choice of unknown kernels is refused', async () => {

@@ -28,7 +28,7 @@ export function frozenMatrix(pieces: readonly Uint8Array[], format: Format, rows
     const tensor = tf.tidy(() => tf.reshape(tf.concat(pieces.map((piece) => widen(piece, format))), [rows, columns]));
     return { tensor, format: 'f32', rows, columns };
   }
-  const tensor = device.empty([rows, (columns * BYTES[format]) / 4], format === 'f32' ? 'float32' : 'int32');
+  const tensor = device.empty([rows, (columns * BYTES[format]) / 4], format === 'f32' ? 'float32' : 'int32', true);
   let offset = 0;
   for (const piece of pieces) {
     device.write(tensor, piece, offset);
@@ -39,7 +39,9 @@ export function frozenMatrix(pieces: readonly Uint8Array[], format: Format, rows
 
 /** A tensor to be changed in place, of undefined content. */
 export function mutable(shape: number[], dtype: 'float32' | 'int32' = 'float32'): tf.Variable {
-  return tf.tidy(() => tf.variable(activeDevice()?.empty(shape, dtype) ?? tf.zeros(shape, dtype), dtype === 'float32'));
+  return tf.tidy(() =>
+    tf.variable(activeDevice()?.empty(shape, dtype, true) ?? tf.zeros(shape, dtype), dtype === 'float32'),
+  );
 }
 
 /** Overwrites the start of `target`, or all of it. */

@@ -22,9 +22,10 @@ export async function findAdapter(gpu: GPU | undefined): Promise<FoundAdapter | 
 const spent = new WeakSet<GPUAdapter>();
 
 /** At the default limits, so that what runs on one GPU runs on all. An adapter gives one device, so it is renewed. */
-export async function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {
+export async function requestDevice(adapter: GPUAdapter, wantsSubgroups: boolean): Promise<GPUDevice> {
   const fresh = spent.has(adapter) ? (await findAdapter(navigator.gpu))?.adapter : adapter;
   if (!fresh) throw new Error('The GPU is no longer available. Restart the browser, or choose the simd backend.');
   spent.add(fresh);
-  return fresh.requestDevice();
+  const subgroups = wantsSubgroups && fresh.features.has('subgroups');
+  return fresh.requestDevice({ requiredFeatures: subgroups ? ['subgroups'] : [] });
 }

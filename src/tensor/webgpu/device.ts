@@ -5,21 +5,20 @@ import type { Device, Recording } from '../device';
 import type { Kernels } from '../kernels';
 import { type FoundAdapter, requestDevice } from './adapter';
 import { SharedBackend } from './backend';
-import { chooseByTiming, type KernelChoice, parseChoice } from './choice';
+import { type KernelChoice, needsSubgroups, parseChoice, withoutSubgroups } from './choice';
+import { chooseByTiming, measurePace } from './contests';
 import { Dispatcher } from './dispatcher';
 import { Failures } from './failures';
 import { createKernels } from './kernels';
 import { checkKnownAnswers } from './known-answers';
+import { stopwatch } from './stopwatch';
 
-/** About 0.1 s on a weak integrated GPU and 0.5 s in software. Windows resets a GPU that is busy for 2 s. */
-const COST_PER_SUBMISSION = { hardware: 1e10, software: 1e9 };
-
-/** The browser copies each write into staging memory, which it uses again only between submissions. */
-const UPLOAD_PIECE_BYTES = 8 * 2 ** 20;
+/** Until the adapter has been timed: about 0.1 s on a weak integrated GPU, and 0.5 s in software. */
+const FIRST_COST_PER_SUBMISSION = { hardware: 1e10, software: 1e9 };
 
 class WebGpuDevice implements Device {
   readonly name = 'webgpu';
-  readonly description: string;
+  description: string;
   readonly maxTensorBytes: number;
   readonly memoryBytes = 4 * 2 ** 30;
   readonly decodeSteps = 8;
@@ -29,7 +28,7 @@ class WebGpuDevice implements Device {
 
   private readonly failures: Failures;
   private readonly backend: SharedBackend;
-  private readonly dispatcher: Dispatcher;
+  readonly dispatcher: Dispatcher;
   /** Reading it waits for the queue and fails on a lost device, where `onSubmittedWorkDone` would succeed. */
   private readonly fence: GPUBuffer;
 
@@ -41,13 +40,25 @@ class WebGpuDevice implements Device {
     this.maxTensorBytes = gpu.limits.maxStorageBufferBindingSize;
     this.failures = new Failures(gpu);
     this.backend = new SharedBackend(gpu, found.adapter.info);
-    this.dispatcher = new Dispatcher(this.backend, COST_PER_SUBMISSION[found.software ? 'software' : 'hardware']);
+    this.dispatcher = new Dispatcher(this.backend, FIRST_COST_PER_SUBMISSION[found.software ? 'software' : 'hardware']);
     this.fence = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
   }
 
-  async start(choice: KernelChoice | undefined): Promise<void> {
+  async start(stored: KernelChoice | undefined): Promise<void> {
     await this.backend.activate();
-    this.kernelChoice = choice ?? (await chooseByTiming(this.dispatcher, () => this.settle(), this.found.software));
+    const subgroups = this.gpu.features.has('subgroups');
+    const track = {
+      launcher: this.dispatcher,
+      watch: stopwatch(() => this.settle()),
+      software: this.found.software,
+      subgroups,
+    };
+    this.kernelChoice = stored ?? (await chooseByTiming(track));
+    if (needsSubgroups(this.kernelChoice) && !subgroups) {
+      this.kernelChoice = withoutSubgroups(this.kernelChoice);
+      this.description += ", without the subgroups that this run's kernels used, so sums may now round differently";
+    }
+    this.dispatcher.costPerSubmission = await measurePace(track, this.kernelChoice);
     this.kernels = createKernels(this.dispatcher, this.kernelChoice);
     await checkKnownAnswers(this, this.dispatcher, this.kernelChoice);
     this.trim();
@@ -61,7 +72,7 @@ class WebGpuDevice implements Device {
     return Math.ceil(rows / step) * step;
   }
 
-  empty(shape: readonly number[], dtype: 'float32' | 'int32' = 'float32'): tf.Tensor {
+  empty(shape: readonly number[], dtype: 'float32' | 'int32' = 'float32', lasting = false): tf.Tensor {
     const bytes = 4 * tf.util.sizeFromShape([...shape]);
     if (bytes > this.maxTensorBytes) {
       throw new Error(
@@ -69,17 +80,13 @@ class WebGpuDevice implements Device {
           'for one. Use a smaller model or batch.',
       );
     }
-    return this.dispatcher.empty(shape, dtype);
+    return this.dispatcher.empty(shape, dtype, lasting);
   }
 
   write(target: tf.Tensor, bytes: Uint8Array, byteOffset: number): void {
-    const buffer = this.backend.bufferToChange(target);
-    this.backend.flush(); // A write would overtake commands that are not yet submitted.
-    for (let done = 0; done < bytes.length; done += UPLOAD_PIECE_BYTES) {
-      const size = Math.min(UPLOAD_PIECE_BYTES, bytes.length - done);
-      this.gpu.queue.writeBuffer(buffer, byteOffset + done, bytes.buffer, bytes.byteOffset + done, size);
-      if (size >= UPLOAD_PIECE_BYTES / 8) this.gpu.queue.submit([]);
-    }
+    // The GPU would not notice, since a buffer may be larger than its tensor.
+    if (byteOffset + bytes.length > 4 * target.size) throw new RangeError('A write goes past the end of its tensor.');
+    this.backend.writeInOrder(this.backend.bufferToChange(target), byteOffset, bytes);
   }
 
   async read(source: tf.Tensor): Promise<ArrayBuffer> {
@@ -95,7 +102,7 @@ class WebGpuDevice implements Device {
   }
 
   trim(): void {
-    this.backend.destroyFreeBuffers();
+    this.backend.pool.trim();
   }
 
   async dispose(): Promise<void> {
@@ -105,10 +112,11 @@ class WebGpuDevice implements Device {
   }
 }
 
-/** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, nothing is timed. */
+/** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, no variants are compared. */
 export async function openWebGpu(found: FoundAdapter, options: { kernelChoice?: JsonObject } = {}): Promise<Device> {
   const choice = options.kernelChoice && parseChoice(options.kernelChoice);
-  const device = new WebGpuDevice(await requestDevice(found.adapter), found);
+  const wantsSubgroups = choice ? needsSubgroups(choice) : !found.software;
+  const device = new WebGpuDevice(await requestDevice(found.adapter, wantsSubgroups), found);
   try {
     await device.start(choice);
   } catch (error) {

@@ -16,7 +16,7 @@ interface Dispatch extends Pipeline {
 
 interface Capture {
   dispatches: Dispatch[];
-  /** Second handles on the tensors that the work made, which keep their buffers out of tfjs's pool. */
+  /** Second handles on the tensors that the work made, which keep their buffers out of the pool. */
   reserved: tf.Tensor[];
 }
 
@@ -60,7 +60,8 @@ export class Dispatcher implements Launcher {
 
   constructor(
     private readonly backend: SharedBackend,
-    private readonly costPerSubmission: number,
+    /** In the units of `Launch.cost`. Where a launch is cut changes no sum. */
+    public costPerSubmission: number,
   ) {
     this.pipelines = new Pipelines(backend.device);
     this.uniforms = new UniformTable(backend.device, DISPATCHES_PER_SUBMISSION);
@@ -72,14 +73,14 @@ export class Dispatcher implements Launcher {
     };
   }
 
-  empty(shape: readonly number[], dtype: tf.DataType = 'float32'): tf.Tensor {
-    if (!this.capture) return this.backend.empty(shape, dtype);
+  empty(shape: readonly number[], dtype: tf.DataType = 'float32', lasting = false): tf.Tensor {
+    if (!this.capture) return this.backend.empty(shape, dtype, lasting);
     const size = tf.util.sizeFromShape([...shape]);
     const idle = this.capture.reserved.find(
       (tensor) => tensor.size === size && tensor.dtype === dtype && this.backend.refCount(tensor.dataId) === 1,
     );
     if (idle) return tf.reshape(idle, [...shape]);
-    const tensor = this.backend.empty(shape, dtype);
+    const tensor = this.backend.empty(shape, dtype, true);
     this.capture.reserved.push(tf.keep(tf.clone(tensor)));
     return tensor;
   }

@@ -23,7 +23,7 @@ function sum(values: readonly number[]): number {
 
 /** In the layout that was timed, so that nothing more is compiled. */
 function productQuestion(launcher: Launcher, variant: VariantName): Question {
-  const [m, n, k] = [19, 24, 40];
+  const [m, n, k] = [19, 40, 72]; // Every lane of every variant has work.
   const [a, b] = [smallIntegers(m * k), smallIntegers(n * k).reverse()];
   const bf16 = Uint16Array.from(new Uint32Array(Float32Array.from(b).buffer), (bits) => bits >>> 16);
   const answer = launcher.empty([m, n]);

@@ -10,6 +10,8 @@ export interface Launch {
   name: string;
   /** WGSL that defines `fn run(group: u32, thread: u32)`. It sees the bindings by name, and the numbers as `u.name`. */
   code: () => string;
+  /** The code may use subgroup operations, and `run` has a third parameter, `subgroupSize: u32`. */
+  subgroups?: boolean;
   threads: number;
   groups: number;
   /** Roughly the time it takes, counted in the floating-point operations of a matrix product. */
@@ -45,7 +47,7 @@ export function packUniforms(launch: Launch, firstGroup: number): Uint32Array {
   return words;
 }
 
-function shaderOf({ code, threads, reads, writes, integers, floats = {} }: Launch): string {
+function shaderOf({ code, subgroups, threads, reads, writes, integers, floats = {} }: Launch): string {
   const fields = [
     ...['firstGroup', ...Object.keys(integers)].map((name) => `${name}: u32`),
     ...Object.keys(floats).map((name) => `${name}: f32`),
@@ -56,13 +58,18 @@ function shaderOf({ code, threads, reads, writes, integers, floats = {} }: Launc
     ...Object.entries(writes).map(([name, [, type]]) => `var<storage, read_write> ${name}: array<${type}>;`),
   ];
   return `
+    ${subgroups ? 'enable subgroups;' : ''}
     struct Uniforms { ${fields.join(', ')} }
     ${variables.map((variable, index) => `@group(0) @binding(${index}) ${variable}`).join('\n')}
     const THREADS = ${threads}u;
     ${code()}
     @compute @workgroup_size(${threads})
-    fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-      run(u.firstGroup + group.x, thread);
+    fn main(
+      @builtin(workgroup_id) group: vec3u,
+      @builtin(local_invocation_index) thread: u32,
+      ${subgroups ? '@builtin(subgroup_size) subgroupSize: u32,' : ''}
+    ) {
+      run(u.firstGroup + group.x, thread${subgroups ? ', subgroupSize' : ''});
     }`;
 }
 

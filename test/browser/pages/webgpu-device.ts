@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Device } from '../../../src/tensor/device';
 import { findAdapter, openWebGpu } from '../../../src/tensor/webgpu';
-import { openWith, requireAdapter } from './webgpu-open';
+import { choiceOf, openWith, requireAdapter } from './webgpu-open';
 
 function onDevice<Result>(scenario: (device: Device, gpu: GPUDevice) => Promise<Result>) {
   return async () => {
@@ -134,12 +134,30 @@ export const manyWorkgroups = onDevice(async (device) => {
 });
 
 export const longProduct = onDevice(async (device, gpu) => {
-  const rows = device.description.includes('software') ? 512 : 8192;
-  const [a, b] = [tf.ones([rows, 1024]), tf.ones([1024, 1024])];
+  const { dispatcher } = device as unknown as { dispatcher: { costPerSubmission: number } };
+  const measured = dispatcher.costPerSubmission;
+  const [a, b] = [tf.fill([512, 1024], 1), tf.fill([1024, 1024], 1)];
+  await device.settle();
+  dispatcher.costPerSubmission = (2 * 512 * 1024 * 1024) / 4;
   const submissions = countCalls(gpu.queue, 'submit');
   const c = multiply(device, a, b);
   device.trim(); // Submits the rest.
-  return { submissions: submissions.calls, values: [...new Set(await numbers(device, c))] };
+  return { measured, submissions: submissions.calls, values: [...new Set(await numbers(device, c))] };
+});
+
+export const smallerTensor = onDevice(async (device, gpu) => {
+  await numbers(
+    device,
+    tf.tidy(() => {
+      tf.fill([8, 2], 9);
+      return tf.fill([1], 0);
+    }),
+  );
+  const made = countCalls(gpu, 'createBuffer');
+  const x = tf.tensor([1, 2, 3, 4], [2, 2]);
+  const ours = await numbers(device, x);
+  const tooLong = await failureOf((async () => device.write(x, bytesOf(1, 2), 12))());
+  return { ours, stock: [...(await x.data())], made: made.calls, tooLong };
 });
 
 export const batchSizes = onDevice(async (device, gpu) => {
@@ -184,8 +202,8 @@ async function failures(device: Device) {
   return Promise.all([device.settle(), device.read(tf.tensor([1]))].map(failureOf));
 }
 
-export const invalidCommand = onDevice(async (device) => {
-  device.write(device.empty([1]), bytesOf(1, 2), 0);
+export const invalidCommand = onDevice(async (device, gpu) => {
+  gpu.queue.writeBuffer(gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_DST }), 0, bytesOf(1, 2));
   return failures(device);
 });
 
@@ -235,6 +253,17 @@ export async function wrongNumbers(right: string, wrong: string) {
   } finally {
     GPUDevice.prototype.createShaderModule = original;
   }
+}
+
+/** Opens a run's choice of subgroup kernels on an adapter that hides the feature. */
+export async function withoutSubgroups() {
+  const found = await requireAdapter();
+  Object.defineProperty(found.adapter, 'features', { value: new Set() });
+  const kernelChoice = { ...choiceOf('subgroupLanes'), manyTiles: 'subgroup8' };
+  const device = await openWebGpu(found, { kernelChoice });
+  const sums = await numbers(device, multiply(device, tf.ones([1, 8]), tf.ones([8, 1])));
+  await device.dispose();
+  return { choice: device.kernelChoice, description: device.description, sums };
 }
 
 export const unknownChoice = () => failureOf(openWith('tensor-cores'));

@@ -6,8 +6,11 @@ export async function requireAdapter() {
   return found;
 }
 
+export function choiceOf(variant: string, cacheTeams = 1) {
+  return { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams };
+}
+
 /** With one matmul variant for every shape, and so with no timing. */
 export async function openWith(variant: string, cacheTeams = 1) {
-  const kernelChoice = { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams };
-  return openWebGpu(await requireAdapter(), { kernelChoice });
+  return openWebGpu(await requireAdapter(), { kernelChoice: choiceOf(variant, cacheTeams) });
 }

@@ -75,6 +75,15 @@ export class Strip {
     );
   }
 
+  /** In an inner block, puts what thread `from` of the subgroup loaded in place of what this one did. */
+  borrow(from: string): string {
+    const quads = this.side / 4;
+    return unroll(this.side, (i) => {
+      const loaded = this.name + (this.operand.alongK ? i : `${Math.floor(i / quads)}_${i % quads}`);
+      return `let ${loaded} = subgroupShuffle(${loaded}, ${from});`;
+    });
+  }
+
   /** Of what was loaded, row or column i at step d. */
   number(i: number, d: number): string {
     return this.operand.alongK ? `${this.name}${i}[${d}]` : `${this.name}${d}_${i >> 2}[${i & 3}]`;
@@ -137,14 +146,19 @@ export class Tile {
     }`;
   }
 
-  /** Sums straight from the operands. Of `lanes` threads that share the tile, this one takes every `lanes`-th step. */
-  multiply({ a, b }: Layout, lane: string, lanes: number): string {
-    const [left, right] = [new Strip('a', a, this.side), new Strip('b', b, this.side)];
-    const step = (d: number): string =>
+  /** Four steps along k, from what the strips have loaded. */
+  addLoaded(left: Strip, right: Strip): string {
+    return unroll(4, (d) =>
       this.addOuter(
         (i) => left.number(i, d),
         (q) => right.quad(q, d),
-      );
+      ),
+    );
+  }
+
+  /** Sums straight from the operands. Of `lanes` threads that share the tile, this one takes every `lanes`-th step. */
+  multiply({ a, b }: Layout, lane: string, lanes: number): string {
+    const [left, right] = [new Strip('a', a, this.side), new Strip('b', b, this.side)];
     const wholeSteps = a.alongK && a.quads;
     return `
       ${left.place('row')}
@@ -152,7 +166,7 @@ export class Tile {
       for (var k = ${lane} * 4u; k < u.k; k += ${lanes * 4}u) {
         ${left.load('k', !wholeSteps)}
         ${right.load('k', false)}
-        ${unroll(4, step)}
+        ${this.addLoaded(left, right)}
       }`;
   }
 

@@ -1,8 +1,13 @@
 /** Ways to share a matrix product among threads. Each is right for every shape; which is fast depends on the GPU. */
 import { accessors, type Layout, type Operand, Strip, Tile } from './matmul-tile';
-import { unroll } from './wgsl';
+import { list, unroll } from './wgsl';
 
 export interface Variant {
+  /**
+   * It needs that feature, and works with any size of subgroup. It takes a subgroup to be a run of neighbouring threads,
+   * which WebGPU does not promise; the check of known answers would show a GPU where that fails.
+   */
+  subgroups?: boolean;
   threads: number;
   groups(m: number, n: number): number;
   code(layout: Layout): string;
@@ -39,17 +44,29 @@ function registerTiled(side: number, threads: number): Variant {
   };
 }
 
-/** For thin products, which have too few tiles to fill a GPU: sixteen lanes share k for each tile of 4 × 4. */
-function laneSplit(): Variant {
+/**
+ * For thin products, which have too few tiles to fill a GPU: sixteen lanes share k for each tile of 4 × 4. With
+ * `subgroups`, lanes of one subgroup add their sums by shuffles, and need no barrier if that is all of them.
+ */
+function laneSplit(subgroups: boolean): Variant {
   const [lanes, tiles] = [16, 4];
   const tile = new Tile(4);
+  const shuffles = (laneStep: number): string => `
+    for (; joined < ${lanes}u && joined * ${laneStep}u < subgroupSize; joined *= 2u) {
+      ${unroll(4, (i) => `sum${i}_0 += subgroupShuffleXor(sum${i}_0, joined * ${laneStep}u);`)}
+    }
+    if (joined == ${lanes}u) {
+      if (lane < 4u) { store(row + lane, column, mat4x4f(${list(4, (i) => `sum${i}_0`)})[lane]); }
+      return;
+    }`;
   return {
+    subgroups,
     threads: lanes * tiles,
     groups: (m, n) => Math.ceil(tileCount(m, n, 4) / tiles),
     code: (layout) => `
       ${accessors(layout)}
       var<workgroup> parts: array<array<vec4f, THREADS>, 4>;
-      fn run(group: u32, thread: u32) {
+      fn run(group: u32, thread: u32${subgroups ? ', subgroupSize: u32' : ''}) {
         // Neighbouring threads read neighbouring quads of b.
         let lane = ${layout.b.alongK ? `thread % ${lanes}u` : `thread / ${tiles}u`};
         let team = ${layout.b.alongK ? `thread / ${lanes}u` : `thread % ${tiles}u`};
@@ -57,14 +74,52 @@ function laneSplit(): Variant {
         ${tile.declare()}
         ${tile.multiply(layout, 'lane', lanes)}
         ${tile.scaleAndAddLora('lane', lanes)}
+        var joined = 1u; // Each run of so many lanes holds one sum.
+        ${subgroups ? shuffles(layout.b.alongK ? 1 : tiles) : ''}
         ${unroll(4, (i) => `parts[${i}][team * ${lanes}u + lane] = sum${i}_0;`)}
         workgroupBarrier();
         if (lane >= 4u) { return; }
         var total = vec4f();
-        for (var other = 0u; other < ${lanes}u; other++) { total += parts[lane][team * ${lanes}u + other]; }
+        for (var other = 0u; other < ${lanes}u; other += joined) { total += parts[lane][team * ${lanes}u + other]; }
         store(row + lane, column, total);
       }`,
   };
+}
+
+/**
+ * Register tiles in teams of four, the smallest subgroup. A team's tiles lie side by side and so need the same rows of
+ * `a`: each thread reads a quarter of them and shuffles it to the others, with no workgroup memory and no barrier.
+ */
+function subgroupTiled(side: number): Variant {
+  const tile = new Tile(side);
+  const [threads, span] = [64, 4 * side];
+  const code = (layout: Layout): string => {
+    const [left, right] = [new Strip('a', layout.a, side), new Strip('b', layout.b, side)];
+    return `
+      ${accessors(layout)}
+      fn run(group: u32, thread: u32, subgroupSize: u32) {
+        let lane = thread % 4u;
+        let team = (group * THREADS + thread) / 4u;
+        let across = (u.n + ${span - 1}u) / ${span}u;
+        let row = team / across * ${side}u;
+        let column = team % across * ${span}u + lane * ${side}u;
+        ${tile.declare()}
+        ${left.place('row')}
+        ${right.place('column')}
+        for (var k = 0u; k < u.k; k += 16u) {
+          ${left.load('k + 4u * lane', true)}
+          for (var turn = 0u; turn < 4u && k + 4u * turn < u.k; turn++) {
+            ${left.borrow('thread % subgroupSize - lane + turn')}
+            ${right.load('k + 4u * turn', false)}
+            ${tile.addLoaded(left, right)}
+          }
+        }
+        ${tile.scaleAndAddLora('0u', 1)}
+        ${tile.store()}
+      }`;
+  };
+  const groups = (m: number, n: number): number => Math.ceil((4 * Math.ceil(m / side) * Math.ceil(n / span)) / threads);
+  return { subgroups: true, threads, groups, code };
 }
 
 /**
@@ -129,7 +184,9 @@ export const VARIANTS = {
   register16: registerTiled(16, 8),
   register8: registerTiled(8, 64),
   register4: registerTiled(4, 64),
-  lanes: laneSplit(),
+  lanes: laneSplit(false),
+  subgroupLanes: laneSplit(true),
+  subgroup8: subgroupTiled(8),
 } satisfies Record<string, Variant>;
 
 export type VariantName = keyof typeof VARIANTS;

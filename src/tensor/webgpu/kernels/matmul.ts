@@ -44,6 +44,7 @@ export function launchProduct(launcher: Launcher, variantName: VariantName, prod
   launcher.launch({
     name: `matmul ${variantName} ${a.transposed ? 'T' : 'N'}${b.transposed ? 'T' : 'N'} ${layout.b.format}`,
     code: () => variant.code(layout),
+    subgroups: variant.subgroups,
     threads: variant.threads,
     groups: variant.groups(m, n),
     cost: 2 * Math.max(m, 16) * Math.max(n, 16) * k, // A thin product is bound by reading its other operand.
