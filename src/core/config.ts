@@ -52,6 +52,10 @@ export const runConfigSchema = z.strictObject({
     .default(0)
     .describe('Evenly spaced checkpoints to keep, beside step 0, the best and the last two.'),
   tuning: z.enum(['lora', 'full']).default('lora').describe('Train an adapter, or every weight of a small model.'),
+  baseWeights: z
+    .enum(['original', 'int8', 'int4'])
+    .default('original')
+    .describe('Round the frozen weights to 8 or 4 bits as they load, so that a larger model fits. It costs accuracy.'),
   lora: z
     .strictObject({
       rank: count(1, 256).default(16).describe('The adapter’s rank, on every linear layer of the blocks.'),

@@ -57,6 +57,17 @@ function training({ config, step, events }: CardFacts): string[] {
   ];
 }
 
+function rounding({ format, config: { baseWeights } }: CardFacts): string[] {
+  if (baseWeights === 'original') return [];
+  return [
+    `It was trained and measured with the base's weights rounded to ${baseWeights} (\`baseWeights\`). ` +
+      (format === 'merged'
+        ? 'The weights here are those rounded ones plus the adapter, stored as f32.'
+        : 'The code below puts the adapter on the unrounded base, where its results may differ. A merged export has the model as it was measured.'),
+    '',
+  ];
+}
+
 function usage({ format, base }: CardFacts): string[] {
   const revision = base.revision ? `, revision=${JSON.stringify(base.revision)}` : '';
   const load =
@@ -102,6 +113,7 @@ export function modelCard(facts: CardFacts): string {
     '## Training',
     '',
     ...training(facts),
+    ...rounding(facts),
     '## Use',
     '',
     ...usage(facts),

@@ -1,4 +1,5 @@
 /** Streams a base model's weights out again, with an adapter added in. */
+import type { RunConfig } from '../core/config';
 import type { ModelSource } from '../core/model-source';
 import { baseLayout } from '../model/layout';
 import { loadWeights } from '../model/load';
@@ -27,13 +28,23 @@ function addProduct(weight: Float32Array, up: Tensor, down: Tensor, scale: numbe
   }
 }
 
-/** The result is f32: rounding to bf16 would lose most of a small update. */
-export function mergeInto(files: WeightFiles, source: ModelSource, shape: Shape, adapter?: Adapter): Promise<void> {
+/**
+ * The result is f32: rounding to bf16 would lose most of a small update. The base is rounded to `baseWeights` first, as
+ * it was in training, so that the result is the model that was measured.
+ */
+export function mergeInto(
+  files: WeightFiles,
+  source: ModelSource,
+  shape: Shape,
+  adapter?: Adapter,
+  baseWeights: RunConfig['baseWeights'] = 'original',
+): Promise<void> {
   return loadWeights(source, {
+    baseWeights,
     plan: () => baseLayout(shape, shape.vocabulary),
-    async receive({ pieces }, loaded) {
+    async receive({ pieces, columns }, loaded) {
       for (const [index, piece] of pieces.entries()) {
-        const values = widen(loaded[index].bytes, loaded[index].format);
+        const values = widen(loaded[index].bytes, loaded[index].format).subarray(0, piece.rows * columns);
         const [down, up] = ['A', 'B'].map((side) =>
           adapter?.tensors.get(piece.name.replace(/\.weight$/, `.lora_${side}.weight`)),
         );

@@ -31,9 +31,9 @@ async function identify({ config, platform }: Job): Promise<Identity> {
     throw new InputError(`teacher.run is ${run}, which holds no trained run. Name one that does.`);
   const best = bestStepIn(await store.outline());
   const step = best !== undefined && steps.includes(best) ? best : steps[steps.length - 1];
-  const { model: own, revision, tuning, lora, chat, method } = header.config;
+  const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
   return {
-    config: { ...config, model: own, revision, tuning, lora, chat, method },
+    config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
     checkpoint: await store.checkpoint(step),
   };
 }

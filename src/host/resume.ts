@@ -13,7 +13,7 @@ const MAY_CHANGE =
 
 /** A branch keeps what decides the shape of its weights, its tasks, the steps that it already took, and how it is evaluated. */
 export function isFixedInBranch(path: string): boolean {
-  return /^(model|revision|data|tuning|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/.test(
+  return /^(model|revision|data|tuning|baseWeights|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/.test(
     path,
   );
 }

@@ -1,9 +1,11 @@
 /** Streams a checkpoint's tensors and hands over each weight as soon as its pieces are there. */
 import { z } from 'zod';
+import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
-import { BYTES } from '../tensor/formats';
-import type { Format } from '../tensor/kernels';
+import { BYTES, widen } from '../tensor/formats';
+import { type Format, GROUP, type Quantised } from '../tensor/kernels';
+import { quantise, quantisedBytes } from '../tensor/quantise';
 import type { Piece, WeightSpec } from './layout';
 import { SafetensorsReader, type TensorEntry } from './safetensors';
 
@@ -13,7 +15,9 @@ export interface LoadedPiece {
 }
 
 export interface Loading {
-  /** Called once, with the format of the matrices, before any of them is read. */
+  /** Matrices are rounded to this as they stream in. Vectors never are. */
+  baseWeights: RunConfig['baseWeights'];
+  /** Called once, with the format in which the matrices will come, before any of them is read. */
   plan(format: Format): readonly WeightSpec[];
   receive(spec: WeightSpec, pieces: LoadedPiece[]): Promise<void>;
   onProgress?(file: string, done: number, total: number): void;
@@ -26,6 +30,8 @@ const FORMATS = new Map<string, Format>([
   ['BF16', 'bf16'],
   ['F16', 'f16'],
 ]);
+/** How many numbers are held unrounded at a time. */
+const SLICE = 2048 * GROUP;
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
 async function weightFiles(source: ModelSource): Promise<string[]> {
@@ -53,7 +59,43 @@ function checkEntry(entry: TensorEntry, { shape }: Piece, file: string): void {
   );
 }
 
-type Wanted = Map<string, { spec: WeightSpec; piece: Piece }[]>;
+async function readQuantised(
+  reader: SafetensorsReader,
+  start: number,
+  count: number,
+  stored: Format,
+  format: Quantised,
+): Promise<Uint8Array | undefined> {
+  const bytes = new Uint8Array(quantisedBytes(count, format));
+  for (let done = 0; done < count; done += SLICE) {
+    const slice = await reader.read(start + done * BYTES[stored], Math.min(SLICE, count - done) * BYTES[stored]);
+    const rounded = quantise(widen(slice, stored), format);
+    if (!rounded) return undefined;
+    bytes.set(rounded, quantisedBytes(done, format));
+  }
+  return bytes;
+}
+
+/** A piece starts at a multiple of eight rows of its weight and of its tensor, so no group spans two pieces. */
+async function readPiece(
+  reader: SafetensorsReader,
+  entry: TensorEntry,
+  { spec, piece }: Part,
+  baseWeights: Loading['baseWeights'],
+  file: string,
+): Promise<LoadedPiece> {
+  const stored = formatOf(entry, file);
+  const start = entry.start + piece.firstRow * spec.columns * BYTES[stored];
+  const count = piece.rows * spec.columns;
+  if (baseWeights === 'original' || spec.kind === 'vector')
+    return { bytes: await reader.read(start, count * BYTES[stored]), format: stored };
+  const bytes = await readQuantised(reader, start, count, stored, baseWeights);
+  if (!bytes) throw new InputError(`${file}: ${entry.name} holds a number that is not finite. Get the file again.`);
+  return { bytes, format: baseWeights };
+}
+
+type Part = { spec: WeightSpec; piece: Piece };
+type Wanted = Map<string, Part[]>;
 
 function byTensorName(specs: readonly WeightSpec[]): Wanted {
   const wanted: Wanted = new Map();
@@ -64,6 +106,7 @@ function byTensorName(specs: readonly WeightSpec[]): Wanted {
 }
 
 export async function loadWeights(source: ModelSource, loading: Loading): Promise<void> {
+  const { baseWeights } = loading;
   let wanted: Wanted | undefined;
   const waiting = new Map<Piece, LoadedPiece>();
   for (const file of await weightFiles(source)) {
@@ -75,15 +118,13 @@ export async function loadWeights(source: ModelSource, loading: Loading): Promis
     try {
       const entries = await reader.entries();
       const [largest] = entries.toSorted((a, b) => b.end - b.start - (a.end - a.start));
-      if (largest) wanted ??= byTensorName(loading.plan(formatOf(largest, place)));
+      if (largest)
+        wanted ??= byTensorName(loading.plan(baseWeights === 'original' ? formatOf(largest, place) : baseWeights));
       for (const entry of entries)
         for (const { piece } of wanted?.get(entry.name) ?? []) checkEntry(entry, piece, place);
       for (const entry of entries) {
         for (const { spec, piece } of wanted?.get(entry.name) ?? []) {
-          const format = formatOf(entry, place);
-          const rowBytes = spec.columns * BYTES[format];
-          const bytes = await reader.read(entry.start + piece.firstRow * rowBytes, piece.rows * rowBytes);
-          waiting.set(piece, { bytes, format });
+          waiting.set(piece, await readPiece(reader, entry, { spec, piece }, baseWeights, place));
           const pieces = spec.pieces.flatMap((each) => waiting.get(each) ?? []);
           if (pieces.length < spec.pieces.length) continue;
           for (const each of spec.pieces) waiting.delete(each);

@@ -38,7 +38,7 @@ const MIB = 2 ** 20;
 const MAX_DECODE_ROWS = 256;
 const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
 
-/** `episodes` is how many sequences may be alive at once. */
+/** `stored` is the format of the frozen matrices. `episodes` is how many sequences may be alive at once. */
 export function planMemory(
   shape: Shape,
   stored: Format,
@@ -94,9 +94,10 @@ export function planMemory(
   const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
   if (least > total) {
     const raise = device.name === 'simd' && least > device.memoryBytes ? '' : ', or raise engine.memoryMiB';
+    const round = tuning === 'lora' && numberBytes > BYTES.int4 && device.name !== 'reference';
     throw tooLarge(
       `it needs ${mib(least)} and may use ${mib(total)}`,
-      `Choose a smaller model or a lower rollout.maxTokens${raise}.`,
+      `Choose a smaller model or a lower rollout.maxTokens${round ? ', or set baseWeights=int4' : ''}${raise}.`,
     );
   }
 

@@ -33,7 +33,7 @@ export interface PolicyOptions {
   signal?: AbortSignal;
 }
 
-type Settings = PlanSettings & Pick<RunConfig, 'seed' | 'optimizer'>;
+type Settings = PlanSettings & Pick<RunConfig, 'seed' | 'optimizer' | 'baseWeights'>;
 
 /** As in PEFT: A is uniform within ±1/√inputs and B is zero, so the adapter starts as no change. */
 function freshAdapter(specs: readonly WeightSpec[], seed: number): Float32Array {
@@ -46,7 +46,7 @@ function freshAdapter(specs: readonly WeightSpec[], seed: number): Float32Array 
   return weights;
 }
 
-/** Matrices stay as they were shipped. Vectors, and matrices stacked from mixed formats, become f32. */
+/** Matrices stay as they were read. Vectors, and matrices stacked from mixed formats, become f32. */
 function freeze({ kind, rows, columns }: WeightSpec, pieces: LoadedPiece[]): Matrix {
   const [{ format }] = pieces;
   if (kind === 'matrix' && pieces.every((piece) => piece.format === format)) {
@@ -115,6 +115,11 @@ export async function loadPolicy(
   backend: Backend,
   options: PolicyOptions,
 ): Promise<Policy> {
+  if (settings.tuning === 'full' && settings.baseWeights !== 'original') {
+    throw new InputError(
+      `baseWeights=${settings.baseWeights} rounds frozen weights, and tuning=full freezes none. Set tuning=lora or baseWeights=original.`,
+    );
+  }
   const shape = await readShape(source);
   const weights = new Map<string, Matrix>();
   const disposeWeights = (): void => tf.dispose([...weights.values()].map(({ tensor }) => tensor));
@@ -122,6 +127,7 @@ export async function loadPolicy(
   let initial!: Float32Array;
   try {
     await loadWeights(source, {
+      baseWeights: settings.baseWeights,
       onProgress: options.onProgress,
       plan(format) {
         plan = planMemory(shape, format, settings, options.episodes, backend);

@@ -1,7 +1,15 @@
 /** The number formats of weights, on the host. */
-import type { Format } from './kernels';
+import { type Format, GROUP } from './kernels';
+import { dequantise, GROUP_BYTES, isQuantised } from './quantise';
 
-export const BYTES: Record<Format, number> = { f32: 4, bf16: 2, f16: 2 };
+/** For each number. */
+export const BYTES: Record<Format, number> = {
+  f32: 4,
+  bf16: 2,
+  f16: 2,
+  int8: GROUP_BYTES.int8 / GROUP,
+  int4: GROUP_BYTES.int4 / GROUP,
+};
 
 function fromHalf(bits: number): number {
   const exponent = (bits >> 10) & 31;
@@ -12,15 +20,21 @@ function fromHalf(bits: number): number {
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-/** `bytes` starts at a multiple of 4. */
+/** Every f16 by its bits, once it is needed: working each weight out would take a minute for a large model. */
+let halfValues: Float32Array | undefined;
+
+/** `bytes` starts at a multiple of 4. Quantised numbers come in whole groups. */
 export function widen(bytes: Uint8Array, format: Format): Float32Array {
+  if (isQuantised(format)) return dequantise(bytes, format);
   if (format === 'f32') return new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
   const halves = new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2);
   const floats = new Float32Array(halves.length);
-  const words = new Uint32Array(floats.buffer);
-  for (let i = 0; i < halves.length; i++) {
-    if (format === 'bf16') words[i] = halves[i] << 16;
-    else floats[i] = fromHalf(halves[i]);
+  if (format === 'bf16') {
+    const words = new Uint32Array(floats.buffer);
+    for (let i = 0; i < halves.length; i++) words[i] = halves[i] << 16;
+  } else {
+    halfValues ??= Float32Array.from({ length: 2 ** 16 }, (_, bits) => fromHalf(bits));
+    for (let i = 0; i < halves.length; i++) floats[i] = halfValues[halves[i]];
   }
   return floats;
 }

@@ -7,8 +7,17 @@
  */
 import type { Tensor } from '@tensorflow/tfjs';
 
+/**
+ * Numbers in groups of `GROUP`, counted through the whole tensor whatever its rows. A group is one int32 element with
+ * a bf16 `step` in its low half and a bf16 `lowest` in its high half, and then a code for each number, which is
+ * `lowest + step · code`. An `int8` code is a byte. Of eight `int4` codes, code j is in the low half of byte j, and code
+ * j + 4 in the high half.
+ */
+export type Quantised = 'int8' | 'int4';
+export const GROUP = 32;
+
 /** How numbers are stored. The 16-bit ones lie two to an int32 element, the first in the low half. */
-export type Format = 'f32' | 'bf16' | 'f16';
+export type Format = 'f32' | 'bf16' | 'f16' | Quantised;
 
 /** A matrix inside a tensor: element (i, j) is number `offset + i * stride + j`, with i and j swapped if `transposed`. */
 export interface View {
@@ -16,7 +25,10 @@ export interface View {
   offset: number;
   stride: number;
   transposed?: boolean;
-  /** Only the `b` of a product is ever packed; its offset and stride are then multiples of 8. */
+  /**
+   * Only the `b` of a product is ever packed; its offset and stride are then multiples of 8. If it is quantised, its
+   * offset is 0 and its lines' length is a multiple of 8 too.
+   */
   format?: Format;
 }
 
@@ -150,7 +162,14 @@ export interface Kernels {
    * `out[i] = table[ids[i] − firstRow]` for each id that falls inside the table; other rows of `out` stay as they are.
    * A one-dimensional `out` has rows of one number.
    */
-  gatherRows(args: { table: Tensor; format: Format; firstRow: number; ids: Tensor; out: Tensor }): void;
+  gatherRows(args: {
+    table: Tensor;
+    format: Format;
+    firstRow: number;
+    tableRows: number;
+    ids: Tensor;
+    out: Tensor;
+  }): void;
   /** `out[r] = Σ source[order[e]]` for e from `starts[r]` up to `starts[r + 1]`; zero where there are none. */
   sumRows(args: { source: Tensor; order: Tensor; starts: Tensor; out: Tensor }): void;
 

@@ -30,6 +30,21 @@ function random(shape: number[], spread = 1, format: Format = 'f32') {
   return new Host(shape, data, format);
 }
 
+/** Random codes and levels, laid out from the contract's words and not by the quantiser. */
+function quantised(shape: number[], format: 'int8' | 'int4') {
+  const bits = format === 'int8' ? 8 : 4;
+  const bf16 = (value: number) => new Uint32Array(Float32Array.of(value).buffer)[0] >>> 16;
+  const [values, words] = [[], []];
+  while (values.length < sizeOf(shape)) {
+    const [step, lowest] = [(1 + below(255)) / 2 ** (7 + bits), -below(256) / 256];
+    const codes = range(32).map(() => below(2 ** bits));
+    const bytes = bits === 8 ? codes : codes.flatMap((code, i) => (i % 8 < 4 ? [code + 16 * codes[i + 4]] : []));
+    words.push(bf16(step) + 65536 * bf16(lowest), ...new Uint32Array(Uint8Array.from(bytes).buffer));
+    values.push(...codes.map((code) => lowest + step * code));
+  }
+  return new Host(shape, Float64Array.from(values.slice(0, sizeOf(shape))), format, Uint32Array.from(words));
+}
+
 // Matrix products
 
 interface Placing {
@@ -92,6 +107,20 @@ for (const layout of ['NN', 'NT']) {
     add('matmul', `${layout} on ${format} of odd sizes`, () => product(layout, [5, 21, 35], ODD, format), STORAGE);
   }
 }
+// Groups span lines, the last group is not full, and `simd` cuts k in two.
+for (const format of ['int8', 'int4'] as const) {
+  for (const [layout, m, n, k] of [
+    ['NT', 5, 27, 424],
+    ['NN', 5, 40, 421],
+  ] as const) {
+    const transposed = layout === 'NT';
+    const shape = transposed ? [n, k] : [k, n];
+    const b = () => ({ tensor: quantised(shape, format), offset: 0, stride: shape[1], transposed, format });
+    add('matmul', `${layout} on ${format}`, () => ({ ...product(layout, [m, n, k]), b: b() }), {
+      storageOnly: format === 'int8',
+    });
+  }
+}
 add('matmul', 'NN with less than a quad in a', () => product('NN', [1, 8, 2]), STORAGE);
 add('matmul', 'TN on bf16', () => product('TN', [20, 24, 19], {}, 'bf16'), STORAGE);
 add('matmul', 'TN over an odd number of rows', () => accumulating('TN', [16, 72, 131], {}));
@@ -112,10 +141,11 @@ add('matmul', 'a residual alone', () => ({ ...product('NT', [3, 13, 7], ODD), re
 
 // Rows
 
-for (const format of ['f32', 'bf16', 'f16'] as const) {
+for (const format of ['f32', 'bf16', 'f16', 'int8', 'int4'] as const) {
   add('gatherRows', `a shard of ${format}`, () => {
     const ids = ints([12, 9, 10, 16, 17, 12, 0]);
-    return { table: random([7, 24], 1, format), format, firstRow: 10, ids, out: random([7, 24]) };
+    const table = format === 'int8' || format === 'int4' ? quantised([7, 24], format) : random([7, 24], 1, format);
+    return { table, format, firstRow: 10, tableRows: 7, ids, out: random([7, 24]) };
   });
 }
 add(
@@ -124,13 +154,13 @@ add(
   () => {
     const numbers = [2 ** -24, -(2 ** -15), 2 ** -14, 65504, -65504, 0, 1, -1];
     const table = new Host([1, 8], Float64Array.from(numbers), 'f16');
-    return { table, format: 'f16', firstRow: 0, ids: ints([0]), out: blank(1, 8) };
+    return { table, format: 'f16', firstRow: 0, tableRows: 1, ids: ints([0]), out: blank(1, 8) };
   },
   { tolerance: 0 },
 );
 add('gatherRows', 'single numbers', () => {
   const ids = ints(range(301).map(() => below(9)));
-  return { table: random([9]), format: 'f32', firstRow: 0, ids, out: blank(301) };
+  return { table: random([9]), format: 'f32', firstRow: 0, tableRows: 9, ids, out: blank(301) };
 });
 for (const row of [[], [72]]) {
   add('sumRows', `rows of ${row[0] ?? 1}`, () => {

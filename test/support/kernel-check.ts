@@ -44,6 +44,11 @@ function decode(bytes: ArrayBuffer, type: Host['type']): ArrayLike<number> {
 }
 
 function upload(device: Device, host: Host): tf.Tensor {
+  if (host.words) {
+    const tensor = device.empty([host.words.length], 'int32');
+    device.write(tensor, new Uint8Array(host.words.buffer), 0);
+    return tensor;
+  }
   const packed = host.type === 'bf16' || host.type === 'f16';
   const shape = packed ? host.shape.with(-1, host.shape[host.shape.length - 1] / 2) : host.shape;
   const tensor = device.empty(shape, host.type === 'f32' ? 'float32' : 'int32');
@@ -68,6 +73,11 @@ export async function checkKernel(device: Device, { kernel, args, tolerance = 2e
     oracle[kernel](hostArgs);
     const differences: string[] = [];
     for (const { path, host, tensor } of pairs) {
+      if (host.words) {
+        if (String(new Uint32Array(await device.read(tensor))) !== String(host.words))
+          differences.push(`${path} has changed`);
+        continue;
+      }
       const actual = decode(await device.read(tensor), host.type);
       const allowed = host.type === 'f32' ? tolerance : 0;
       const wrong = host.data.findIndex(

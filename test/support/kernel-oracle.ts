@@ -7,7 +7,9 @@ export class Host {
   constructor(
     readonly shape: number[],
     readonly data: Float64Array,
-    readonly type: 'f32' | 'int32' | 'bf16' | 'f16' = 'f32',
+    readonly type: 'f32' | 'int32' | 'bf16' | 'f16' | 'int8' | 'int4' = 'f32',
+    /** What a quantised tensor is stored as. */
+    readonly words?: Uint32Array,
   ) {}
 
   get width() {
@@ -114,9 +116,9 @@ export const oracle = {
     }
   },
 
-  gatherRows({ table, firstRow, ids, out }) {
+  gatherRows({ table, firstRow, tableRows, ids, out }) {
     ids.data.forEach((id, i) => {
-      if (id >= firstRow && id < firstRow + table.shape[0]) out.row(i).set(table.row(id - firstRow));
+      if (id >= firstRow && id < firstRow + tableRows) out.row(i).set(table.row(id - firstRow));
     });
   },
 

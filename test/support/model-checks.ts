@@ -5,6 +5,7 @@ import { flatPlaces } from '../../src/model/layout';
 import { loadPolicy } from '../../src/model/policy';
 import { SafetensorsReader } from '../../src/model/safetensors';
 import { widen } from '../../src/tensor/formats';
+import { memorySource, roundedModel } from './random-model';
 
 const signal = new AbortController().signal;
 
@@ -244,4 +245,28 @@ export function replyIsSeen(context) {
     });
     return (await learner.score([sequence(42), sequence(43)], 1)).map(({ logprobs }) => [...logprobs]);
   });
+}
+
+/** A model on a quantised base, against the f32 model that has the same rounded numbers, and against the original. */
+export async function quantisedBase(context, baseWeights) {
+  const run = async ({ learner, sampler, batch, gradient }) => {
+    const request = { tokens: batch[0].tokens.slice(0, 9), key: 2, temperature: 1, maxTokens: 8, stopTokens: [] };
+    const [drawn] = await sampler.sample([request], signal);
+    const [{ logprobs }] = await learner.score([batch[0]], 1);
+    return { logprobs, gradient: await gradient([[0]]), drawn };
+  };
+  const { source } = context;
+  const rounded = memorySource(await roundedModel(source, baseWeights));
+  const either = (method) => (file) => (file.startsWith('expected') ? source : rounded)[method](file);
+  const plain = { name: source.name, text: either('text'), stream: either('stream') };
+  const engine = { cache: 'f32' };
+  const ours = await withModel(context, { baseWeights, engine }, run);
+  const same = await withModel({ ...context, source: plain }, { engine }, run);
+  const { sequences } = JSON.parse(await source.text('expected.json'));
+  return {
+    logprobs: largestGap(ours.logprobs, same.logprobs),
+    gradient: relativeGap(ours.gradient, same.gradient),
+    drawn: largestGap([...ours.drawn.tokens, ...ours.drawn.logprobs], [...same.drawn.tokens, ...same.drawn.logprobs]),
+    fromOriginal: largestGap(ours.logprobs, sequences[0].adapted.logprobs),
+  };
 }

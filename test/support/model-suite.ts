@@ -28,6 +28,18 @@ export function modelSuite(measure) {
     expect((await measure('gradients', 'llama', { tuning, recompute: true })).worst).toBeLessThan(1e-3);
   });
 
+  // A tied head in bf16, an untied one in f16, and a vocabulary that ends within a group.
+  test.each([
+    ['llama', 'int4'],
+    ['qwen2', 'int8'],
+    ['qwen3', 'int4'],
+  ])('%s on an %s base scores, learns and draws as its rounded numbers do in f32', async (family, format) => {
+    const { logprobs, gradient, drawn, fromOriginal } = await measure('quantisedBase', family, format);
+    expect(Math.max(logprobs, drawn)).toBeLessThan(1e-4);
+    expect(gradient).toBeLessThan(1e-5);
+    expect(fromOriginal).toBeGreaterThan(1e-3);
+  });
+
   test('the gradient of a prefix tree is that of its separate sequences, however it is split', async () => {
     const { separate, microBatched } = await measure('treeAgainstSeparate', 'qwen3');
     expect(separate).toBeLessThan(1e-5);

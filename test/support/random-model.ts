@@ -1,7 +1,10 @@
 /** Models made on the spot, as files in memory. */
 import { derive, uniformStream } from '../../src/core/seed';
 import { baseLayout, flatPlaces } from '../../src/model/layout';
+import { loadWeights } from '../../src/model/load';
 import { parseShape } from '../../src/model/shape';
+import { widen } from '../../src/tensor/formats';
+import { quantise } from '../../src/tensor/quantise';
 
 export function safetensors(tensors: Record<string, { shape: number[]; values: Float32Array; dtype?: string }>) {
   let end = 0;
@@ -49,6 +52,24 @@ export function llamaConfig(overrides = {}) {
 export function randomModel(overrides = {}) {
   const config = llamaConfig(overrides);
   return { 'config.json': config, 'model.safetensors': safetensors(randomTensors(config)) };
+}
+
+/** The files of an f32 model whose matrices are those of `source`, each rounded as a whole. */
+export async function roundedModel(source, format) {
+  const config = await source.text('config.json');
+  const tensors = {};
+  await loadWeights(source, {
+    baseWeights: 'original',
+    plan: () => baseLayout(parseShape(config, 'rounded'), 2 ** 24),
+    async receive({ kind, pieces }, loaded) {
+      pieces.forEach(({ name, shape }, i) => {
+        const exact = widen(loaded[i].bytes, loaded[i].format);
+        const values = kind === 'matrix' ? widen(quantise(exact, format), format).slice(0, exact.length) : exact;
+        tensors[name] = { shape, values };
+      });
+    },
+  });
+  return { 'config.json': config, 'model.safetensors': safetensors(tensors) };
 }
 
 /** `sized: false` is a download whose length is not known. */

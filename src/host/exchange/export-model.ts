@@ -65,7 +65,7 @@ export async function exportModel(
   } else {
     await writeModel(sink, async (weights) => {
       if (isFull) for (const [name, tensor] of trained.tensors) await weights.add(name, tensor);
-      else await mergeInto(weights, source, shape, trained);
+      else await mergeInto(weights, source, shape, trained, config.baseWeights);
     });
   }
   await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));

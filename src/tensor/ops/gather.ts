@@ -23,7 +23,8 @@ export function lookUp(table: Table, ids: tf.Tensor): tf.Tensor2D {
   if (!device) return tf.gather(wholeTable(table), ids);
   const out = device.empty([ids.size, table[0].columns]);
   firstRows(table).forEach((firstRow, index) => {
-    device.kernels.gatherRows({ table: table[index].tensor, format: table[index].format, firstRow, ids, out });
+    const { tensor, format, rows } = table[index];
+    device.kernels.gatherRows({ table: tensor, format, firstRow, tableRows: rows, ids, out });
   });
   return out as tf.Tensor2D;
 }
@@ -47,7 +48,14 @@ export function takeRows<T extends tf.Tensor>(x: T, ids: Int32Array): T {
     [x],
     () => {
       const out = device.empty([ids.length, ...x.shape.slice(1)]);
-      device.kernels.gatherRows({ table: x, format: 'f32', firstRow: 0, ids: tf.tensor1d(ids, 'int32'), out });
+      device.kernels.gatherRows({
+        table: x,
+        format: 'f32',
+        firstRow: 0,
+        tableRows: x.shape[0],
+        ids: tf.tensor1d(ids, 'int32'),
+        out,
+      });
       return [out];
     },
     (dy) => [scatter(device, dy, ids, 0, x.shape)],

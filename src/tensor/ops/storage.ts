@@ -1,10 +1,10 @@
 /** Making tensors that last, and changing them in place. */
 import * as tf from '@tensorflow/tfjs';
 import { activeDevice } from '../backend';
-import { BYTES, bytesOf, widen } from '../formats';
+import { bytesOf, widen } from '../formats';
 import type { Copy, Format, View } from '../kernels';
 
-/** A weight matrix. A packed one has half as many int32 columns in `tensor`. */
+/** A weight matrix. A packed one is a vector of int32 in `tensor`. */
 export interface Matrix {
   tensor: tf.Tensor;
   format: Format;
@@ -21,14 +21,21 @@ export function weightView({ tensor, format, columns }: Matrix, transposed = fal
   return { tensor, offset: 0, stride: columns, transposed, format };
 }
 
-/** A frozen matrix from the bytes of its rows. It stays packed, except on `reference`. */
+/** A frozen matrix from the bytes of its rows. It stays packed, except on `reference`. Only the last piece may end within a group. */
 export function frozenMatrix(pieces: readonly Uint8Array[], format: Format, rows: number, columns: number): Matrix {
   const device = activeDevice();
   if (!device) {
-    const tensor = tf.tidy(() => tf.reshape(tf.concat(pieces.map((piece) => widen(piece, format))), [rows, columns]));
+    const tensor = tf.tidy(() =>
+      tf
+        .concat(pieces.map((piece) => widen(piece, format)))
+        .slice(0, rows * columns)
+        .reshape([rows, columns]),
+    );
     return { tensor, format: 'f32', rows, columns };
   }
-  const tensor = device.empty([rows, (columns * BYTES[format]) / 4], format === 'f32' ? 'float32' : 'int32', true);
+  const words = pieces.reduce((sum, piece) => sum + piece.length / 4, 0);
+  const tensor =
+    format === 'f32' ? device.empty([rows, columns], 'float32', true) : device.empty([words], 'int32', true);
   let offset = 0;
   for (const piece of pieces) {
     device.write(tensor, piece, offset);

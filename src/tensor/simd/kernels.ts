@@ -12,7 +12,7 @@ export interface Machine {
   run(kernel: string, tasks: number, args: readonly number[], scratchBytes?: number): void;
 }
 
-const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2 };
+const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4: 4 };
 /** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
 const TASK_SIZE = 16384;
 const MATMUL_SCRATCH = 512 * 1024;
@@ -96,17 +96,9 @@ export function simdKernels(machine: Machine): Kernels {
 
   const kernels: Kernels = {
     matmul,
-    gatherRows({ table, format, firstRow, ids, out }) {
+    gatherRows({ table, format, firstRow, tableRows, ids, out }) {
       const width = out.size / ids.size;
-      byRows('gatherRows', ids.size, width, [
-        width,
-        at(table),
-        FORMATS[format],
-        firstRow,
-        table.shape[0],
-        at(ids),
-        at(out),
-      ]);
+      byRows('gatherRows', ids.size, width, [width, at(table), FORMATS[format], firstRow, tableRows, at(ids), at(out)]);
     },
     sumRows({ source, order, starts, out }) {
       const width = out.size / out.shape[0];

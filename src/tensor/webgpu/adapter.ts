@@ -19,6 +19,9 @@ export async function findAdapter(gpu: GPU | undefined): Promise<FoundAdapter | 
   return { adapter, software, description: software ? `${name} (software)` : name };
 }
 
+/** The types that tfjs brings are older than this feature. */
+export const SUBGROUPS = 'subgroups' as GPUFeatureName;
+
 const spent = new WeakSet<GPUAdapter>();
 
 /** At the default limits, so that what runs on one GPU runs on all. An adapter gives one device, so it is renewed. */
@@ -26,6 +29,5 @@ export async function requestDevice(adapter: GPUAdapter, wantsSubgroups: boolean
   const fresh = spent.has(adapter) ? (await findAdapter(navigator.gpu))?.adapter : adapter;
   if (!fresh) throw new Error('The GPU is no longer available. Restart the browser, or choose the simd backend.');
   spent.add(fresh);
-  const subgroups = wantsSubgroups && fresh.features.has('subgroups');
-  return fresh.requestDevice({ requiredFeatures: subgroups ? ['subgroups'] : [] });
+  return fresh.requestDevice({ requiredFeatures: wantsSubgroups && fresh.features.has(SUBGROUPS) ? [SUBGROUPS] : [] });
 }

@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs';
 import type { JsonObject } from '../../core/json';
 import type { Device, Recording } from '../device';
 import type { Kernels } from '../kernels';
-import { type FoundAdapter, requestDevice } from './adapter';
+import { type FoundAdapter, requestDevice, SUBGROUPS } from './adapter';
 import { SharedBackend } from './backend';
 import { type KernelChoice, needsSubgroups, parseChoice, withoutSubgroups } from './choice';
 import { chooseByTiming, measurePace } from './contests';
@@ -46,7 +46,7 @@ class WebGpuDevice implements Device {
 
   async start(stored: KernelChoice | undefined): Promise<void> {
     await this.backend.activate();
-    const subgroups = this.gpu.features.has('subgroups');
+    const subgroups = this.gpu.features.has(SUBGROUPS);
     const track = {
       launcher: this.dispatcher,
       watch: stopwatch(() => this.settle()),

@@ -52,6 +52,18 @@ test('a merged model scores as the run does, and the shipped base as the bundled
   expect(largestGap(ours, base)).toBeGreaterThan(0.02);
 });
 
+test('a run on a quantised base merges as it was measured, and its adapter says what it was trained on', async () => {
+  run(`train --preset search ${small} --set baseWeights=int4 --set eval.every=0 --steps 1 --out rounded`);
+  for (const format of ['merged', 'peft']) run(`export --run rounded --format ${format} --out rounded-${format}`);
+  run(`import --adapter rounded-peft --out rounded-back ${small}`);
+  const ours = await scoresOf({ run: at('rounded') }, tokens);
+  expect(largestGap(await scoresOf({ model: at('rounded-merged') }, tokens), ours)).toBeLessThan(1e-3);
+  expect(await scoresOf({ run: at('rounded-back') }, tokens)).toEqual(ours);
+  expect(read('rounded-merged/README.md')).toMatch(/rounded to int4.*plus the adapter/);
+  expect(read('rounded-peft/README.md')).toMatch(/rounded to int4.*unrounded base/);
+  expect(refusal('train --out rounded --resume --steps 2 --set baseWeights=int8')).toContain('baseWeights="int4"');
+});
+
 test('a run of every weight exports as merged only', async () => {
   run(`train --preset search ${small} --set tuning=full --set eval.every=0 --steps 1 --out full`);
   expect(refusal('export --run full --format peft --out none')).toContain('tuning=full');

@@ -1,12 +1,20 @@
 import * as tf from '@tensorflow/tfjs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../../src/core/settings';
+import { countOf } from '../../../src/model/layout';
 import { planMemory } from '../../../src/model/plan';
 import { loadPolicy } from '../../../src/model/policy';
 import { parseShape } from '../../../src/model/shape';
 import { openBackend } from '../../../src/tensor/backend';
 import { largestGap } from '../../support/model-checks';
-import { llamaConfig, memorySource, randomModel, randomTensors, safetensors } from '../../support/random-model';
+import {
+  llamaConfig,
+  memorySource,
+  randomModel,
+  randomTensors,
+  roundedModel,
+  safetensors,
+} from '../../support/random-model';
 
 let backend: Awaited<ReturnType<typeof openBackend>>;
 beforeAll(async () => {
@@ -83,6 +91,39 @@ test('a table in shards gives the scores, gradients and draws of a whole one', a
   expect(largestGap(sharded.gradient, whole.gradient)).toBeLessThan(1e-5);
 });
 
+describe('a quantised base', () => {
+  const batch = [{ tokens: Int32Array.of(3, 4000, 255, 256, 2049, 9), targets: Int32Array.of(1, 2, 3, 4, 5) }];
+  async function load(files, extra, limits = {}) {
+    const before = tf.memory().numBytes;
+    const policy = await loadPolicy(memorySource(files), settings(extra), { ...backend, ...limits }, { episodes: 1 });
+    const bytes = tf.memory().numBytes - before;
+    const scores = await policy.learner.score(batch, 1);
+    policy.dispose();
+    return { bytes, scores, matrices: policy.plan.base.filter(({ kind }) => kind === 'matrix') };
+  }
+
+  test('takes 5 bits a number, and is rounded alike whole, in slices and in shards', async () => {
+    const files = randomModel({ vocab_size: 4001, hidden_size: 48 });
+    const exact = await load(await roundedModel(memorySource(files), 'int4'), {});
+    const sliced = await load(files, { baseWeights: 'int4' });
+    const sharded = await load(files, { baseWeights: 'int4' }, { maxTensorBytes: 32768 });
+    expect(sharded.matrices.length).toBe(sliced.matrices.length + 6);
+    expect([sliced.scores, sharded.scores]).toEqual([exact.scores, exact.scores]);
+    expect((exact.bytes - sliced.bytes) / countOf(exact.matrices)).toBeCloseTo(4 - 5 / 8, 3);
+  });
+
+  test('is refused with full tuning, and where a weight is not finite', async () => {
+    await expect(load(model, { baseWeights: 'int8', tuning: 'full' })).rejects.toThrow(/freezes none.*tuning=lora/);
+    const tensors = randomTensors(llamaConfig());
+    tensors['lm_head.weight'].values[77] = Number.NaN;
+    const before = tf.memory().numTensors;
+    await expect(
+      load({ ...model, 'model.safetensors': safetensors(tensors) }, { baseWeights: 'int8' }),
+    ).rejects.toThrow(/lm_head\.weight holds a number that is not finite/);
+    expect(tf.memory().numTensors).toBe(before);
+  });
+});
+
 test('a token outside the vocabulary is refused before a kernel reads past the table', async () => {
   const policy = await loadPolicy(memorySource(model), settings(), backend, { episodes: 1 });
   await expect(policy.learner.score([{ tokens: Int32Array.of(1, 288), targets: Int32Array.of(1) }], 1)).rejects.toThrow(
@@ -122,6 +163,22 @@ describe('the memory plan', () => {
     expect(base.filter(({ key }) => key.startsWith('embedding'))).toHaveLength(3);
     expect(Math.max(...base.map(({ rows, columns }) => 2 * rows * columns))).toBeLessThanOrEqual(2 ** 27);
     expect(cacheSlots).toBe(32 * 1024 + 1);
+  });
+
+  test('holds the cache and the activations together where both fit, unless a teacher needs the room', () => {
+    const roomy = { engine: { memoryMiB: 8192 } };
+    const [both, turns] = [plan(halfBillion, roomy), plan(halfBillion, { ...roomy, teacher: { model: 'large' } })];
+    expect([both.takesTurns, turns.takesTurns]).toEqual([false, true]);
+    expect(both.peakBytes - turns.peakBytes).toBeGreaterThan(32 * 1024 * 24 * 512); // The cache.
+    expect(plan(halfBillion, { engine: { memoryMiB: 2560 } }).takesTurns).toBe(true);
+  });
+
+  test('fits three billion weights of 4 bits and eight whole episodes in 4 GiB', () => {
+    const extra = settings({ rollout: { maxTokens: 1024 }, lora: { rank: 16 } });
+    const { cacheSlots, peakBytes } = planMemory(threeBillion, 'int4', extra, 8, gpu);
+    expect(cacheSlots).toBe(8 * 1024 + 1);
+    expect(peakBytes).toBeLessThanOrEqual(2 ** 32);
+    expect(() => plan(threeBillion)).toThrow(/set baseWeights=int4/);
   });
 
   test('with little memory, takes smaller passes and computes long episodes twice', () => {

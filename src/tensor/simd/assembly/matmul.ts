@@ -1,5 +1,6 @@
 // The matrix product. A task is one block of `c`. Operands are copied into the order in which the inner loop reads
 // them, and widened on the way, so one inner loop serves every layout and format.
+import { INT8, packQuantisedAcross, packQuantisedAlong } from './quantised';
 import { at, F32, loadFour, loadOne, madd, storeSome, widen } from './vector';
 
 // A tile is 3 rows by 3 vectors: nine sums, three of `b` and three of `a` are the 15 registers that V8 has on x64.
@@ -74,6 +75,11 @@ function pack(
   step: usize,
 ): void {
   const first = along ? lane * stride + k : k * stride + lane;
+  if (format >= INT8) {
+    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, step);
+    else packQuantisedAcross(base, first, stride, depth, format, to, step);
+    return;
+  }
   const from = base + ((<usize>first) << (format === F32 ? 2 : 1));
   if (along) packAlong(from, stride, lanes, depth, format, to, step);
   else packAcross(from, stride, lanes, depth, format, to, step);

@@ -1,4 +1,5 @@
 // Kernels that treat each row alone. A task is a span of rows.
+import { INT8, loadFourQuantised } from './quantised';
 import { at, exp, loadFour, madd, storeSome } from './vector';
 
 export function gatherRows(
@@ -18,7 +19,9 @@ export function gatherRows(
     const id = load<i32>(at(ids, row)) - firstRow;
     if (id < 0 || id >= tableRows) continue;
     for (let d = 0; d < width; d += 4) {
-      storeSome(at(out, row * width + d), loadFour(table, id * width + d, format), width - d);
+      const index = id * width + d;
+      const four = format >= INT8 ? loadFourQuantised(table, index, format) : loadFour(table, index, format);
+      storeSome(at(out, row * width + d), four, width - d);
     }
   }
 }

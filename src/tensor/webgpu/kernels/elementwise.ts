@@ -1,28 +1,32 @@
 /** The kernels in which each thread makes one or two numbers by itself. */
 import type { Tensor } from '@tensorflow/tfjs';
+import { isQuantised } from '../../quantise';
 import type { Launcher } from '../launch';
 import type { RowMaker } from './projected';
-import { type ArgsOf, launchElements, list, qkvWidth, widen } from './wgsl';
+import { type ArgsOf, launchElements, list, qkvWidth, quantisedQuad, widen } from './wgsl';
 
 function rowWidth(tensor: Tensor): number {
   return tensor.size / tensor.shape[0];
 }
 
-export function gatherRows(launcher: Launcher, { table, format, firstRow, ids, out }: ArgsOf<'gatherRows'>): void {
+export function gatherRows(launcher: Launcher, args: ArgsOf<'gatherRows'>): void {
+  const { table, format, firstRow, tableRows, ids, out } = args;
   const width = rowWidth(out);
   const packed = format !== 'f32';
+  const number = isQuantised(format) ? 'quad(at / 4u)[at % 4u]' : 'widen(table[at / 2u])[at % 2u]';
   launchElements(launcher, {
     name: `gatherRows ${format}`,
     count: out.size,
     reads: { table: [table, 'u32'], ids: [ids, 'u32'] },
     writes: { out: [out, packed ? 'f32' : 'u32'] },
-    integers: { width, firstRow, tableRows: Math.floor((table.size * (packed ? 2 : 1)) / width) },
-    helpers: widen(format),
+    integers: { width, firstRow, tableRows },
+    helpers:
+      widen(format) + (isQuantised(format) ? `fn quad(at: u32) -> vec4f { ${quantisedQuad('table', format)} }` : ''),
     body: `
       let row = ids[i / u.width] - u.firstRow; // An id before the table wraps round to a huge row.
       if (row >= u.tableRows) { return; }
       let at = row * u.width + i % u.width;
-      out[i] = ${packed ? 'widen(table[at / 2u])[at % 2u]' : 'table[at]'};`,
+      out[i] = ${packed ? number : 'table[at]'};`,
   });
 }
 

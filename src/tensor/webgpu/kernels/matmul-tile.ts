@@ -5,7 +5,8 @@
  * matrix give its last numbers again. Past m or n the results are never stored, and past k those of `a` are zeroed.
  */
 import type { Format } from '../../kernels';
-import { list, unroll, widen } from './wgsl';
+import { isQuantised } from '../../quantise';
+import { list, quantisedQuad, unroll, widen } from './wgsl';
 
 export interface Operand {
   /** Whether the numbers that lie side by side in memory run along k. */
@@ -40,7 +41,7 @@ function reader(name: 'a' | 'b', { alongK, quads, format }: Operand): string {
   return `
     fn ${name}Outer(i: u32) -> ${index} { return ${inElements(`u.${name}Offset + ${outer}`)}; }
     fn ${name}Inner(i: u32) -> ${index} { return ${inElements(inner)}; }
-    fn ${name}Quad(at: ${index}) -> vec4f { ${quad} }`;
+    fn ${name}Quad(at: ${index}) -> vec4f { ${isQuantised(format) ? quantisedQuad(name, format) : quad} }`;
 }
 
 /** Reads, in blocks of 4 × 4, `side` rows of `a` or columns of `b` and four steps of k. */

@@ -1,5 +1,6 @@
 /** Matrix products: which variant a shape gets, and what the variant is told. */
 import type { Product, View } from '../../kernels';
+import { isQuantised } from '../../quantise';
 import type { ElementType, Launcher } from '../launch';
 import type { Layout, Operand } from './matmul-tile';
 import { VARIANTS, type VariantName } from './matmul-variants';
@@ -32,7 +33,7 @@ function layoutOf({ a, b, c, m, n, k }: Product): Layout {
 
 function elementOf({ quads, format }: Operand): ElementType {
   if (format === 'f32') return quads ? 'vec4f' : 'f32';
-  return quads ? 'vec2u' : 'u32';
+  return quads && !isQuantised(format) ? 'vec2u' : 'u32';
 }
 
 export function launchProduct(launcher: Launcher, variantName: VariantName, product: Product): void {

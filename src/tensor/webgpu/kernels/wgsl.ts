@@ -1,5 +1,6 @@
 /** Pieces of WGSL that several kernels are written with. A quad is four numbers that lie side by side. */
-import type { Format, Heads, Kernels } from '../../kernels';
+import { type Format, GROUP, type Heads, type Kernels, type Quantised } from '../../kernels';
+import { GROUP_BYTES } from '../../quantise';
 import type { Launch, Launcher } from '../launch';
 
 export type ArgsOf<Name extends keyof Kernels> = Parameters<Kernels[Name]>[0];
@@ -29,11 +30,24 @@ export function headConstants({ query, keyValue, size }: Heads): string {
   return `const QUERY = ${query}u; const KEY_VALUE = ${keyValue}u; const QUADS = ${size / 4}u;`;
 }
 
-/** `fn widen(word: u32) -> vec2f`, for the packed formats. */
+/** `fn widen(word: u32) -> vec2f`, for the packed formats. A quantised group starts with a pair of bf16. */
 export function widen(format: Format): string {
   if (format === 'f32') return '';
   const pair = format === 'f16' ? 'unpack2x16float(word)' : 'bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u))';
   return `fn widen(word: u32) -> vec2f { return ${pair}; }`;
+}
+
+/** Statements that return quad `at` of the words `name`. They use `widen`. */
+export function quantisedQuad(name: string, format: Quantised): string {
+  const quads = GROUP / 4;
+  const codes =
+    format === 'int8'
+      ? `(vec4u(${name}[start + 1u + at % ${quads}u]) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)`
+      : `(vec4u(${name}[start + 1u + at % ${quads}u / 2u] >> (at % 2u * 4u)) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(15u)`;
+  return `
+    let start = at / ${quads}u * ${GROUP_BYTES[format] / 4}u;
+    let levels = widen(${name}[start]);
+    return levels.y + levels.x * vec4f(${codes});`;
 }
 
 /** How many threads share `items`: a power of two that leaves each at least four, up to `most`. */
