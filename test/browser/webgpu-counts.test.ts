@@ -47,9 +47,9 @@ test('a steady step makes no buffer and no pipeline, though its lengths are new'
   expect(made.slice(first.length)).toEqual(later.map(() => ({ buffers: 0, pipelines: 0, bytes: made[1].bytes })));
 });
 
-test('where memory is short, the cache and the activations take turns, and nothing piles up', async () => {
+test('where a teacher needs the room, the cache and the activations take turns, and nothing piles up', async () => {
   const size = [4, 30, 30];
-  const { made, takesTurns } = await call('steps', { engine: { memoryMiB: 5 } }, [size, size, size]);
+  const { made, takesTurns } = await call('steps', { teacher: { model: 'large' } }, [size, size, size]);
   expect(takesTurns).toBe(true);
   expect(made[2]).toEqual({ buffers: made[1].buffers, pipelines: 0, bytes: made[1].bytes });
   expect(made[2].buffers).toBeGreaterThan(0);

@@ -124,8 +124,16 @@ test.each([
   expect(await run('wrongNumbers', right, wrong)).toMatch(new RegExp(`GPU computes wrong numbers.*${what}.*simd`));
 });
 
-test('a choice of subgroup kernels goes on without them where they are missing, and says so', async () => {
-  expect(await run('withoutSubgroups')).toEqual({
+test('a choice of subgroup kernels is kept where they work', async () => {
+  expect(await run('subgroupsThatAre', 'sound')).toMatchObject({
+    choice: { fewRows: 'subgroupLanes', manyTiles: 'subgroup8' },
+    description: expect.not.stringContaining('subgroups'),
+    sums: [8],
+  });
+});
+
+test.each(['missing', 'faulty'])('where subgroups are %s, a run goes on without them, and says so', async (state) => {
+  expect(await run('subgroupsThatAre', state)).toEqual({
     choice: { version: 1, fewRows: 'lanes', fewTiles: 'lanes', manyTiles: 'register8', cacheTeams: 1 },
     description: expect.stringMatching(/without the subgroups.*round differently/),
     sums: [8],

@@ -10,7 +10,7 @@ import { chooseByTiming, measurePace } from './contests';
 import { Dispatcher } from './dispatcher';
 import { Failures } from './failures';
 import { createKernels } from './kernels';
-import { checkKnownAnswers } from './known-answers';
+import { firstWrongAnswer } from './known-answers';
 import { stopwatch } from './stopwatch';
 
 /** Until the adapter has been timed: about 0.1 s on a weak integrated GPU, and 0.5 s in software. */
@@ -54,14 +54,25 @@ class WebGpuDevice implements Device {
       subgroups,
     };
     this.kernelChoice = stored ?? (await chooseByTiming(track));
-    if (needsSubgroups(this.kernelChoice) && !subgroups) {
+    if (needsSubgroups(this.kernelChoice) && !(subgroups && (await this.wrongAnswer()) === undefined)) {
       this.kernelChoice = withoutSubgroups(this.kernelChoice);
-      this.description += ", without the subgroups that this run's kernels used, so sums may now round differently";
+      if (stored)
+        this.description += ", without the subgroups that this run's kernels used, so sums may now round differently";
+    }
+    const wrong = await this.wrongAnswer();
+    if (wrong) {
+      throw new Error(
+        `The GPU computes wrong numbers: on ${this.found.description}, ${wrong}. Choose the simd backend, or update the graphics driver.`,
+      );
     }
     this.dispatcher.costPerSubmission = await measurePace(track, this.kernelChoice);
-    this.kernels = createKernels(this.dispatcher, this.kernelChoice);
-    await checkKnownAnswers(this, this.dispatcher, this.kernelChoice);
     this.trim();
+  }
+
+  /** Builds the kernels of the present choice, and tries them. */
+  private wrongAnswer(): Promise<string | undefined> {
+    this.kernels = createKernels(this.dispatcher, this.kernelChoice);
+    return firstWrongAnswer(this, this.dispatcher, this.kernelChoice);
   }
 
   /** Powers of two up to 16, then two sizes to each doubling, and four from 256 on. */

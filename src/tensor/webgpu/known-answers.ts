@@ -50,7 +50,12 @@ function softmaxQuestion(device: Device): Question {
   return { what: 'a log-probability', answer: tf.neg(logprobs), expected };
 }
 
-export async function checkKnownAnswers(device: Device, launcher: Launcher, choice: MatmulChoice): Promise<void> {
+/** Says what came out wrong, if anything did. */
+export async function firstWrongAnswer(
+  device: Device,
+  launcher: Launcher,
+  choice: MatmulChoice,
+): Promise<string | undefined> {
   const questions: Question[] = [];
   const answers = tf.tidy(() => {
     const variants = new Set(SHAPE_CLASSES.map((shapeClass) => choice[shapeClass]));
@@ -61,12 +66,9 @@ export async function checkKnownAnswers(device: Device, launcher: Launcher, choi
     for (const { what, answer, expected } of questions) {
       const actual = new Float32Array(await device.read(answer));
       const wrong = expected.findIndex((value, i) => !(Math.abs(actual[i] - value) <= TOLERANCE));
-      if (wrong < 0) continue;
-      throw new Error(
-        `The GPU computes wrong numbers: on ${device.description}, ${what} gave ${actual[wrong]} in place of ` +
-          `${expected[wrong]}. Choose the simd backend, or update the graphics driver.`,
-      );
+      if (wrong >= 0) return `${what} gave ${actual[wrong]} in place of ${expected[wrong]}`;
     }
+    return undefined;
   } finally {
     tf.dispose(answers);
   }

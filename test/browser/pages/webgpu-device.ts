@@ -243,27 +243,36 @@ export const openingTwice = onDevice(async (device) => ({
 }));
 
 /** Stands in for a faulty driver by changing the shaders on their way to the compiler. */
-export async function wrongNumbers(right: string, wrong: string) {
+async function withChangedShaders<Result>(right: string, wrong: string, work: () => Promise<Result>) {
   const original = GPUDevice.prototype.createShaderModule;
   GPUDevice.prototype.createShaderModule = function ({ code }) {
     return original.call(this, { code: code.replaceAll(right, wrong) });
   };
   try {
-    return await failureOf(openWith('register4'));
+    return await work();
   } finally {
     GPUDevice.prototype.createShaderModule = original;
   }
 }
 
-/** Opens a run's choice of subgroup kernels on an adapter that hides the feature. */
-export async function withoutSubgroups() {
+export const wrongNumbers = (right: string, wrong: string) =>
+  withChangedShaders(right, wrong, () => failureOf(openWith('register4')));
+
+/** Opens a run's choice of subgroup kernels on an adapter whose subgroups are in this state. */
+export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty') {
   const found = await requireAdapter();
-  Object.defineProperty(found.adapter, 'features', { value: new Set() });
+  if (state === 'missing') Object.defineProperty(found.adapter, 'features', { value: new Set() });
   const kernelChoice = { ...choiceOf('subgroupLanes'), manyTiles: 'subgroup8' };
-  const device = await openWebGpu(found, { kernelChoice });
-  const sums = await numbers(device, multiply(device, tf.ones([1, 8]), tf.ones([8, 1])));
-  await device.dispose();
-  return { choice: device.kernelChoice, description: device.description, sums };
+  return withChangedShaders(
+    '+= subgroupShuffleXor',
+    `${state === 'faulty' ? '-' : '+'}= subgroupShuffleXor`,
+    async () => {
+      const device = await openWebGpu(found, { kernelChoice });
+      const sums = await numbers(device, multiply(device, tf.ones([1, 8]), tf.ones([8, 1])));
+      await device.dispose();
+      return { choice: device.kernelChoice, description: device.description, sums };
+    },
+  );
 }
 
 export const unknownChoice = () => failureOf(openWith('tensor-cores'));

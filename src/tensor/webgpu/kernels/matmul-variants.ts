@@ -5,7 +5,7 @@ import { list, unroll } from './wgsl';
 export interface Variant {
   /**
    * It needs that feature, and works with any size of subgroup. It takes a subgroup to be a run of neighbouring threads,
-   * which WebGPU does not promise; the check of known answers would show a GPU where that fails.
+   * which WebGPU does not promise; where that fails, the check of known answers puts another variant in its place.
    */
   subgroups?: boolean;
   threads: number;
