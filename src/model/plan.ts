@@ -106,15 +106,15 @@ export function planMemory(
   const passRows = Math.min(engine.microBatchTokens, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
   let microBatchRows = Math.max(1, passRows);
   while (microBatchRows > 1 && device.bucket(microBatchRows) > passRows) microBatchRows--;
-  const slots = Math.min((free - decoding) / shape.layers, device.maxTensorBytes) / layerSlotBytes;
+  // On a GPU each size of batch has a recorded step, with buffers of its own.
+  const batches = Array.from({ length: Math.min(episodes, decodeRows) }, (_, i) => device.bucket(i + 1));
+  const decodedRows = device.name === 'webgpu' ? [...new Set(batches)].reduce((a, b) => a + b, 0) : batches.length;
+  const steps = decodedRows * bytes.decodedRow + device.bucket(Math.min(microBatchRows, maxTokens)) * bytes.blockRow;
+  const cacheRoom = Math.max(free - Math.max(decoding, steps), (maxTokens + 1) * layerSlotBytes * shape.layers);
+  const slots = Math.min(cacheRoom / shape.layers, device.maxTensorBytes) / layerSlotBytes;
   const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
 
-  // Each size of batch has a recorded step of its own.
-  const batches = new Set(Array.from({ length: Math.min(episodes, decodeRows) }, (_, i) => device.bucket(i + 1)));
-  const sampling =
-    cacheSlots * layerSlotBytes * shape.layers +
-    [...batches].reduce((sum, rows) => sum + rows * bytes.decodedRow, 0) +
-    device.bucket(Math.min(microBatchRows, maxTokens)) * bytes.blockRow;
+  const sampling = cacheSlots * layerSlotBytes * shape.layers + steps;
   const tapedRows = Math.min(tapeRows, Math.max(microBatchRows, longest));
   const passes = Math.max(tapedRows * bytes.tapedRow, learning);
   // Only a GPU gains from holding on. A teacher shares the device, and needs the room that its student is not using.

@@ -20,7 +20,7 @@ function fromHalf(bits: number): number {
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-/** Every f16 by its bits, once it is needed: working each weight out would take a minute for a large model. */
+/** Every f16 by its bits, once it is needed: a large model has too many weights to work each one out. */
 let halfValues: Float32Array | undefined;
 
 /** `bytes` starts at a multiple of 4. Quantised numbers come in whole groups. */

@@ -14,8 +14,11 @@ export function quantisedBytes(count: number, format: Quantised): number {
   return Math.ceil(count / GROUP) * GROUP_BYTES[format];
 }
 
+/** Two NaNs, which no group starts with. */
+const NOT_FINITE = -1;
+
 const float = new Float32Array(1);
-const floatBits = new Uint32Array(float.buffer);
+const floatBits = new Int32Array(float.buffer);
 
 /** The bits of the nearest bf16 that is at least as far from zero, or else at most as far. */
 function toBf16(value: number, away: boolean): number {
@@ -31,38 +34,56 @@ function fromBf16(bits: number): number {
 /** Which byte of a group's codes holds `int4` code i. It is the high half if `i & 4`. */
 const byteOfNibble = (i: number): number => ((i >> 3) << 2) + (i & 3);
 
+/** The word that starts a group. Both halves are rounded outwards, so that no number falls outside the levels. */
+function levelsOf(values: Float32Array, first: number, end: number, topCode: number): number {
+  let least = values[first];
+  let most = least;
+  let sum = 0; // Comparisons would pass over a NaN.
+  for (let i = first; i < end; i++) {
+    const value = values[i];
+    if (value < least) least = value;
+    if (value > most) most = value;
+    sum += value;
+  }
+  const lowestBits = toBf16(least, least < 0);
+  const step = (most - fromBf16(lowestBits)) / topCode;
+  return Number.isFinite(step + sum) ? toBf16(step, true) | (lowestBits << 16) : NOT_FINITE;
+}
+
+/** The codes of four numbers, a byte each. */
+function fourCodes(values: Float32Array, first: number, perStep: number, shift: number): number {
+  return (
+    (values[first] * perStep + shift) |
+    ((values[first + 1] * perStep + shift) << 8) |
+    ((values[first + 2] * perStep + shift) << 16) |
+    ((values[first + 3] * perStep + shift) << 24)
+  );
+}
+
 /**
- * Each number goes to the nearest of evenly spaced levels that span its group. Gives nothing if one is not finite, since
- * its code would hide that.
+ * Each of a multiple of 8 numbers goes to the nearest of evenly spaced levels that span its group. Gives nothing if one
+ * is not finite, since its code would hide that. Billions pass through here, so the loops make no objects.
  */
 export function quantise(values: Float32Array, format: Quantised): Uint8Array | undefined {
-  const bytes = new Uint8Array(quantisedBytes(values.length, format));
-  const words = new Uint32Array(bytes.buffer);
-  const [groupBytes, topCode] = [GROUP_BYTES[format], TOP_CODE[format]];
-  for (let first = 0, at = 0; first < values.length; first += GROUP, at += groupBytes) {
-    const count = Math.min(GROUP, values.length - first);
-    let [least, most, sum] = [values[first], values[first], 0];
-    for (let i = first; i < first + count; i++) {
-      const value = values[i];
-      if (value < least) least = value;
-      if (value > most) most = value;
-      sum += value;
-    }
-    // Both are rounded outwards, so that no number falls outside the levels.
-    const lowestBits = toBf16(least, least < 0);
-    const lowest = fromBf16(lowestBits);
-    const stepBits = toBf16((most - lowest) / topCode, true);
-    const step = fromBf16(stepBits);
-    if (!Number.isFinite(sum + lowest + step)) return undefined;
-    words[at / 4] = stepBits | (lowestBits << 16);
+  const words = new Int32Array(quantisedBytes(values.length, format) / 4);
+  const [group, topCode] = [GROUP, TOP_CODE[format]];
+  let at = 0;
+  for (let first = 0; first < values.length; first += group) {
+    const end = Math.min(first + group, values.length);
+    const levels = levelsOf(values, first, end, topCode);
+    if (levels === NOT_FINITE) return undefined;
+    words[at++] = levels;
+    const step = fromBf16(levels & 0xffff);
     const perStep = step > 0 ? 1 / step : 0;
-    for (let i = 0; i < count; i++) {
-      const code = Math.min(topCode, ((values[first + i] - lowest) * perStep + 0.5) | 0);
-      if (topCode === 255) bytes[at + 4 + i] = code;
-      else bytes[at + 4 + byteOfNibble(i)] |= code << (i & 4);
+    const shift = 0.5 - fromBf16(levels >>> 16) * perStep;
+    for (let i = first; i < end; i += 8) {
+      const early = fourCodes(values, i, perStep, shift);
+      const late = fourCodes(values, i + 4, perStep, shift);
+      words[at++] = topCode === 255 ? early : early | (late << 4);
+      if (topCode === 255) words[at++] = late;
     }
   }
-  return bytes;
+  return new Uint8Array(words.buffer);
 }
 
 /** The numbers of whole groups. `bytes` starts at a multiple of 4. */

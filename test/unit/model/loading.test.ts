@@ -173,6 +173,12 @@ describe('the memory plan', () => {
     expect(plan(halfBillion, { engine: { memoryMiB: 2560 } }).takesTurns).toBe(true);
   });
 
+  test('a cache that memory limits leaves room for every recorded step', () => {
+    const { cacheSlots, peakBytes } = plan(halfBillion, { engine: { memoryMiB: 2000 } });
+    expect(cacheSlots).toBeLessThan(32 * 1024);
+    expect(peakBytes).toBeLessThanOrEqual(2000 * 2 ** 20);
+  });
+
   test('fits three billion weights of 4 bits and eight whole episodes in 4 GiB', () => {
     const extra = settings({ rollout: { maxTokens: 1024 }, lora: { rank: 16 } });
     const { cacheSlots, peakBytes } = planMemory(threeBillion, 'int4', extra, 8, gpu);

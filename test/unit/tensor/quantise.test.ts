@@ -11,16 +11,20 @@ describe.each([
   test('each number moves by at most half a step of its own group', () => {
     const number = fc.integer({ min: -1e6, max: 1e6 }).map((n) => Math.fround(n / 997));
     fc.assert(
-      fc.property(fc.array(number, { minLength: 1, maxLength: 100, size: 'max' }), (values) => {
-        const back = roundTrip(values);
-        values.forEach((value, i) => {
-          const group = values.slice(i - (i % 32), i - (i % 32) + 32);
-          const [least, most] = [Math.min(...group), Math.max(...group)];
-          // The lowest level and the step are bf16, and so up to 2⁻⁷ further out.
-          const step = ((most - least + Math.abs(least) / 128) / topCode) * (1 + 1 / 128);
-          expect(Math.abs(back[i] - value)).toBeLessThanOrEqual(step / 2 + Math.abs(value) * 2 ** -23);
-        });
-      }),
+      fc.property(
+        fc.array(fc.array(number, { minLength: 8, maxLength: 8 }), { minLength: 1, maxLength: 13 }),
+        (octets) => {
+          const values = octets.flat();
+          const back = roundTrip(values);
+          values.forEach((value, i) => {
+            const group = values.slice(i - (i % 32), i - (i % 32) + 32);
+            const [least, most] = [Math.min(...group), Math.max(...group)];
+            // The lowest level and the step are bf16, and so up to 2⁻⁷ further out.
+            const step = ((most - least + Math.abs(least) / 128) / topCode) * (1 + 1 / 128);
+            expect(Math.abs(back[i] - value)).toBeLessThanOrEqual(step / 2 + Math.abs(value) * 2 ** -23);
+          });
+        },
+      ),
       { seed: 1 },
     );
   });
@@ -33,6 +37,6 @@ describe.each([
   });
 
   test.each([Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY])('%s is not hidden in a code', (bad) => {
-    expect(quantise(Float32Array.of(1, 2, bad, 3), format)).toBeUndefined();
+    expect(quantise(Float32Array.of(1, 2, bad, 3, 4, 5, 6, 7), format)).toBeUndefined();
   });
 });
