@@ -51,12 +51,12 @@ function levelsOf(values: Float32Array, first: number, end: number, topCode: num
 }
 
 /** The codes of four numbers, a byte each. */
-function fourCodes(values: Float32Array, first: number, perStep: number, shift: number): number {
+function fourCodes(values: Float32Array, first: number, lowest: number, perStep: number): number {
   return (
-    (values[first] * perStep + shift) |
-    ((values[first + 1] * perStep + shift) << 8) |
-    ((values[first + 2] * perStep + shift) << 16) |
-    ((values[first + 3] * perStep + shift) << 24)
+    ((values[first] - lowest) * perStep + 0.5) |
+    (((values[first + 1] - lowest) * perStep + 0.5) << 8) |
+    (((values[first + 2] - lowest) * perStep + 0.5) << 16) |
+    (((values[first + 3] - lowest) * perStep + 0.5) << 24)
   );
 }
 
@@ -75,10 +75,10 @@ export function quantise(values: Float32Array, format: Quantised): Uint8Array | 
     words[at++] = levels;
     const step = fromBf16(levels & 0xffff);
     const perStep = step > 0 ? 1 / step : 0;
-    const shift = 0.5 - fromBf16(levels >>> 16) * perStep;
+    const lowest = fromBf16(levels >>> 16);
     for (let i = first; i < end; i += 8) {
-      const early = fourCodes(values, i, perStep, shift);
-      const late = fourCodes(values, i + 4, perStep, shift);
+      const early = fourCodes(values, i, lowest, perStep);
+      const late = fourCodes(values, i + 4, lowest, perStep);
       words[at++] = topCode === 255 ? early : early | (late << 4);
       if (topCode === 255) words[at++] = late;
     }
