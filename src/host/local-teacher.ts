@@ -30,9 +30,9 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   if (!header || steps.length === 0)
     throw new InputError(`teacher.run is ${run}, which holds no trained run. Name one that does.`);
   const step = (await bestKeptStep(store)) ?? steps[steps.length - 1];
-  const { model: own, revision, tuning, lora, chat, method } = header.config;
+  const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
   return {
-    config: { ...config, model: own, revision, tuning, lora, chat, method },
+    config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
     checkpoint: await store.checkpoint(step),
   };
 }

@@ -7,8 +7,17 @@
  */
 import type { Tensor } from '@tensorflow/tfjs';
 
+/**
+ * Numbers in groups of `GROUP`, counted through the whole tensor whatever its rows. A group is one int32 element with
+ * a bf16 `step` in its low half and a bf16 `lowest` in its high half, and then a code for each number, which is
+ * `lowest + step · code`. An `int8` code is a byte. Of eight `int4` codes, code j is in the low half of byte j, and code
+ * j + 4 in the high half.
+ */
+export type Quantised = 'int8' | 'int4';
+export const GROUP = 32;
+
 /** How numbers are stored. The 16-bit ones lie two to an int32 element, the first in the low half. */
-export type Format = 'f32' | 'bf16' | 'f16';
+export type Format = 'f32' | 'bf16' | 'f16' | Quantised;
 
 /** A matrix inside a tensor: element (i, j) is number `offset + i * stride + j`, with i and j swapped if `transposed`. */
 export interface View {
@@ -16,7 +25,10 @@ export interface View {
   offset: number;
   stride: number;
   transposed?: boolean;
-  /** Only the `b` of a product is ever packed; its offset and stride are then multiples of 8. */
+  /**
+   * Only the `b` of a product is ever packed; its offset and stride are then multiples of 8. If it is quantised, its
+   * offset is 0 and its lines' length is a multiple of 8 too.
+   */
   format?: Format;
 }
 
@@ -58,8 +70,26 @@ export interface Norm {
   heads?: Heads;
 }
 
+/**
+ * LoRA's first product, `low = scale · out·downᵀ`, of the rows `out` that a kernel makes. It goes with that kernel,
+ * because on a GPU a dispatch of its own would take longer than the arithmetic.
+ */
+export interface Projection {
+  down: Tensor; // [lows, the width of out]
+  scale: number;
+  low: Tensor; // [rows, lows]
+}
+
+/** What happens to queries and keys before they meet: `rmsNorm` by heads if there is a `gain`, and then `rope`. */
+export interface Rotary {
+  positions: Tensor; // int32 [rows]
+  angles: Tensor;
+  gain?: Tensor;
+  epsilon: number;
+}
+
 /** One layer's KV cache and the way into it. A row's token at position p lives in slot `tables[tableStart[row] + p]`. */
-export interface CacheAccess {
+export interface CacheAccess extends Rotary {
   qkv: Tensor;
   heads: Heads;
   /** [slots, key heads then value heads]. Values beyond the range of f16 are clamped to it. */
@@ -67,7 +97,8 @@ export interface CacheAccess {
   format: 'f32' | 'f16';
   tables: Tensor; // int32
   tableStart: Tensor; // int32 [rows]
-  positions: Tensor; // int32 [rows]
+  /** Every position is below this. */
+  maxContext: number;
 }
 
 /** `logits` holds the targets from `first` on. Its rows past `count` are to be ignored. */
@@ -131,11 +162,19 @@ export interface Kernels {
    * `out[i] = table[ids[i] − firstRow]` for each id that falls inside the table; other rows of `out` stay as they are.
    * A one-dimensional `out` has rows of one number.
    */
-  gatherRows(args: { table: Tensor; format: Format; firstRow: number; ids: Tensor; out: Tensor }): void;
+  gatherRows(args: {
+    table: Tensor;
+    format: Format;
+    firstRow: number;
+    tableRows: number;
+    ids: Tensor;
+    out: Tensor;
+  }): void;
   /** `out[r] = Σ source[order[e]]` for e from `starts[r]` up to `starts[r + 1]`; zero where there are none. */
   sumRows(args: { source: Tensor; order: Tensor; starts: Tensor; out: Tensor }): void;
 
-  rmsNorm(args: Norm & { out: Tensor }): void;
+  /** Never with both `heads` and `project`. */
+  rmsNorm(args: Norm & { out: Tensor; project?: Projection }): void;
   /** `gainTerms`, of the shape of `x`, gets `dy · x / rms` (zero for values): summed, it is the gain's gradient. */
   rmsNormGrad(args: Norm & { dy: Tensor; dx: Tensor; gainTerms?: Tensor }): void;
 
@@ -160,13 +199,14 @@ export interface Kernels {
     dQkv: Tensor;
   }): void;
   /**
-   * Stores every row's keys and values in its slot, and then lets each row attend to its table's positions up to and
-   * including its own, as stored. Only padding rows share a slot, and their results are ignored.
+   * Writes `qkv` to `turned` as `Rotary` says, and stores every row's keys and values from there in its slot. Then each
+   * row attends to its table's positions up to and including its own, as stored. Only padding rows share a slot, and
+   * their results are ignored.
    */
-  cachedAttention(args: CacheAccess & { out: Tensor }): void;
+  cachedAttention(args: CacheAccess & { turned: Tensor; out: Tensor; project?: Projection }): void;
 
   /** A row of `x` is gate then up: `out = silu(gate) · up`. */
-  swiglu(args: { x: Tensor; out: Tensor }): void;
+  swiglu(args: { x: Tensor; out: Tensor; project?: Projection }): void;
   swigluGrad(args: { x: Tensor; dy: Tensor; dx: Tensor }): void;
 
   /** Of `softmax(logits / temperature)`: writes element `first + row` of each of the three outputs, all [targets]. */

@@ -1,6 +1,7 @@
 /** Cuts each kernel into tasks and passes tensors as addresses. The arithmetic is in `assembly/`. */
 import type { Tensor, TensorInfo } from '@tensorflow/tfjs';
 import { type Format, type Heads, type Kernels, type Norm, type Product, SQUARES_BLOCK, type View } from '../kernels';
+import { projectApart } from '../projection';
 
 export interface Machine {
   threads: number;
@@ -11,7 +12,7 @@ export interface Machine {
   run(kernel: string, tasks: number, args: readonly number[], scratchBytes?: number): void;
 }
 
-const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2 };
+const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4: 4 };
 /** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
 const TASK_SIZE = 16384;
 const MATMUL_SCRATCH = 512 * 1024;
@@ -93,25 +94,20 @@ export function simdKernels(machine: Machine): Kernels {
     });
   }
 
-  return {
+  const kernels: Kernels = {
     matmul,
-    gatherRows({ table, format, firstRow, ids, out }) {
+    gatherRows({ table, format, firstRow, tableRows, ids, out }) {
       const width = out.size / ids.size;
-      byRows('gatherRows', ids.size, width, [
-        width,
-        at(table),
-        FORMATS[format],
-        firstRow,
-        table.shape[0],
-        at(ids),
-        at(out),
-      ]);
+      byRows('gatherRows', ids.size, width, [width, at(table), FORMATS[format], firstRow, tableRows, at(ids), at(out)]);
     },
     sumRows({ source, order, starts, out }) {
       const width = out.size / out.shape[0];
       byRows('sumRows', out.shape[0], width, [width, at(source), at(order), at(starts), at(out)]);
     },
-    rmsNorm: (args) => byNormedRuns('rmsNorm', args, [at(args.out)]),
+    rmsNorm(args) {
+      byNormedRuns('rmsNorm', args, [at(args.out)]);
+      projectApart(matmul, args.out, args.project);
+    },
     rmsNormGrad: (args) => byNormedRuns('rmsNormGrad', args, [at(args.dy), at(args.dx), at(args.gainTerms)]),
     rope({ qkv, heads, positions, angles, inverse, out }) {
       const args = [...headSizes(heads), at(qkv), at(positions), at(angles), inverse ? -1 : 1, at(out)];
@@ -130,15 +126,21 @@ export function simdKernels(machine: Machine): Kernels {
         byRowsAndKeyHeads('attentionGradKeys', qkv, heads, [...tree, ...rest], scratch);
       });
     },
-    cachedAttention({ qkv, heads, cache, format, tables, tableStart, positions, out }) {
-      const args = [at(qkv), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
+    cachedAttention(access) {
+      const { qkv, heads, cache, format, tables, tableStart, positions, angles, gain, epsilon, turned, out } = access;
+      if (gain) kernels.rmsNorm({ x: qkv, gain, epsilon, heads, out: turned });
+      // This `rope` reads each pair before it writes it, and so works in place.
+      kernels.rope({ qkv: gain ? turned : qkv, heads, positions, angles, inverse: false, out: turned });
+      const args = [at(turned), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
       byRows('cacheStore', positions.size, 2 * heads.keyValue * heads.size, [...headSizes(heads), ...args]);
       const longest = 1 + machine.integers(positions).reduce((a, b) => Math.max(a, b));
       byRowsAndKeyHeads('cacheAttend', qkv, heads, [...args, at(out), longest], 2 * (longest + 8) * (heads.size + 1));
+      projectApart(matmul, out, access.project);
     },
-    swiglu({ x, out }) {
+    swiglu({ x, out, project }) {
       const inner = out.size / out.shape[0];
       byRows('swiglu', out.shape[0], 2 * inner, [inner, at(x), at(out)]);
+      projectApart(matmul, out, project);
     },
     swigluGrad({ x, dy, dx }) {
       const inner = dy.size / dy.shape[0];
@@ -174,4 +176,5 @@ export function simdKernels(machine: Machine): Kernels {
       else machine.bytes(to, 4 * count).set(machine.bytes(from, 4 * count));
     },
   };
+  return kernels;
 }

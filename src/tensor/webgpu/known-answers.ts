@@ -23,7 +23,7 @@ function sum(values: readonly number[]): number {
 
 /** In the layout that was timed, so that nothing more is compiled. */
 function productQuestion(launcher: Launcher, variant: VariantName): Question {
-  const [m, n, k] = [19, 24, 40];
+  const [m, n, k] = [19, 40, 72]; // Every lane of every variant has work.
   const [a, b] = [smallIntegers(m * k), smallIntegers(n * k).reverse()];
   const bf16 = Uint16Array.from(new Uint32Array(Float32Array.from(b).buffer), (bits) => bits >>> 16);
   const answer = launcher.empty([m, n]);
@@ -50,7 +50,12 @@ function softmaxQuestion(device: Device): Question {
   return { what: 'a log-probability', answer: tf.neg(logprobs), expected };
 }
 
-export async function checkKnownAnswers(device: Device, launcher: Launcher, choice: MatmulChoice): Promise<void> {
+/** Says what came out wrong, if anything did. */
+export async function firstWrongAnswer(
+  device: Device,
+  launcher: Launcher,
+  choice: MatmulChoice,
+): Promise<string | undefined> {
   const questions: Question[] = [];
   const answers = tf.tidy(() => {
     const variants = new Set(SHAPE_CLASSES.map((shapeClass) => choice[shapeClass]));
@@ -61,12 +66,9 @@ export async function checkKnownAnswers(device: Device, launcher: Launcher, choi
     for (const { what, answer, expected } of questions) {
       const actual = new Float32Array(await device.read(answer));
       const wrong = expected.findIndex((value, i) => !(Math.abs(actual[i] - value) <= TOLERANCE));
-      if (wrong < 0) continue;
-      throw new Error(
-        `The GPU computes wrong numbers: on ${device.description}, ${what} gave ${actual[wrong]} in place of ` +
-          `${expected[wrong]}. Choose the simd backend, or update the graphics driver.`,
-      );
+      if (wrong >= 0) return `${what} gave ${actual[wrong]} in place of ${expected[wrong]}`;
     }
+    return undefined;
   } finally {
     tf.dispose(answers);
   }

@@ -5,7 +5,8 @@
  * matrix give its last numbers again. Past m or n the results are never stored, and past k those of `a` are zeroed.
  */
 import type { Format } from '../../kernels';
-import { list, unroll, widen } from './wgsl';
+import { isQuantised } from '../../quantise';
+import { list, quantisedQuad, unroll, widen } from './wgsl';
 
 export interface Operand {
   /** Whether the numbers that lie side by side in memory run along k. */
@@ -40,7 +41,7 @@ function reader(name: 'a' | 'b', { alongK, quads, format }: Operand): string {
   return `
     fn ${name}Outer(i: u32) -> ${index} { return ${inElements(`u.${name}Offset + ${outer}`)}; }
     fn ${name}Inner(i: u32) -> ${index} { return ${inElements(inner)}; }
-    fn ${name}Quad(at: ${index}) -> vec4f { ${quad} }`;
+    fn ${name}Quad(at: ${index}) -> vec4f { ${isQuantised(format) ? quantisedQuad(name, format) : quad} }`;
 }
 
 /** Reads, in blocks of 4 × 4, `side` rows of `a` or columns of `b` and four steps of k. */
@@ -73,6 +74,15 @@ export class Strip {
         let ${name}K${d} = ${name}Inner(${k} + ${d}u);
         ${unroll(side / 4, (q) => `let ${name}${d}_${q} = ${quad(`${name}At${q} + ${name}K${d}`, `${k} + ${d}u < u.k`)};`)}`,
     );
+  }
+
+  /** In an inner block, puts what thread `from` of the subgroup loaded in place of what this one did. */
+  borrow(from: string): string {
+    const quads = this.side / 4;
+    return unroll(this.side, (i) => {
+      const loaded = this.name + (this.operand.alongK ? i : `${Math.floor(i / quads)}_${i % quads}`);
+      return `let ${loaded} = subgroupShuffle(${loaded}, ${from});`;
+    });
   }
 
   /** Of what was loaded, row or column i at step d. */
@@ -137,14 +147,19 @@ export class Tile {
     }`;
   }
 
-  /** Sums straight from the operands. Of `lanes` threads that share the tile, this one takes every `lanes`-th step. */
-  multiply({ a, b }: Layout, lane: string, lanes: number): string {
-    const [left, right] = [new Strip('a', a, this.side), new Strip('b', b, this.side)];
-    const step = (d: number): string =>
+  /** Four steps along k, from what the strips have loaded. */
+  addLoaded(left: Strip, right: Strip): string {
+    return unroll(4, (d) =>
       this.addOuter(
         (i) => left.number(i, d),
         (q) => right.quad(q, d),
-      );
+      ),
+    );
+  }
+
+  /** Sums straight from the operands. Of `lanes` threads that share the tile, this one takes every `lanes`-th step. */
+  multiply({ a, b }: Layout, lane: string, lanes: number): string {
+    const [left, right] = [new Strip('a', a, this.side), new Strip('b', b, this.side)];
     const wholeSteps = a.alongK && a.quads;
     return `
       ${left.place('row')}
@@ -152,7 +167,7 @@ export class Tile {
       for (var k = ${lane} * 4u; k < u.k; k += ${lanes * 4}u) {
         ${left.load('k', !wholeSteps)}
         ${right.load('k', false)}
-        ${unroll(4, step)}
+        ${this.addLoaded(left, right)}
       }`;
   }
 

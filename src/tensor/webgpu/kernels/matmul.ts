@@ -1,5 +1,6 @@
 /** Matrix products: which variant a shape gets, and what the variant is told. */
 import type { Product, View } from '../../kernels';
+import { isQuantised } from '../../quantise';
 import type { ElementType, Launcher } from '../launch';
 import type { Layout, Operand } from './matmul-tile';
 import { VARIANTS, type VariantName } from './matmul-variants';
@@ -32,7 +33,7 @@ function layoutOf({ a, b, c, m, n, k }: Product): Layout {
 
 function elementOf({ quads, format }: Operand): ElementType {
   if (format === 'f32') return quads ? 'vec4f' : 'f32';
-  return quads ? 'vec2u' : 'u32';
+  return quads && !isQuantised(format) ? 'vec2u' : 'u32';
 }
 
 export function launchProduct(launcher: Launcher, variantName: VariantName, product: Product): void {
@@ -44,6 +45,7 @@ export function launchProduct(launcher: Launcher, variantName: VariantName, prod
   launcher.launch({
     name: `matmul ${variantName} ${a.transposed ? 'T' : 'N'}${b.transposed ? 'T' : 'N'} ${layout.b.format}`,
     code: () => variant.code(layout),
+    subgroups: variant.subgroups,
     threads: variant.threads,
     groups: variant.groups(m, n),
     cost: 2 * Math.max(m, 16) * Math.max(n, 16) * k, // A thin product is bound by reading its other operand.
