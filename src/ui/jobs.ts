@@ -9,7 +9,15 @@ export interface JobText {
   ownInputs?: boolean;
   /** She writes the environment, which makes its own tasks. */
   ownEnvironment?: boolean;
+  /** Bundled models that know this job's world. */
+  sizes?: readonly (readonly [model: string, text: string])[];
 }
+
+const ASSISTANT_SIZES = [
+  ['bundled:assistant-v1', '0.27M parameters'],
+  ['bundled:assistant-medium-v1', '0.52M parameters, slower'],
+  ['bundled:assistant-large-v1', '0.91M parameters, slowest'],
+] as const;
 
 export const JOBS: Record<string, JobText> = {
   assistant: {
@@ -18,12 +26,14 @@ export const JOBS: Record<string, JobText> = {
       'An agent writes JavaScript against apps for files, notes, messages, payments, music and to-dos. It must pick up ' +
       'house rules that nobody states, from a pass or a fail alone. The model is tiny and comes with this page: it was ' +
       'pretrained on scripted demonstrations from many other households, and knows no English beyond this world.',
+    sizes: ASSISTANT_SIZES,
   },
   skills: {
     label: 'Demo: an assistant that keeps skills',
     about:
       'The same tiny assistant, trained with SAGE. It first imitates a few solutions written as functions. Then it does ' +
       'tasks in pairs, and earns a bonus when a function from the first serves in the second. Inspect shows its library.',
+    sizes: ASSISTANT_SIZES,
   },
   search: {
     label: 'Demo: search an encyclopedia',

@@ -33,19 +33,23 @@ function OwnData({ state: { draft }, controller }: PageProps): JSX.Element {
   );
 }
 
+/** An id, or the files of a folder. */
+function chooseModel({ state: { draft }, controller }: PageProps, model: string | File[]): void {
+  // A revision belongs to the model that it was given with.
+  const { model: _model, revision: _revision, ...settings } = draft.settings;
+  if (typeof model !== 'string') controller.edit({ settings, folder: model });
+  else
+    controller.edit({ settings: model === usualModel(draft) ? settings : { ...settings, model }, folder: undefined });
+}
+
 function OwnInputs({ withData, ...props }: PageProps & { withData: boolean }): JSX.Element {
-  const { controller } = props;
   const { draft } = props.state;
-  const choose = (model: string | File[]): void => {
-    // A revision belongs to the model that it was given with.
-    const { model: _model, revision: _revision, ...settings } = draft.settings;
-    if (typeof model !== 'string') controller.edit({ settings, folder: model });
-    else
-      controller.edit({ settings: model === usualModel(draft) ? settings : { ...settings, model }, folder: undefined });
-  };
   return (
     <div class="card stack">
-      <ModelPicker model={draft.folder ?? draft.settings.model ?? usualModel(draft)} onChange={choose} />
+      <ModelPicker
+        model={draft.folder ?? draft.settings.model ?? usualModel(draft)}
+        onChange={(model) => chooseModel(props, model)}
+      />
       {withData && <OwnData {...props} />}
     </div>
   );
@@ -137,6 +141,14 @@ export function FirstScreen(props: PageProps): JSX.Element {
             />
           )}
           {!server && <p class="hint">{job.about}</p>}
+          {job.sizes?.some(([name]) => name === model) && !hide.includes('settings') && !hide.includes('model') && (
+            <Select
+              label="Model size"
+              value={model}
+              options={job.sizes}
+              onChange={(size) => chooseModel(props, size)}
+            />
+          )}
         </div>
       </div>
       {about && !hide.includes('settings') && (
