@@ -18,11 +18,16 @@ const assistant = {
 export const PRESETS = {
   /** The bundled model, fitted to one household's rules. It downloads nothing. */
   assistant,
-  /** The same with SAGE, whose warm start teaches the model to write functions and to call those that it is given. */
+  /**
+   * The same with SAGE, whose warm start teaches the model to write functions and to call those that it is given. A skill
+   * that turns out not to fit costs a fourth turn, and on fewer tasks the model recalls arguments instead of copying them.
+   */
   skills: {
     ...assistant,
     method: 'sage',
-    warmStart: { demonstrations: 144, batchSize: 8, epochs: 3, learningRate: 5e-3 },
+    syntheticTasks: 216,
+    rollout: { ...assistant.rollout, maxTurns: 4, maxTokens: 512 },
+    warmStart: { demonstrations: 432, batchSize: 8, learningRate: 5e-3 },
   },
   /** The bundled search model, on a generated encyclopedia. It downloads nothing. */
   search: {
@@ -53,12 +58,12 @@ export const PRESETS = {
   /** A hub model in the user's own environment, sized for a laptop with no GPU. */
   own: {
     model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
-    steps: 20,
+    steps: 10,
     tasksPerStep: 8,
     groupSize: 8,
     epochs: 1,
     minibatches: 2,
-    optimizer: { learningRate: 3e-4 },
+    optimizer: { learningRate: 1e-4 },
     rollout: { maxTurns: 4, maxTurnTokens: 64, maxReplyTokens: 128, maxTokens: 640 },
     warmStart: { demonstrations: 24, batchSize: 2, learningRate: 1e-3 },
     eval: { every: 5, devTasks: 50, testTasks: 200 },

@@ -115,7 +115,10 @@ describe('on the bundled assistant', () => {
   }
 
   test('sage chains tasks, pays for reuse, keeps its library over a resume, and evaluates with it', async () => {
-    const [store, settings] = [memoryStore(), { 'env.naming': 'fixed', 'warmStart.epochs': '2', tasksPerStep: '8' }];
+    const [store, settings] = [
+      memoryStore(),
+      { 'env.naming': 'fixed', syntheticTasks: '0', 'warmStart.epochs': '2', tasksPerStep: '8' },
+    ];
     await run('skills', { ...settings, steps: '1' }, store);
     const { skills: first } = (await store.checkpoint(1)).loop;
     const events = await run('skills', { ...settings, steps: '2' }, store);
