@@ -1,55 +1,71 @@
-/** `npm run bench [-- --json]`: runs each benchmark beside its peer, in Chromium. See docs/performance.md. */
+/** `npm run bench [-- --json] [--only TEXT]… [--rounds N]`: runs each row beside its peer. See docs/performance.md. */
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/core/errors';
-import { openBrowser } from '../test/support/browser';
-import type { Row } from './page';
-import { DUELS, type DuelName, PROBLEMS } from './plan';
-import { type Summary, summarise } from './timing';
+import { type Contender, type Duel, duel, isFinished, overall } from '../src/host/bench/duel';
+import type { Row } from '../src/host/bench/rows';
+import { linesOf } from '../src/host/bench/text';
+import { type BrowserSession, openBrowser } from '../test/support/browser';
+import { installFor, servePeers } from './peers/install';
+import { trlContender } from './peers/trl';
+import { ROWS, TRL } from './rows';
 
 const PAGE = 'bench/page.ts';
 
-function wantsJson(): boolean {
+function options(): { json: boolean; rows: readonly Row[]; rounds?: number } {
   try {
-    return parseArgs({ options: { json: { type: 'boolean', default: false } } }).values.json;
+    const { json, only, rounds } = parseArgs({
+      options: {
+        json: { type: 'boolean', default: false },
+        only: { type: 'string', multiple: true },
+        rounds: { type: 'string' },
+      },
+    }).values;
+    const titleOf = ({ name, peer }: Row): string => `${name} against ${peer}`;
+    const rows = ROWS.filter((row) => only?.some((text) => titleOf(row).includes(text)) ?? true);
+    if (rows.length === 0) throw new Error(`--only matches none of: ${ROWS.map(titleOf).join(', ')}`);
+    if (rounds !== undefined && !/^[1-9]\d*$/.test(rounds)) throw new Error('--rounds takes a whole number, from 1');
+    return { json, rows, rounds: rounds === undefined ? undefined : Number(rounds) };
   } catch (error) {
-    console.error(`${messageOf(error)}. The only option is --json.`);
+    console.error(`${messageOf(error)}. The options are --json, --only TEXT and --rounds N.`);
     process.exit(2);
   }
 }
 
-function rate({ median, low, high }: Summary): string {
-  return `${median.toPrecision(3)} (${low.toPrecision(3)}–${high.toPrecision(3)})`;
+async function inBrowser(browser: BrowserSession, name: string): Promise<Contender> {
+  const { id, description } = await browser.call<{ id: number; description: string }>(PAGE, 'open', name);
+  return {
+    description,
+    prepare: (work) => browser.call(PAGE, 'prepare', id, work),
+    time: (repeats) => browser.call(PAGE, 'time', id, repeats),
+    close: () => browser.call(PAGE, 'close', id),
+  };
 }
 
-function tableLine(cells: readonly string[]): string {
-  const widths = [30, 22, 22, 9, 0];
-  return cells.map((cell, column) => cell.padEnd(widths[column])).join(' ');
+/** A line for each case, named after the row and the case, and then one for the row. */
+function jsonLinesOf(measured: Duel): string[] {
+  const { name, peer, unit } = measured.row;
+  const cases = measured.cases.map(({ name: detail, ours, theirs, speedup }) => ({
+    name: `${name} ${detail}`,
+    ours: ours.median,
+    theirs: theirs.median,
+    speedup,
+    spread: { ours: [ours.low, ours.high], theirs: [theirs.low, theirs.high] },
+  }));
+  const whole = isFinished(measured) ? [{ name, ...overall(measured) }] : [];
+  return [...cases, ...whole].map((figures) => JSON.stringify({ event: 'bench', peer, unit, ...figures }));
 }
 
-function report(duel: DuelName, problem: string, row: Row, json: boolean): string {
-  const { peer, target } = DUELS[duel];
-  const [ours, theirs] = [summarise(row.ours), summarise(row.theirs)];
-  const speedup = ours.median / theirs.median;
-  if (json) {
-    const name = `${duel} ${problem}`;
-    return JSON.stringify({ event: 'bench', name, peer, ours: ours.median, theirs: theirs.median, speedup });
-  }
-  const verdict = `${target}× ${speedup >= target ? 'met' : 'missed'}`;
-  return tableLine([problem, rate(ours), rate(theirs), `${speedup.toFixed(2)}×`, verdict]);
-}
-
-const json = wantsJson();
-const browser = await openBrowser({ webgpu: true });
+const { json, rows, rounds } = options();
+installFor(rows.map(({ peer }) => peer));
+const browser = await openBrowser({ webgpu: true, plugins: [servePeers()] });
 try {
-  for (const duel of Object.keys(DUELS) as DuelName[]) {
-    const [ours, theirs] = await browser.call<string[]>(PAGE, 'open', duel);
-    if (!json) {
-      console.log(`\n${duel}, in GFLOP/s: median (lowest–highest)\n  ours: ${ours}\n  peer: ${theirs}\n`);
-      console.log(tableLine(['layout, m×n×k', 'ours', 'peer', 'speedup', 'target']));
-    }
-    for (const problem of PROBLEMS) {
-      const row = await browser.call<Row>(PAGE, 'measure', problem);
-      console.log(report(duel, `${problem.layout} ${problem.m}×${problem.n}×${problem.k} ${problem.name}`, row, json));
+  for (const row of rows) {
+    let printed = 0;
+    const open = (name: string): Promise<Contender> => (name === TRL ? trlContender() : inBrowser(browser, name));
+    for await (const measured of duel(row, open, rounds)) {
+      const lines = json ? jsonLinesOf(measured) : linesOf(measured);
+      console.log(lines.slice(printed).join('\n'));
+      printed = lines.length;
     }
   }
 } finally {

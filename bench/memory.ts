@@ -7,13 +7,13 @@ import type { RunConfig } from '../src/core/config';
 import { messageOf } from '../src/core/errors';
 import type { SampleRequest, Sequence } from '../src/core/policy';
 import { resolveConfig } from '../src/core/settings';
+import { randomSource } from '../src/host/bench/random-source';
 import { nodePlatform } from '../src/host/node/platform';
 import { loadPolicy, type Policy } from '../src/model/policy';
 import { imitation } from '../src/rl/losses';
 import { activeDevice, openBackend } from '../src/tensor/backend';
 import type { Dispatcher } from '../src/tensor/webgpu/dispatcher';
 import { openLedger } from '../test/support/gpu-ledger';
-import { randomSource } from './random-source';
 
 interface Case {
   family: string;

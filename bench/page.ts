@@ -1,53 +1,16 @@
-/** The browser's half. Each contender has a worker, and so a tfjs, of its own. */
-import { type Remote, wrap } from 'comlink';
-import type { Contender } from './contender';
-import { DUELS, type DuelName, type Problem } from './plan';
-import { interleave } from './timing';
+/** The browser's half of `npm run bench`: contenders by number. */
+import type { Contender, Prepared } from '../src/host/bench/duel';
+import { contenderIn } from '../src/host/bench/in-worker';
+import type { Work } from '../src/host/bench/rows';
 
-/** GFLOP/s in each round. */
-export interface Row {
-  ours: number[];
-  theirs: number[];
-}
+const contenders: Contender[] = [];
 
-/** The operands lie in [−1, 1], so results are about 10 in size. */
-const TOLERANCE = 1e-3;
-
-/** tfjs-backend-wasm is built with a pool of eight. */
-const THREADS = Math.min(navigator.hardwareConcurrency, 8);
-
-let workers: Worker[] = [];
-let contenders: Remote<Contender>[] = [];
-
-/** Ends the duel before, and describes the two sides of this one. */
-export async function open(duel: DuelName): Promise<string[]> {
+export async function open(name: string): Promise<{ id: number; description: string }> {
   if (!crossOriginIsolated) throw new Error('The page is not cross-origin isolated, so it has no threads.');
-  for (const worker of workers) worker.terminate();
-  workers = [];
-  contenders = [];
-  const descriptions: string[] = [];
-  for (const name of [DUELS[duel].ours, DUELS[duel].peer]) {
-    const worker = new Worker(new URL('./contender.ts', import.meta.url), { type: 'module' });
-    const broken = new Promise<never>((_, reject) => {
-      worker.onerror = (event): void => reject(new Error(`${name} did not start: ${event.message}`));
-    });
-    const contender = wrap<Contender>(worker);
-    workers.push(worker);
-    contenders.push(contender);
-    descriptions.push(await Promise.race([contender.open(name, THREADS), broken]));
-  }
-  return descriptions;
+  const contender = await contenderIn(new Worker(new URL('./contender.ts', import.meta.url), { type: 'module' }), name);
+  return { id: contenders.push(contender) - 1, description: contender.description };
 }
 
-export async function measure(problem: Problem): Promise<Row> {
-  const [ourResult, theirResult] = [await contenders[0].prepare(problem), await contenders[1].prepare(problem)];
-  const wrong = ourResult.findIndex((value, i) => !(Math.abs(value - theirResult[i]) <= TOLERANCE));
-  if (wrong >= 0) {
-    throw new Error(`On ${JSON.stringify(problem)}, we get ${ourResult[wrong]} and the peer ${theirResult[wrong]}.`);
-  }
-  const times = await interleave(contenders.map((contender) => (repeats) => contender.time(repeats)));
-  const [ours, theirs] = times.map((samples) =>
-    samples.map((ms) => (2 * problem.m * problem.n * problem.k) / ms / 1e6),
-  );
-  return { ours, theirs };
-}
+export const prepare = (id: number, work: Work): Promise<Prepared> => contenders[id].prepare(work);
+export const time = (id: number, repeats: number): Promise<number> => contenders[id].time(repeats);
+export const close = (id: number): void | Promise<void> => contenders[id].close();

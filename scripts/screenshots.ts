@@ -49,6 +49,8 @@ try {
   await user.press('Run the experiment');
   await page.getByRole('heading', { name: 'See why' }).waitFor();
   await picture('lesson');
+  await user.go('Speed');
+  await picture('speed');
   await user.go('Runs');
   await page.locator('.chart').waitFor();
   await picture('runs');

@@ -15,6 +15,7 @@ const LOADERS: Record<View, () => Promise<ComponentType<PageProps>>> = {
   try: async () => (await import('./try/try-view')).TryView,
   runs: async () => (await import('./runs/runs-view')).RunsView,
   lessons: async () => (await import('./lessons/lessons-view')).LessonsView,
+  speed: async () => (await import('./speed/speed-view')).SpeedView,
 };
 
 function Body({ view, ...props }: PageProps & { view: View }): JSX.Element | null {

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { CopyButton } from './copy-button';
 import { Dialog } from './dialog';
 import { COMMON_SETTINGS } from './form/settings-form';
 import { Notice } from './notice';
@@ -15,25 +16,17 @@ const PARTS = {
   try: 'Try it',
   runs: 'Runs',
   lessons: 'Lessons',
+  speed: 'Speed',
   share: 'Share',
 };
 
 function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): void }): JSX.Element {
   const [hide, setHide] = useState(state.hide);
-  const [said, say] = useState('');
   // Whoever follows the link has no run yet, so only a lesson is worth pointing at.
   const route = state.route.view === 'lessons' ? state.route : ({ view: 'train', item: '' } as const);
   // A lesson brings its own settings, and the run on show may be one that is meant to fail.
   const plan = route.view === 'lessons' ? undefined : controller.plan();
   const address = location.origin + location.pathname + hashOf({ ...route, plan, hide });
-  const copy = async (): Promise<void> => {
-    try {
-      await navigator.clipboard.writeText(address);
-      say('Copied.');
-    } catch {
-      say('This browser would not copy it. Select the link and copy it yourself.');
-    }
-  };
   const box = (name: string, label: string): JSX.Element => (
     <label key={name} class="choice">
       <input
@@ -41,7 +34,6 @@ function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): vo
         checked={hide.includes(name)}
         onChange={({ currentTarget }) => {
           setHide(currentTarget.checked ? [...hide, name] : hide.filter((other) => other !== name));
-          say('');
         }}
       />
       {label}
@@ -62,12 +54,7 @@ function ShareDialog({ state, controller, onClose }: PageProps & { onClose(): vo
         Link
         <input type="text" readOnly value={address} onFocus={(event) => event.currentTarget.select()} />
       </label>
-      <div class="row">
-        <button type="button" class="primary" onClick={copy}>
-          Copy
-        </button>
-        <output class="hint">{said}</output>
-      </div>
+      <CopyButton text={address} />
       <fieldset class="choices">
         <legend>Hide from those who follow it</legend>
         {Object.entries(PARTS).map(([name, label]) => box(name, label))}

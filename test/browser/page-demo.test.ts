@@ -257,6 +257,7 @@ describe('a link', () => {
       'Inspect',
       'Try it',
       'Lessons',
+      'Speed',
     ]);
     expect(await Promise.all(['Job', 'seed', 'steps'].map((name) => student.field(name).count()))).toEqual([0, 0, 1]);
     await student.start({ steps: 0, settings: { 'eval.every': 0, 'eval.test': false } });
@@ -296,6 +297,21 @@ test('a lesson runs its experiment, and explains it with those numbers', async (
   const findings = user.page.getByRole('list', { name: 'What your runs show' });
   expect(await findings.innerText()).toMatch(/✓.*\d%.*✓.*\d%/s);
   await expectAccessible(user);
+});
+
+test('a larger model is fetched when it is first used, and then kept', async () => {
+  const user = await visitors.visit(link(`${SMALL}&steps=1`), { serviceWorkers: 'allow' });
+  await user.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
+  const keptModels = () =>
+    user.page.evaluate(async () => {
+      const requests = await (await caches.open((await caches.keys())[0])).keys();
+      return requests.flatMap(({ url }) => /models\/(.*)\/model.safetensors/.exec(url)?.[1] ?? []).sort();
+    });
+  expect(await keptModels()).toEqual(['assistant-v1', 'search-v1']);
+  await user.page.getByLabel('Model size').selectOption('bundled:assistant-medium-v1');
+  await user.press('Train');
+  expect(await user.rested()).toBe('Finished at step 1');
+  expect(await keptModels()).toEqual(['assistant-medium-v1', 'assistant-v1', 'search-v1']);
 });
 
 test('after one visit to a host with no isolation headers, it trains offline, with threads', async () => {

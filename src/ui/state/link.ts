@@ -2,7 +2,14 @@
 import type { Plan } from '../../host/plan';
 import { DEFAULT_PRESET, PRESETS } from '../../host/presets';
 
-export const VIEWS = { train: 'Train', inspect: 'Inspect', try: 'Try it', runs: 'Runs', lessons: 'Lessons' };
+export const VIEWS = {
+  train: 'Train',
+  inspect: 'Inspect',
+  try: 'Try it',
+  runs: 'Runs',
+  lessons: 'Lessons',
+  speed: 'Speed',
+};
 export type View = keyof typeof VIEWS;
 
 export interface Route {

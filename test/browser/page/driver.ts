@@ -44,7 +44,7 @@ export class PageDriver {
     return this.button(name).click();
   }
 
-  async go(view: 'Train' | 'Inspect' | 'Try it' | 'Runs' | 'Lessons'): Promise<void> {
+  async go(view: 'Train' | 'Inspect' | 'Try it' | 'Runs' | 'Lessons' | 'Speed'): Promise<void> {
     await this.page.getByRole('navigation').getByRole('link', { name: view }).click();
     await this.page.locator('nav [aria-current]', { hasText: view }).waitFor();
     await this.page.getByRole('heading', { level: 1 }).waitFor();

@@ -1,6 +1,5 @@
-/** Times two contenders in turn, so that a change in the machine's load falls on both. */
+/** Times contenders in turn, so that a change in the machine's load falls on all. */
 
-const ROUNDS = 5;
 const SAMPLE_MS = 200;
 
 /** Does the work so many times, and gives the milliseconds that took. */
@@ -14,16 +13,17 @@ export interface Summary {
 
 /** Finding out also warms the code up. */
 async function repeatsFor(timer: Timer): Promise<number> {
+  await timer(1); // this one may compile
   let repeats = 1;
   while ((await timer(repeats)) < SAMPLE_MS) repeats *= 2;
   return repeats;
 }
 
-/** For each timer, the milliseconds of one repeat in each round. */
-export async function interleave(timers: readonly Timer[]): Promise<number[][]> {
+/** For each timer, the milliseconds of one repeat in each round. Long work is done once a round, with no warming up. */
+export async function interleave(timers: readonly Timer[], rounds: number, long = false): Promise<number[][]> {
   const entries: { timer: Timer; repeats: number; samples: number[] }[] = [];
-  for (const timer of timers) entries.push({ timer, repeats: await repeatsFor(timer), samples: [] });
-  for (let round = 0; round < ROUNDS; round++) {
+  for (const timer of timers) entries.push({ timer, repeats: long ? 1 : await repeatsFor(timer), samples: [] });
+  for (let round = 0; round < rounds; round++) {
     for (const { timer, repeats, samples } of round % 2 ? entries.toReversed() : entries) {
       samples.push((await timer(repeats)) / repeats);
     }
@@ -33,5 +33,6 @@ export async function interleave(timers: readonly Timer[]): Promise<number[][]> 
 
 export function summarise(samples: readonly number[]): Summary {
   const sorted = samples.toSorted((a, b) => a - b);
-  return { median: sorted[sorted.length >> 1], low: sorted[0], high: sorted[sorted.length - 1] };
+  const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  return { median, low: sorted[0], high: sorted[sorted.length - 1] };
 }

@@ -1,9 +1,9 @@
 /** A model of any shape in bf16, made up as it streams, so that it needs neither a disk nor its size in memory. */
-import type { ModelSource } from '../src/core/model-source';
-import { uniformStream } from '../src/core/seed';
-import { baseLayout, flatPlaces } from '../src/model/layout';
-import { parseShape } from '../src/model/shape';
-import { bytesOf } from '../src/tensor/formats';
+import type { ModelSource } from '../../core/model-source';
+import { uniformStream } from '../../core/seed';
+import { baseLayout, flatPlaces } from '../../model/layout';
+import { parseShape } from '../../model/shape';
+import { bytesOf } from '../../tensor/formats';
 
 /** A prime, so that rows differ although the numbers come round again. */
 const PERIOD = 524_287;

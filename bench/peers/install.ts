@@ -1,0 +1,63 @@
+/** Puts the large peers and their model in dist/bench, the first time that a row needs them. */
+import { execFileSync } from 'node:child_process';
+import { createReadStream, existsSync, mkdirSync, statSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import type { Plugin } from 'vite';
+import { PYTHON } from '../../test/interop/python';
+import setUpPython from '../../test/interop/set-up';
+import { CHECKOUT } from '../../test/support/server';
+import { TRANSFORMERS_JS, TRL } from '../rows';
+
+const FOLDER = join(CHECKOUT, 'dist/bench');
+export const MODEL = join(FOLDER, 'smollm2');
+
+/** Standard output is for the figures. */
+function run(command: string, ...args: string[]): void {
+  execFileSync(command, args, { cwd: CHECKOUT, stdio: ['ignore', 2, 2] });
+}
+
+export function installFor(peers: readonly string[]): void {
+  if (!peers.includes(TRL) && !peers.includes(TRANSFORMERS_JS)) return;
+  mkdirSync(FOLDER, { recursive: true });
+  setUpPython();
+  if (!existsSync(join(MODEL, 'model.safetensors'))) run(PYTHON, 'bench/peers/model.py', 'download', MODEL);
+  if (!peers.includes(TRANSFORMERS_JS)) return;
+  if (!existsSync(join(FOLDER, 'node_modules/@huggingface/transformers')))
+    run(
+      'npm',
+      'install',
+      '--prefix',
+      FOLDER,
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+      '@huggingface/transformers@4.3.2',
+    );
+  if (!existsSync(join(MODEL, 'onnx/model.onnx'))) {
+    run(PYTHON, '-m', 'pip', 'install', '-q', '-r', 'bench/peers/onnx-requirements.txt');
+    run(PYTHON, 'bench/peers/model.py', 'export', MODEL);
+  }
+}
+
+const TYPES: Record<string, string> = {
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.wasm': 'application/wasm',
+};
+
+/** As they are: Vite would rewrite the scripts. */
+export function servePeers(): Plugin {
+  return {
+    name: 'peers',
+    configureServer(server): void {
+      server.middlewares.use('/peers', (request, response) => {
+        const path = join(FOLDER, new URL(request.url ?? '', 'http://localhost').pathname);
+        const file = statSync(path, { throwIfNoEntry: false });
+        if (!file?.isFile()) return void response.writeHead(404).end();
+        const type = TYPES[extname(path)] ?? 'application/octet-stream';
+        response.writeHead(200, { ...server.config.server.headers, 'Content-Type': type, 'Content-Length': file.size });
+        createReadStream(path).pipe(response);
+      });
+    },
+  };
+}

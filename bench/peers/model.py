@@ -1,0 +1,27 @@
+"""`model.py download|export FOLDER`: SmolLM2-135M-Instruct, and the same in f32 ONNX for transformers.js."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def download(folder: Path) -> None:
+    from huggingface_hub import snapshot_download
+
+    snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", local_dir=folder, allow_patterns=["*.json", "model.safetensors"])
+
+
+def export(folder: Path) -> None:
+    """With ONNX Runtime's own builder, whose graph has its fused attention and norms."""
+    import onnx
+
+    with tempfile.TemporaryDirectory() as built:
+        options = ["-i", str(folder), "-o", built, "-c", built, "-p", "fp32", "-e", "cpu"]
+        subprocess.run([sys.executable, "-m", "onnxruntime_genai.models.builder", *options], check=True)
+        (folder / "onnx").mkdir(exist_ok=True)
+        onnx.save(onnx.load(Path(built) / "model.onnx"), folder / "onnx/model.onnx")
+
+
+if __name__ == "__main__":
+    {"download": download, "export": export}[sys.argv[1]](Path(sys.argv[2]))

@@ -1,0 +1,42 @@
+/** transformers.js on ONNX Runtime's WebAssembly, with SmolLM2 in f32. */
+import { repeating, type Side } from '../../src/host/bench/side';
+import { PEERS, promptsOf } from '../smollm2';
+import { THREADS } from './tfjs';
+
+export async function transformersJs(): Promise<Side> {
+  const packages = `${location.origin}${PEERS}/node_modules`;
+  const { AutoModelForCausalLM, Tensor, env } = await import(
+    /* @vite-ignore */ `${packages}/@huggingface/transformers/dist/transformers.min.js`
+  );
+  Object.assign(env, {
+    allowRemoteModels: false,
+    allowLocalModels: true,
+    localModelPath: PEERS,
+    useBrowserCache: false,
+  });
+  const runtime = `${packages}/onnxruntime-web/dist/ort-wasm-simd-threaded.asyncify`;
+  Object.assign(env.backends.onnx.wasm, {
+    numThreads: THREADS,
+    wasmPaths: { mjs: `${runtime}.mjs`, wasm: `${runtime}.wasm` },
+  });
+  const model = await AutoModelForCausalLM.from_pretrained('smollm2', { device: 'wasm', dtype: 'fp32' });
+  return {
+    description: `transformers.js ${env.version}, f32, threads: ${THREADS}`,
+    does: {
+      async decoding(work) {
+        const { sequences, promptTokens, newTokens } = work;
+        const ids = BigInt64Array.from(promptsOf(work).flatMap((tokens) => [...tokens].map(BigInt)));
+        const input = (values: BigInt64Array): unknown => new Tensor('int64', values, [sequences, promptTokens]);
+        async function write(count: number): Promise<Float32Array> {
+          const inputs = { input_ids: input(ids), attention_mask: input(ids.map(() => 1n)) };
+          const rows: bigint[][] = (
+            await model.generate({ ...inputs, max_new_tokens: count, do_sample: false })
+          ).tolist();
+          if (rows[0].length !== promptTokens + count) throw new Error('transformers.js stopped early.');
+          return Float32Array.from(rows, (row) => Number(row[promptTokens]));
+        }
+        return { amount: sequences * newTokens, result: await write(2), run: repeating(() => write(newTokens)) };
+      },
+    },
+  };
+}

@@ -1,0 +1,4 @@
+import { serveSides } from './side';
+import { PAGE_SIDES } from './sides';
+
+serveSides(PAGE_SIDES);

@@ -1,0 +1,83 @@
+/** Measures one row: our side and the peer's, on the same work and in turn. */
+import type { Case, Row, Work } from './rows';
+import { interleave, type Summary, summarise } from './timing';
+
+export interface Prepared {
+  /** What one repeat does, in the row's unit times seconds. */
+  amount: number;
+  /** What it computed, where the other side must compute the same. */
+  result?: Float32Array;
+}
+
+/** One side, in a worker or a process of its own. */
+export interface Contender {
+  description: string;
+  prepare(work: Work): Promise<Prepared>;
+  time(repeats: number): Promise<number>;
+  close(): void | Promise<void>;
+}
+
+export interface Measured {
+  name: string;
+  aside?: boolean;
+  ours: Summary;
+  theirs: Summary;
+  speedup: number;
+}
+
+export interface Duel {
+  row: Row;
+  /** Our description and the peer's. */
+  sides: string[];
+  cases: Measured[];
+}
+
+/** A product's operands lie in [−1, 1], so its results are about 10 in size. */
+const TOLERANCE = 1e-3;
+
+function checkSame(name: string, ours: Float32Array, theirs: Float32Array): void {
+  const wrong = ours.findIndex((value, i) => !(Math.abs(value - theirs[i]) <= TOLERANCE));
+  if (wrong >= 0) throw new Error(`On ${name}, we get ${ours[wrong]} and the peer ${theirs[wrong]}.`);
+}
+
+async function measure(each: Case, sides: Contender[], rounds: number, long?: boolean): Promise<Measured> {
+  const { name, aside, work, theirs: theirWork = work } = each;
+  const prepared = [await sides[0].prepare(work), await sides[1].prepare(theirWork)];
+  if (prepared[0].result && prepared[1].result) checkSame(name, prepared[0].result, prepared[1].result);
+  const times = await interleave(
+    sides.map((side) => (repeats) => side.time(repeats)),
+    rounds,
+    long,
+  );
+  const [ours, theirs] = times.map((samples, i) => summarise(samples.map((ms) => (1000 * prepared[i].amount) / ms)));
+  return { name, aside, ours, theirs, speedup: ours.median / theirs.median };
+}
+
+/** Yields what is known so far, after each case. */
+export async function* duel(
+  row: Row,
+  open: (name: string) => Promise<Contender>,
+  rounds: number = row.long ? 3 : 5,
+): AsyncGenerator<Duel> {
+  const contenders: Contender[] = [];
+  try {
+    for (const name of [row.ours, row.peer]) contenders.push(await open(name));
+    const cases: Measured[] = [];
+    for (const each of row.cases) {
+      cases.push(await measure(each, contenders, rounds, row.long));
+      yield { row, sides: contenders.map(({ description }) => description), cases: [...cases] };
+    }
+  } finally {
+    for (const contender of contenders) await contender.close();
+  }
+}
+
+export const isFinished = ({ row, cases }: Duel): boolean => cases.length === row.cases.length;
+
+/** The geometric means, of the cases that count. */
+export function overall({ cases }: Duel): { ours: number; theirs: number; speedup: number } {
+  const counted = cases.filter(({ aside }) => !aside);
+  const mean = (side: 'ours' | 'theirs'): number =>
+    Math.exp(counted.reduce((sum, each) => sum + Math.log(each[side].median), 0) / counted.length);
+  return { ours: mean('ours'), theirs: mean('theirs'), speedup: mean('ours') / mean('theirs') };
+}

@@ -1,0 +1,128 @@
+/** What the benchmark measures, and against whom. See docs/performance.md. */
+
+/** `[m, k] · [k, n]` in f32. A T in the layout marks the operand that is stored transposed. */
+export interface Product {
+  kind: 'product';
+  layout: 'NN' | 'NT' | 'TN';
+  m: number;
+  n: number;
+  k: number;
+}
+
+/** An RL step on made-up tokens, so that any trainer can do exactly the same. */
+export interface ScriptedStep {
+  kind: 'scripted-step';
+  tasks: number;
+  rollouts: number;
+  promptTokens: number;
+  turns: number;
+  sampledTokens: number;
+  toolTokens: number;
+  rank: number;
+  /** The peer's. We always sum in f32. */
+  precision: 'f32' | 'bf16';
+}
+
+export interface Decoding {
+  kind: 'decoding';
+  sequences: number;
+  promptTokens: number;
+  newTokens: number;
+}
+
+export type Work =
+  | Product
+  | ScriptedStep
+  | Decoding
+  | { kind: 'learning'; sequences: number; tokens: number }
+  | { kind: 'assistant-step'; tasks: number; rollouts: number };
+
+export interface Case {
+  name: string;
+  work: Work;
+  /** Where the peer does something else. */
+  theirs?: Work;
+  /** It is shown, but does not count towards the target. */
+  aside?: boolean;
+}
+
+export interface Row {
+  name: string;
+  /** Contenders, by name. */
+  ours: string;
+  peer: string;
+  unit: 'GFLOP/s' | 'episodes/s' | 'tokens/s';
+  /** For the geometric mean of the speedups or, if `strict`, for each of them. */
+  target: number;
+  strict?: boolean;
+  cases: readonly Case[];
+  /** One repeat takes many seconds, so there are fewer rounds and none to warm up. */
+  long?: boolean;
+}
+
+const product = (name: string, layout: Product['layout'], m: number, n: number, k: number): Case => ({
+  name: `${layout} ${m}×${n}×${k} ${name}`,
+  work: { kind: 'product', layout, m, n, k },
+});
+
+/** The three products of a linear layer: its output, its input's gradient and its weights' gradient. */
+export function layer(name: string, tokens: number, inputs: number, outputs: number): Case[] {
+  return [
+    product(name, 'NT', tokens, outputs, inputs),
+    product(name, 'NN', tokens, inputs, outputs),
+    product(name, 'TN', outputs, inputs, tokens),
+  ];
+}
+
+const SMOLLM2_LAYERS = [
+  ...layer('qkv', 256, 576, 960),
+  ...layer('out', 256, 576, 576),
+  ...layer('gate and up', 256, 576, 3072),
+  ...layer('down', 256, 1536, 576),
+];
+
+const learning = (backend: string): Row => ({
+  name: `learn/${backend}`,
+  ours: backend,
+  peer: backend,
+  unit: 'GFLOP/s',
+  target: 0.7,
+  cases: [
+    {
+      name: '4 × 256 tokens',
+      work: { kind: 'learning', sequences: 4, tokens: 256 },
+      theirs: product('gate and up', 'NT', 1024, 3072, 576).work,
+    },
+  ],
+});
+
+/** The rows that need nothing but a browser, so that the page can run them too. */
+export const PAGE_ROWS: readonly Row[] = [
+  {
+    name: 'matmul/webgpu',
+    ours: 'webgpu',
+    peer: 'jax-js on WebGPU',
+    unit: 'GFLOP/s',
+    target: 1.5,
+    cases: SMOLLM2_LAYERS,
+  },
+  learning('webgpu'),
+  {
+    name: 'step/webgpu',
+    ours: 'webgpu',
+    peer: 'reference on tfjs-backend-webgpu',
+    unit: 'episodes/s',
+    target: 10,
+    long: true,
+    cases: [{ name: '4 tasks × 8 rollouts', work: { kind: 'assistant-step', tasks: 4, rollouts: 8 } }],
+  },
+  {
+    name: 'matmul/simd',
+    ours: 'simd',
+    peer: 'jax-js on WebAssembly',
+    unit: 'GFLOP/s',
+    target: 1.5,
+    cases: SMOLLM2_LAYERS,
+  },
+  learning('simd'),
+];

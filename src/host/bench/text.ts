@@ -1,0 +1,27 @@
+/** A row's figures as plain text, for a terminal or to paste. */
+import { type Duel, isFinished, overall } from './duel';
+import type { Summary } from './timing';
+
+const WIDTHS = [32, 26, 26, 0];
+
+const line = (cells: readonly string[]): string => cells.map((cell, column) => cell.padEnd(WIDTHS[column])).join(' ');
+
+const rate = ({ median, low, high }: Summary): string =>
+  `${median.toPrecision(3)} (${low.toPrecision(3)}–${high.toPrecision(3)})`;
+
+/** More cases only add lines. */
+export function linesOf(duel: Duel): string[] {
+  const { row, sides, cases } = duel;
+  const { speedup } = overall(duel);
+  const judged = row.strict ? Math.min(...cases.map((each) => each.speedup)) : speedup;
+  const target = `${row.target}×${row.strict ? ' in each case' : ''}`;
+  const verdict = `Overall ${speedup.toFixed(2)}×: the target of ${target} is ${judged >= row.target ? 'met' : 'missed'}.`;
+  return [
+    `${row.name}, in ${row.unit}: median (lowest–highest)`,
+    `  ours: ${sides[0]}`,
+    `  peer: ${sides[1]}`,
+    line(['', 'ours', 'peer', 'speedup']),
+    ...cases.map((each) => line([each.name, rate(each.ours), rate(each.theirs), `${each.speedup.toFixed(2)}×`])),
+    ...(isFinished(duel) ? [verdict, ''] : []),
+  ];
+}

@@ -1,0 +1,85 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../core/errors';
+import { duelOnPage } from '../../host/bench/on-page';
+import { PAGE_ROWS, type Row } from '../../host/bench/rows';
+import { linesOf } from '../../host/bench/text';
+import { CopyButton } from '../copy-button';
+import { Notice } from '../notice';
+import { useWork } from '../runs/use-work';
+import type { PageProps } from '../state/controller';
+
+const ABOUT: Record<string, string> = {
+  matmul: 'Matrix products of SmolLM2’s shapes, against jax-js',
+  learn: 'Forward and backward, against our own matrix product',
+  step: 'A whole RL step of the bundled assistant, against stock tfjs (slow)',
+};
+
+export function SpeedView({ state }: PageProps): JSX.Element {
+  const [chosen, choose] = useState(PAGE_ROWS.filter(({ long }) => !long));
+  const [reports, setReports] = useState<Record<string, string>>({});
+  const [running, setRunning] = useState('');
+  const { busy, start } = useWork();
+
+  async function measure(signal: AbortSignal): Promise<void> {
+    setReports({});
+    for (const row of PAGE_ROWS.filter((each) => chosen.includes(each))) {
+      const report = (text: string): void => setReports((before) => ({ ...before, [row.name]: text }));
+      setRunning(row.name);
+      try {
+        for await (const duel of duelOnPage(row, signal)) report(linesOf(duel).join('\n'));
+      } catch (error) {
+        if (signal.aborted) return;
+        report(`${row.name} could not be measured. ${messageOf(error)}\n`);
+      }
+    }
+  }
+  const toggle = (row: Row): void =>
+    choose(chosen.includes(row) ? chosen.filter((other) => other !== row) : [...chosen, row]);
+  const machine = `${navigator.userAgent}\nLogical cores: ${navigator.hardwareConcurrency}\n`;
+  const text = [machine, ...Object.values(reports)].join('\n');
+  return (
+    <>
+      <h1>Speed</h1>
+      <p>Time Rehearse and its peers on this computer, in turn and on the same work. Nothing is uploaded.</p>
+      {state.activity === 'training' && (
+        <Notice kind="warning">A run is training, which will spoil the figures.</Notice>
+      )}
+      {!crossOriginIsolated && (
+        <Notice kind="warning">
+          This page has no threads yet, so the simd rows use one core. A reload may bring them.
+        </Notice>
+      )}
+      <fieldset class="stack" disabled={busy}>
+        <legend>Rows</legend>
+        {PAGE_ROWS.map((row) => (
+          <label key={row.name} class="choice">
+            <input type="checkbox" checked={chosen.includes(row)} onChange={() => toggle(row)} />
+            <span>
+              <code>{row.name}</code> {ABOUT[row.name.split('/')[0]]}
+            </span>
+          </label>
+        ))}
+      </fieldset>
+      <div class="row">
+        <button type="button" class="primary" onClick={() => start(busy ? async () => {} : measure)}>
+          {busy ? 'Stop' : 'Measure'}
+        </button>
+        <output class="hint">{busy && `Measuring ${running}…`}</output>
+      </div>
+      {Object.keys(reports).length > 0 && (
+        <>
+          <textarea
+            class="figures"
+            aria-label="Result"
+            readOnly
+            wrap="off"
+            rows={text.split('\n').length}
+            value={text}
+          />
+          <CopyButton text={text} />
+        </>
+      )}
+    </>
+  );
+}
