@@ -249,8 +249,8 @@ export const runConfigSchema = z.strictObject({
         .optional()
         .describe('What the device may use in all. Unset, 4,096 on a GPU and 3,840 otherwise.'),
       microBatchTokens: count(1, 2 ** 16)
-        .default(1024)
-        .describe('Tokens in one forward pass, memory allowing.'),
+        .optional()
+        .describe('Tokens in one forward pass, memory allowing. Unset, 2,048 on `simd` and 1,024 otherwise.'),
       cache: z.enum(['f16', 'f32']).default('f16').describe('Precision of the KV cache.'),
     })
     .prefault({}),

@@ -76,22 +76,29 @@ function plant(batch: readonly Sequence[], members: number[], bucket: (rows: num
   };
 }
 
-/** Micro-batches of at most `maxRows`, split only between sequences. Sequences without targets are left out. */
+/**
+ * Micro-batches of at most `maxRows`, split only between sequences. What two sequences share is computed again after a
+ * split, so each batch ends where least is shared, once it is half full. Sequences without targets are left out.
+ */
 export function packForests(batch: readonly Sequence[], maxRows: number, bucket: (rows: number) => number): Forest[] {
   const inputs = batch.map(inputsOf);
   const order = [...batch.keys()].filter((i) => inputs[i].length > 0).sort((a, b) => compare(inputs[a], inputs[b]));
-  const cohorts: number[][] = [];
-  let rows = 0;
-  order.forEach((member, place) => {
-    const { length } = inputs[member];
-    const added = place === 0 ? length : length - sharedLength(inputs[order[place - 1]], inputs[member]);
-    if (place === 0 || (added > 0 && rows + added > maxRows)) {
-      cohorts.push([member]);
-      rows = length;
-    } else {
-      cohorts[cohorts.length - 1].push(member);
+  const shared = order.map((member, place) =>
+    place === 0 ? 0 : sharedLength(inputs[order[place - 1]], inputs[member]),
+  );
+  const forests: Forest[] = [];
+  for (let first = 0; first < order.length; ) {
+    let rows = inputs[order[first]].length;
+    let end = first + 1;
+    for (let next = end; next < order.length; next++) {
+      const added = inputs[order[next]].length - shared[next];
+      if (added > 0 && rows + added > maxRows) break;
+      const halfFull = 2 * rows >= maxRows;
       rows += added;
+      if (!halfFull || (shared[next + 1] ?? 0) <= shared[end]) end = next + 1;
     }
-  });
-  return cohorts.map((members) => plant(batch, members, bucket));
+    forests.push(plant(batch, order.slice(first, end), bucket));
+    first = end;
+  }
+  return forests;
 }

@@ -81,9 +81,11 @@ export function planMemory(
       'Lower rollout.maxTokens.',
     );
   }
+  // A group that is split computes its prompt twice. A GPU's memory is unknown, so its passes are kept smaller.
+  const wantedRows = engine.microBatchTokens ?? (device.name === 'simd' ? 2048 : 1024);
   const logitRows = 2 ** Math.floor(Math.log2(Math.max(1, LOGIT_CHUNK_BYTES / (4 * shape.vocabulary))));
   const decodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
-  const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, engine.microBatchTokens));
+  const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, wantedRows));
   const fixed =
     (tuning === 'full' ? 0 : countOf(base) * numberBytes) + bytes.copiesOfTrained * 4 * countOf(trained) + logitBytes;
   // The least that works: one longest episode, learnt block by block or held in the cache.
@@ -103,7 +105,7 @@ export function planMemory(
 
   const free = total - fixed;
   const tapeRows = Math.floor(free / bytes.tapedRow);
-  const passRows = Math.min(engine.microBatchTokens, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
+  const passRows = Math.min(wantedRows, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
   let microBatchRows = Math.max(1, passRows);
   while (microBatchRows > 1 && device.bucket(microBatchRows) > passRows) microBatchRows--;
   // On a GPU each size of batch has a recorded step, with buffers of its own.

@@ -19,9 +19,16 @@ const MATMUL_SCRATCH = 512 * 1024;
 const MAX_BLOCK_ROWS = 192;
 const MAX_BLOCK_COLUMNS = 576;
 const MIN_TASK_PRODUCTS = 200_000;
+/** As in assembly/attention.ts. */
+const ATTENTION_SPAN = 16;
 
 const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const headSizes = (heads: Heads): number[] => [heads.query, heads.keyValue, heads.size];
+
+/** Bytes for a span's list of keys, its scores, and five copies of its queries. It serves both directions. */
+function attentionScratch(rows: number, { query, keyValue, size }: Heads): number {
+  return 4 * (rows + 4 + ATTENTION_SPAN * (query / keyValue) * (rows + 5 * size + 66));
+}
 
 /** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
 function blockShape({ m, n, k }: Product, threads: number): [number, number] {
@@ -47,13 +54,6 @@ export function simdKernels(machine: Machine): Kernels {
   function byRows(kernel: string, rows: number, width: number, args: readonly number[]): void {
     const span = Math.ceil(TASK_SIZE / width);
     machine.run(kernel, Math.ceil(rows / span), [span, rows, ...args]);
-  }
-
-  function byRowsAndKeyHeads(kernel: string, qkv: Tensor, heads: Heads, args: number[], scratchFloats: number): void {
-    const rows = qkv.shape[0];
-    const span = Math.min(32, Math.ceil(rows / 8));
-    const tasks = Math.ceil(rows / span) * heads.keyValue;
-    machine.run(kernel, tasks, [span, rows, ...headSizes(heads), ...args], 4 * scratchFloats);
   }
 
   function byNormedRuns(kernel: string, { x, gain, epsilon, heads }: Norm, rest: number[]): void {
@@ -114,16 +114,20 @@ export function simdKernels(machine: Machine): Kernels {
       byRows('rope', positions.size, qkv.size / positions.size, args);
     },
     attention({ qkv, heads, subtreeEnd, out, logSums }) {
-      const args = [at(qkv), at(subtreeEnd), at(out), at(logSums)];
-      byRowsAndKeyHeads('attention', qkv, heads, args, 2 * (qkv.shape[0] + 8));
+      const [rows] = qkv.shape;
+      const args = [rows, ...headSizes(heads), at(qkv), at(subtreeEnd), at(out), at(logSums)];
+      machine.run('attention', Math.ceil(rows / ATTENTION_SPAN) * heads.keyValue, args, attentionScratch(rows, heads));
     },
     attentionGrad({ qkv, heads, subtreeEnd, out, logSums, dOut, dQkv }) {
-      const scratch = 6 * (qkv.shape[0] + 8);
-      machine.withTemporary(4 * logSums.size, (deltas) => {
-        const tree = [at(qkv), at(subtreeEnd)];
-        const rest = [at(logSums), at(dOut), at(dQkv), deltas];
-        byRowsAndKeyHeads('attentionGradQueries', qkv, heads, [...tree, at(out), ...rest], scratch);
-        byRowsAndKeyHeads('attentionGradKeys', qkv, heads, [...tree, ...rest], scratch);
+      const [rows] = qkv.shape;
+      // Enough tasks for several threads. It may not depend on how many there are, since it decides the order of a sum.
+      const parts = 2 ** Math.max(0, Math.ceil(Math.log2(8 / heads.keyValue)));
+      const shareWidth = parts * heads.keyValue * 2 * heads.size;
+      machine.withTemporary(4 * rows * shareWidth, (shares) => {
+        const tensors = [qkv, subtreeEnd, out, logSums, dOut, dQkv].map((tensor) => at(tensor));
+        const args = [parts, rows, ...headSizes(heads), ...tensors, shares];
+        machine.run('attentionGrad', parts * heads.keyValue, args, attentionScratch(rows, heads));
+        byRows('joinShares', rows, shareWidth, [parts, ...headSizes(heads), shares, at(dQkv)]);
       });
     },
     cachedAttention(access) {
@@ -134,7 +138,15 @@ export function simdKernels(machine: Machine): Kernels {
       const args = [at(turned), at(cache), FORMATS[format], at(tables), at(tableStart), at(positions)];
       byRows('cacheStore', positions.size, 2 * heads.keyValue * heads.size, [...headSizes(heads), ...args]);
       const longest = 1 + machine.integers(positions).reduce((a, b) => Math.max(a, b));
-      byRowsAndKeyHeads('cacheAttend', qkv, heads, [...args, at(out), longest], 2 * (longest + 8) * (heads.size + 1));
+      const [rows] = qkv.shape;
+      const span = Math.min(32, Math.ceil(rows / 4));
+      const attending = [span, rows, ...headSizes(heads), ...args, at(out), longest];
+      machine.run(
+        'cacheAttend',
+        Math.ceil(rows / span) * heads.keyValue,
+        attending,
+        8 * (longest + 8) * (heads.size + 1),
+      );
       projectApart(matmul, out, access.project);
     },
     swiglu({ x, out, project }) {

@@ -43,6 +43,14 @@ test('a shared prompt and a shared turn are packed once', () => {
   expect([forest.targetRows.length, forest.targetOf.length]).toEqual([6, 9]);
 });
 
+test('micro-batches end between groups where they can, so that no prompt is computed twice', () => {
+  const episode = (task, i) => ({ tokens: Int32Array.of(task, 1, 2, 3, 4, i, i, 0), targets: Int32Array.of(5, 6, 7) });
+  const batch = [1, 2, 3].flatMap((task) => [1, 2, 3, 4].map((i) => episode(task, i)));
+  // A group has 5 + 4 · 2 rows, so half of the next would still fit.
+  const forests = packForests(batch, 22, (rows) => rows);
+  expect(forests.map(({ tokens }) => tokens.length)).toEqual([13, 13, 13]);
+});
+
 test('a cached slot always holds the prefix that it is leased for, and no slot is lost', () => {
   const call = fc.record({
     prompts: fc.array(tokens, { minLength: 1, maxLength: 4 }),

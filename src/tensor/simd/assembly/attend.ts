@@ -1,8 +1,8 @@
-// The pieces of attention. Each works on a list of rows: `count` addresses, to each of which `offset` bytes are added.
-import { at, exp, largest, loadSome, madd, sumLanes } from './vector';
+// Attention for a single query. Each piece works on a list of rows: `count` addresses, to each of which `offset` bytes are added.
+import { at, clear, exp, largest, loadSome, madd, sumLanes } from './vector';
 
 /** `out[i] = scale · (vector · row i)`. It writes whole groups of four. */
-export function dots(vector: usize, list: usize, offset: usize, count: i32, size: i32, scale: f32, out: usize): void {
+function dots(vector: usize, list: usize, offset: usize, count: i32, size: i32, scale: f32, out: usize): void {
   const bytes = (<usize>size) << 2;
   for (let i = 0; i < count; i += 4) {
     const r0 = load<usize>(at(list, i)) + offset;
@@ -29,7 +29,7 @@ export function dots(vector: usize, list: usize, offset: usize, count: i32, size
 }
 
 /** `out += Σ weights[i] · row i`. */
-export function addWeighted(weights: usize, list: usize, offset: usize, count: i32, size: i32, out: usize): void {
+function addWeighted(weights: usize, list: usize, offset: usize, count: i32, size: i32, out: usize): void {
   let d = 0;
   for (; d + 32 <= size; d += 32) {
     const to = at(out, d);
@@ -78,11 +78,7 @@ export function addWeighted(weights: usize, list: usize, offset: usize, count: i
   }
 }
 
-export function clear(out: usize, size: i32): void {
-  for (let d = 0; d < size; d += 4) v128.store(at(out, d), f32x4.splat(0));
-}
-
-/** One head of one query against the listed rows. Returns `ln Σ exp(score)`. */
+/** One head of one query against the listed rows. */
 export function attend(
   query: usize,
   list: usize,
@@ -92,7 +88,7 @@ export function attend(
   size: i32,
   scores: usize,
   out: usize,
-): f32 {
+): void {
   dots(query, list, keyOffset, count, size, 1 / sqrt(<f32>size), scores);
   const top = largest(scores, count);
   let sums = f32x4.splat(0);
@@ -105,5 +101,4 @@ export function attend(
   clear(out, size);
   addWeighted(scores, list, valueOffset, count, size, out);
   for (let d = 0; d < size; d += 4) v128.store(at(out, d), f32x4.div(v128.load(at(out, d)), f32x4.splat(total)));
-  return top + Mathf.log(total);
 }

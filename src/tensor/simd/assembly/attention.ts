@@ -1,28 +1,64 @@
-// Tree-masked attention and its gradient. A task is a span of rows for one key head. The gradient takes two passes,
-// one by query and one by key, so that no two tasks add to the same number.
-import { addWeighted, attend, clear, dots } from './attend';
-import { at, dot, exp } from './vector';
+// Tree-masked attention and its gradient, for a span of rows and one key head at a time. The span's queries, of all the
+// heads that share the key head, are the columns of its scores, head by head. The keys that any of them sees are the rows.
+import { addWeightedRows, rowsTimes } from './listed';
+import { at, clear, dot, exp } from './vector';
 
-/** Lists the rows that `row` sees, leaping over each subtree that ended before it. Returns how many. */
-function listAncestors(row: i32, subtreeEnd: usize, qkv: usize, width: i32, list: usize): i32 {
+/** As in kernels.ts. */
+const SPAN: i32 = 16;
+/** Keys taken at once, so that they and their scores stay in the first-level cache. */
+const CHUNK: i32 = 32;
+
+/** Lists the first row's ancestors and then the span, and gives how many. The last is repeated up to a multiple of 4. */
+function listSeen(first: i32, rows: i32, subtreeEnd: usize, list: usize): i32 {
+  const last = min(first + SPAN, rows) - 1;
   let count = 0;
-  for (let j = 0; j <= row; ) {
+  for (let j = 0; j <= last; ) {
     const end = load<i32>(at(subtreeEnd, j));
-    if (end > row) store<usize>(at(list, count++), at(qkv, j * width));
-    j = end > row ? j + 1 : end;
+    if (end > first) store<i32>(at(list, count++), j);
+    j = end > first ? j + 1 : end;
   }
+  v128.store(at(list, count), i32x4.splat(last));
   return count;
 }
 
-/** Scratch array number `index`, each with room for one value a row. */
-function lane(scratch: usize, index: i32, rows: i32): usize {
-  return at(scratch, index * ((rows + 7) & ~3));
+/** Which of the four columns from `column` on see the row `key`, whose subtree ends at `end`. */
+function sees(first: i32, column: i32, key: i32, end: i32): v128 {
+  const row = i32x4.add(i32x4.splat(first + (column & (SPAN - 1))), i32x4(0, 1, 2, 3));
+  return v128.and(i32x4.ge_s(row, i32x4.splat(key)), i32x4.lt_s(row, i32x4.splat(end)));
+}
+
+/** Copies the span's vectors, scaled, into `columns × size` at `straight` and into its transpose at `turned`. */
+function takeSpan(
+  from: usize,
+  width: i32,
+  live: i32,
+  columns: i32,
+  size: i32,
+  scale: f32,
+  straight: usize,
+  turned: usize,
+): void {
+  for (let column = 0; column < columns; column++) {
+    const row = column & (SPAN - 1);
+    const source = at(from, row * width + (column / SPAN) * size);
+    for (let d = 0; d < size; d += 4) {
+      const value = row < live ? f32x4.mul(v128.load(at(source, d)), f32x4.splat(scale)) : f32x4.splat(0);
+      v128.store(at(straight, column * size + d), value);
+      v128.store32_lane(at(turned, d * columns + column), value, 0);
+      v128.store32_lane(at(turned, (d + 1) * columns + column), value, 1);
+      v128.store32_lane(at(turned, (d + 2) * columns + column), value, 2);
+      v128.store32_lane(at(turned, (d + 3) * columns + column), value, 3);
+    }
+  }
+}
+
+function copyScaled(from: usize, to: usize, size: i32, scale: f32): void {
+  for (let d = 0; d < size; d += 4) v128.store(at(to, d), f32x4.mul(v128.load(at(from, d)), f32x4.splat(scale)));
 }
 
 export function attention(
   task: i32,
   scratch: usize,
-  span: i32,
   rows: i32,
   queries: i32,
   keys: i32,
@@ -33,27 +69,66 @@ export function attention(
   logSums: usize,
 ): void {
   const width = (queries + 2 * keys) * size;
-  const group = queries / keys;
-  const key = task % keys;
-  const keyOffset = at(0, (queries + key) * size);
-  const valueOffset = at(keyOffset, keys * size);
-  const first = (task / keys) * span;
-  for (let row = first; row < min(first + span, rows); row++) {
-    const count = listAncestors(row, subtreeEnd, qkv, width, scratch);
-    for (let head = key * group; head < (key + 1) * group; head++) {
-      const query = at(qkv, row * width + head * size);
-      const to = at(out, (row * queries + head) * size);
-      const logSum = attend(query, scratch, keyOffset, valueOffset, count, size, lane(scratch, 1, rows), to);
-      store<f32>(at(logSums, row * queries + head), logSum);
+  const columns = SPAN * (queries / keys);
+  const firstHead = (task % keys) * (queries / keys);
+  const keysAt = at(qkv, (queries + (task % keys)) * size);
+  const first = (task / keys) * SPAN;
+  const live = min(SPAN, rows - first);
+  const turned = scratch;
+  const sums = at(turned, columns * size);
+  const tops = at(sums, columns * size);
+  const totals = at(tops, columns);
+  const scores = at(totals, columns);
+  const list = at(scores, (rows + 4) * columns);
+
+  const count = listSeen(first, rows, subtreeEnd, list);
+  takeSpan(at(qkv, first * width + firstHead * size), width, live, columns, size, 1 / sqrt(<f32>size), sums, turned);
+  rowsTimes(keysAt, at(0, width), list, turned, scores, at(0, columns), 0, (count + 3) & ~3, size, columns, false);
+  const lowest = f32x4.splat(-3e38);
+  for (let c = 0; c < columns; c += 4) v128.store(at(tops, c), lowest);
+  for (let i = 0; i < count; i++) {
+    const key = load<i32>(at(list, i));
+    const end = load<i32>(at(subtreeEnd, key));
+    for (let c = 0; c < columns; c += 4) {
+      const score = v128.bitselect(v128.load(at(scores, i * columns + c)), lowest, sees(first, c, key, end));
+      v128.store(at(scores, i * columns + c), score);
+      v128.store(at(tops, c), f32x4.pmax(v128.load(at(tops, c)), score));
     }
+  }
+  clear(sums, columns * size);
+  clear(totals, columns);
+  for (let done = 0; done < count; done += CHUNK) {
+    const some = min(CHUNK, count - done);
+    const weights = at(scores, done * columns);
+    for (let c = 0; c < columns; c += 4) {
+      const top = v128.load(at(tops, c));
+      let total = v128.load(at(totals, c));
+      for (let i = 0; i < some; i++) {
+        const weight = exp(f32x4.sub(v128.load(at(weights, i * columns + c)), top));
+        v128.store(at(weights, i * columns + c), weight);
+        total = f32x4.add(total, weight);
+      }
+      v128.store(at(totals, c), total);
+    }
+    addWeightedRows(weights, at(keysAt, keys * size), at(0, width), at(list, done), sums, some, columns, size);
+  }
+  for (let c = 0; c < columns; c++) {
+    if ((c & (SPAN - 1)) >= live) continue;
+    const index = (first + (c & (SPAN - 1))) * queries + firstHead + c / SPAN;
+    const total = load<f32>(at(totals, c));
+    copyScaled(at(sums, c * size), at(out, index * size), size, 1 / total);
+    store<f32>(at(logSums, index), load<f32>(at(tops, c)) + Mathf.log(total));
   }
 }
 
-/** Writes the queries' gradient, and `out · dOut` to `deltas` for the second pass. */
-export function attentionGradQueries(
+/**
+ * Writes the queries' gradient. A task takes every `parts`th span of one key head, and sums the gradient of keys and
+ * values in a share of its own, so that no two tasks add to the same number. `shares` is [parts, keys, rows, 2, size].
+ */
+export function attentionGrad(
   task: i32,
   scratch: usize,
-  span: i32,
+  parts: i32,
   rows: i32,
   queries: i32,
   keys: i32,
@@ -64,91 +139,113 @@ export function attentionGradQueries(
   logSums: usize,
   dOut: usize,
   dQkv: usize,
-  deltas: usize,
+  shares: usize,
 ): void {
   const width = (queries + 2 * keys) * size;
-  const group = queries / keys;
-  const key = task % keys;
-  const keyOffset = at(0, (queries + key) * size);
+  const pitch = at(0, width);
+  const columns = SPAN * (queries / keys);
+  const scorePitch = at(0, columns);
+  const firstHead = (task % keys) * (queries / keys);
+  const keysAt = at(qkv, (queries + (task % keys)) * size);
   const scale: f32 = 1 / sqrt(<f32>size);
-  const scores = lane(scratch, 1, rows);
-  const slopes = lane(scratch, 2, rows);
-  const first = (task / keys) * span;
-  for (let row = first; row < min(first + span, rows); row++) {
-    const count = listAncestors(row, subtreeEnd, qkv, width, scratch);
-    for (let head = key * group; head < (key + 1) * group; head++) {
-      const index = row * queries + head;
-      const delta = dot(at(out, index * size), at(dOut, index * size), size) * scale;
-      store<f32>(at(deltas, index), delta);
-      dots(at(qkv, row * width + head * size), scratch, keyOffset, count, size, scale, scores);
-      dots(at(dOut, index * size), scratch, at(keyOffset, keys * size), count, size, scale, slopes);
-      const logSum = v128.load32_splat(at(logSums, index));
-      for (let i = 0; i < count; i += 4) {
-        const weights = exp(f32x4.sub(v128.load(at(scores, i)), logSum));
-        v128.store(at(slopes, i), f32x4.mul(weights, f32x4.sub(v128.load(at(slopes, i)), f32x4.splat(delta))));
+  const share = at(shares, task * rows * 2 * size);
+  const sharePitch = at(0, 2 * size);
+  const query = scratch;
+  const queryTurned = at(query, columns * size);
+  const slope = at(queryTurned, columns * size);
+  const slopeTurned = at(slope, columns * size);
+  const dQuery = at(slopeTurned, columns * size);
+  const ownLogSums = at(dQuery, columns * size);
+  const deltas = at(ownLogSums, columns);
+  const weights = at(deltas, columns);
+  const dScores = at(weights, CHUNK * columns);
+  const list = at(dScores, CHUNK * columns);
+
+  clear(share, rows * 2 * size);
+  for (let first = (task / keys) * SPAN; first < rows; first += parts * SPAN) {
+    const live = min(SPAN, rows - first);
+    const count = listSeen(first, rows, subtreeEnd, list);
+    takeSpan(at(qkv, first * width + firstHead * size), width, live, columns, size, scale, query, queryTurned);
+    takeSpan(
+      at(dOut, (first * queries + firstHead) * size),
+      queries * size,
+      live,
+      columns,
+      size,
+      1,
+      slope,
+      slopeTurned,
+    );
+    for (let c = 0; c < columns; c++) {
+      const index = (first + min(c & (SPAN - 1), live - 1)) * queries + firstHead + c / SPAN;
+      store<f32>(at(ownLogSums, c), load<f32>(at(logSums, index)));
+      store<f32>(at(deltas, c), dot(at(out, index * size), at(slope, c * size), size));
+    }
+    clear(dQuery, columns * size);
+    for (let done = 0; done < count; done += CHUNK) {
+      const some = (min(CHUNK, count - done) + 3) & ~3;
+      const listed = at(list, done);
+      rowsTimes(keysAt, pitch, listed, queryTurned, weights, scorePitch, 0, some, size, columns, false);
+      rowsTimes(
+        at(keysAt, keys * size),
+        pitch,
+        listed,
+        slopeTurned,
+        dScores,
+        scorePitch,
+        0,
+        some,
+        size,
+        columns,
+        false,
+      );
+      for (let i = 0; i < some; i++) {
+        const key = load<i32>(at(listed, i));
+        const end = done + i < count ? load<i32>(at(subtreeEnd, key)) : 0;
+        for (let c = 0; c < columns; c += 4) {
+          const place = i * columns + c;
+          const score = f32x4.sub(v128.load(at(weights, place)), v128.load(at(ownLogSums, c)));
+          const weight = v128.and(exp(score), sees(first, c, key, end));
+          const change = f32x4.sub(v128.load(at(dScores, place)), v128.load(at(deltas, c)));
+          v128.store(at(weights, place), weight);
+          v128.store(at(dScores, place), f32x4.mul(weight, change));
+        }
       }
-      const to = at(dQkv, row * width + head * size);
-      clear(to, size);
-      addWeighted(slopes, scratch, keyOffset, count, size, to);
+      addWeightedRows(dScores, keysAt, pitch, listed, dQuery, some, columns, size);
+      rowsTimes(dScores, scorePitch, 0, query, share, sharePitch, listed, some, columns, size, true);
+      rowsTimes(weights, scorePitch, 0, slope, at(share, size), sharePitch, listed, some, columns, size, true);
+    }
+    for (let c = 0; c < columns; c++) {
+      const row = c & (SPAN - 1);
+      const to = at(dQkv, (first + row) * width + (firstHead + c / SPAN) * size);
+      if (row < live) copyScaled(at(dQuery, c * size), to, size, scale);
     }
   }
 }
 
-/** Writes the gradient of keys and values. The rows that see a key are those of its subtree. */
-export function attentionGradKeys(
+/** Writes the gradient of keys and values, as the sum of the shares in their order. */
+export function joinShares(
   task: i32,
-  scratch: usize,
+  _scratch: usize,
   span: i32,
   rows: i32,
+  parts: i32,
   queries: i32,
   keys: i32,
   size: i32,
-  qkv: usize,
-  subtreeEnd: usize,
-  logSums: usize,
-  dOut: usize,
+  shares: usize,
   dQkv: usize,
-  deltas: usize,
 ): void {
-  const width = (queries + 2 * keys) * size;
-  const group = queries / keys;
-  const key = task % keys;
-  const scale: f32 = 1 / sqrt(<f32>size);
-  const queryList = lane(scratch, 0, rows);
-  const dOutList = lane(scratch, 1, rows);
-  const rowLogSums = lane(scratch, 2, rows);
-  const rowDeltas = lane(scratch, 3, rows);
-  const scores = lane(scratch, 4, rows);
-  const slopes = lane(scratch, 5, rows);
-  const first = (task / keys) * span;
-  const last = min(first + span, rows);
-  let reach = 0;
-  for (let row = first; row < last; row++) reach = max(reach, load<i32>(at(subtreeEnd, row)));
-  for (let head = key * group; head < (key + 1) * group; head++) {
-    for (let i = first; i < reach; i++) {
-      store<usize>(at(queryList, i), at(qkv, i * width + head * size));
-      store<usize>(at(dOutList, i), at(dOut, (i * queries + head) * size));
-      store<f32>(at(rowLogSums, i), load<f32>(at(logSums, i * queries + head)));
-      store<f32>(at(rowDeltas, i), load<f32>(at(deltas, i * queries + head)));
-    }
-    for (let row = first; row < last; row++) {
-      const count = load<i32>(at(subtreeEnd, row)) - row;
-      const keyAt = row * width + (queries + key) * size;
-      const valueAt = keyAt + keys * size;
-      dots(at(qkv, keyAt), at(queryList, row), 0, count, size, scale, scores);
-      dots(at(qkv, valueAt), at(dOutList, row), 0, count, size, scale, slopes);
-      for (let i = 0; i < count; i += 4) {
-        const weights = exp(f32x4.sub(v128.load(at(scores, i)), v128.load(at(rowLogSums, row + i))));
-        v128.store(at(scores, i), weights);
-        const slope = f32x4.sub(v128.load(at(slopes, i)), v128.load(at(rowDeltas, row + i)));
-        v128.store(at(slopes, i), f32x4.mul(weights, slope));
+  for (let row = task * span; row < min((task + 1) * span, rows); row++) {
+    for (let head = 0; head < 2 * keys; head++) {
+      const from = at(shares, (((head % keys) * rows + row) * 2 + head / keys) * size);
+      const to = at(dQkv, (row * (queries + 2 * keys) + queries + head) * size);
+      for (let d = 0; d < size; d += 4) {
+        let sum = v128.load(at(from, d));
+        for (let part = 1; part < parts; part++)
+          sum = f32x4.add(sum, v128.load(at(from, part * keys * rows * 2 * size + d)));
+        v128.store(at(to, d), sum);
       }
-      if (head === key * group) {
-        clear(at(dQkv, keyAt), size);
-        clear(at(dQkv, valueAt), size);
-      }
-      addWeighted(slopes, at(queryList, row), 0, count, size, at(dQkv, keyAt));
-      addWeighted(scores, at(dOutList, row), 0, count, size, at(dQkv, valueAt));
     }
   }
 }

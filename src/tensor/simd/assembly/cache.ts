@@ -39,7 +39,7 @@ export function cacheStore(
   }
 }
 
-/** A task is a span of rows for one key head. Rows of one sequence widen its keys and values once between them. */
+/** A task is a span of rows for one key head. What a row’s context shares with the last one’s is not widened again. */
 export function cacheAttend(
   task: i32,
   scratch: usize,
@@ -69,7 +69,12 @@ export function cacheAttend(
   for (let row = first; row < min(first + span, rows); row++) {
     const table = load<i32>(at(tableStart, row));
     const count = load<i32>(at(positions, row)) + 1;
-    if (table !== listedTable) listed = 0;
+    if (table !== listedTable) {
+      const known = min(listed, count);
+      listed = 0;
+      while (listed < known && load<i32>(at(tables, table + listed)) === load<i32>(at(tables, listedTable + listed)))
+        listed++;
+    }
     listedTable = table;
     for (; listed < count; listed++) {
       const from = (load<i32>(at(tables, table + listed)) * 2 * keys + key) * size;

@@ -1,6 +1,6 @@
 // The kernels of the `simd` backend, in AssemblyScript. Each takes a task number, the calling thread's scratch memory
 // and then its own arguments; tasks write to disjoint places, so any thread may run any of them.
-export { attention, attentionGradKeys, attentionGradQueries } from './attention';
+export { attention, attentionGrad, joinShares } from './attention';
 export { cacheAttend, cacheStore } from './cache';
 export { draw, logitGrad, tokenScores } from './logits';
 export { matmul } from './matmul';

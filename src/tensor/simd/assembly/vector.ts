@@ -83,6 +83,10 @@ export function storeSome(address: usize, v: v128, left: i32): void {
   if (left > 2) v128.store32_lane(address, v, 2, 8);
 }
 
+export function clear(out: usize, size: i32): void {
+  for (let d = 0; d < size; d += 4) v128.store(at(out, d), f32x4.splat(0));
+}
+
 /** `size` is a multiple of 4. */
 export function dot(a: usize, b: usize, size: i32): f32 {
   let sum = f32x4.splat(0);
