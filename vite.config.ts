@@ -1,11 +1,19 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 import { offline } from './scripts/offline-plugin.ts';
+import { CONTENT_POLICY, ISOLATION_HEADERS, SITE_HEADERS } from './src/host/page-headers.ts';
 
-/** Shared memory, and so the threads of the `simd` backend, exist only on a page served with these. */
-const isolationHeaders = {
-  'Cross-Origin-Opener-Policy': 'same-origin',
-  'Cross-Origin-Embedder-Policy': 'require-corp',
+/** In the page itself too, for hosts that send no headers. The development server needs inline code, and so has none. */
+const contentPolicy: Plugin = {
+  name: 'rehearse-content-policy',
+  apply: 'build',
+  transformIndexHtml: () => [
+    {
+      tag: 'meta',
+      attrs: { 'http-equiv': 'Content-Security-Policy', content: CONTENT_POLICY },
+      injectTo: 'head-prepend',
+    },
+  ],
 };
 
 /** Where the README has the command line write its runs. */
@@ -13,13 +21,13 @@ const RUNS = fileURLToPath(new URL('runs', import.meta.url));
 
 export default defineConfig({
   base: './',
-  plugins: [offline()],
+  plugins: [contentPolicy, offline()],
   // With the single-page fallback, a missing model file would come back as the page, with status 200.
   appType: 'mpa',
   oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },
   worker: { format: 'es' },
-  server: { headers: isolationHeaders, watch: { ignored: [RUNS] } },
-  preview: { headers: isolationHeaders },
+  server: { headers: ISOLATION_HEADERS, watch: { ignored: [RUNS] } },
+  preview: { headers: SITE_HEADERS },
   optimizeDeps: {
     // Vite reloads the page when it discovers a dependency late, as it does those of workers, and that would end a
     // run. So list here each package that holds CommonJS or hundreds of files. The rest are served as they are.

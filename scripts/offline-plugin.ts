@@ -4,6 +4,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Plugin, transformWithOxc } from 'vite';
+import { SITE_HEADERS } from '../src/host/page-headers.ts';
 
 const SOURCE = fileURLToPath(new URL('../src/host/browser/service-worker.ts', import.meta.url));
 const NAME = 'service-worker.js';
@@ -31,6 +32,7 @@ export function offline(): Plugin {
         version: hash.digest('hex').slice(0, 16),
         files: files.filter((file) => !isOnDemand(file)),
         onDemand: files.filter(isOnDemand),
+        headers: SITE_HEADERS,
       };
       const { code } = await transformWithOxc(await readFile(SOURCE, 'utf8'), SOURCE);
       await writeFile(join(dir, NAME), `const SITE = ${JSON.stringify(site)};\n${code}`);

@@ -1,8 +1,9 @@
 /** Puts the large peers and their model in dist/bench, the first time that a row needs them. */
 import { execFileSync } from 'node:child_process';
 import { createReadStream, existsSync, mkdirSync, statSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Plugin } from 'vite';
+import { contentTypeOf } from '../../src/host/node/page-server';
 import { PYTHON } from '../../test/interop/python';
 import setUpPython from '../../test/interop/set-up';
 import { CHECKOUT } from '../../test/support/server';
@@ -39,12 +40,6 @@ export function installFor(peers: readonly string[]): void {
   }
 }
 
-const TYPES: Record<string, string> = {
-  '.js': 'text/javascript',
-  '.mjs': 'text/javascript',
-  '.wasm': 'application/wasm',
-};
-
 /** As they are: Vite would rewrite the scripts. */
 export function servePeers(): Plugin {
   return {
@@ -54,7 +49,7 @@ export function servePeers(): Plugin {
         const path = join(FOLDER, new URL(request.url ?? '', 'http://localhost').pathname);
         const file = statSync(path, { throwIfNoEntry: false });
         if (!file?.isFile()) return void response.writeHead(404).end();
-        const type = TYPES[extname(path)] ?? 'application/octet-stream';
+        const type = contentTypeOf(path);
         response.writeHead(200, { ...server.config.server.headers, 'Content-Type': type, 'Content-Length': file.size });
         createReadStream(path).pipe(response);
       });

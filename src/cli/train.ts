@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors';
+import { InputError, messageOf, NO_SPACE } from '../core/errors';
 import { datasetFor } from '../host/node/files';
 import { folderStore, lockFolder } from '../host/node/runs';
 import { type Command, interruption } from './command';
@@ -22,6 +22,11 @@ export const train: Command = {
         );
       }
       await runTraining({ config, dataset, platform, signal: interruption(), emit: output.show }, store);
+    } catch (error) {
+      if (!messageOf(error).includes(NO_SPACE)) throw error;
+      throw new InputError(
+        `${messageOf(error)} Add --resume to go on. To take the agent elsewhere: rehearse export --run ${flags.out} --format peft --out DIR`,
+      );
     } finally {
       await unlock();
     }

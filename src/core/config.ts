@@ -54,6 +54,9 @@ export const runConfigSchema = z.strictObject({
   keptCheckpoints: count(0, 1000)
     .default(0)
     .describe('Evenly spaced checkpoints to keep, beside step 0, the best and the last two.'),
+  transcriptSteps: count(1, 10 ** 7)
+    .default(64)
+    .describe('Transcripts are kept for every step up to this one, for every second up to twice that, and so on.'),
   tuning: z.enum(['lora', 'full']).default('lora').describe('Train an adapter, or every weight of a small model.'),
   baseWeights: z
     .enum(['original', 'int8', 'int4'])

@@ -36,6 +36,11 @@ export interface RunStore {
   steps(): Promise<number[]>;
   /** Throws an `InputError` if there is none for `step`, or if it fails its checksum. */
   checkpoint(step: number): Promise<Checkpoint>;
+  /**
+   * If the last checkpoint is damaged, takes the run back to the one before it, without the later events, and gives the
+   * step that was dropped. If that one is damaged too, it throws and changes nothing.
+   */
+  dropDamaged(): Promise<number | undefined>;
   /** Every stored event, in order. */
   events(): Promise<RunEvent[]>;
   /** The same one at a time, for a run too large to hold. */

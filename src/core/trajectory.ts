@@ -12,6 +12,8 @@ export interface Turn {
   cut: boolean;
   /** The environment's reply reported a mistake. */
   failed: boolean;
+  /** The reply was cut to leave room for the next turn. */
+  cramped?: boolean;
   /** What it did, as parsed, and the reply that it saw. */
   action: Message;
   observation: string;

@@ -1,9 +1,11 @@
 /** Training and evaluation, wired up. The same on every platform. */
 import { SPLITS, type Split } from '../core/environment';
+import { DeviceLost } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import type { Teacher } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
+import { sleep } from '../endpoint/gate';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
@@ -29,8 +31,35 @@ function connect({ config, platform }: Job): EndpointClient {
   return new EndpointClient(config.endpoint, platform.endpointKey);
 }
 
-/** Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. */
+/** Devices that may be lost in a row, with no step finished between them. */
+const MAX_LOSSES = 3;
+/** A driver that has been reset takes a moment to come back. The wait grows with each loss in a row. */
+const RESET_MS = 1000;
+
+/**
+ * Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. If the GPU is lost,
+ * it goes on from the last checkpoint on a new device.
+ */
 export async function runTraining(job: Job, store: RunStore): Promise<void> {
+  let lost = { step: -1, times: 0 };
+  for (;;) {
+    try {
+      return await trainOnOneDevice(job, store);
+    } catch (error) {
+      if (!(error instanceof DeviceLost)) throw error;
+      const step = (await store.steps()).at(-1) ?? 0;
+      lost = { step, times: step === lost.step ? lost.times + 1 : 1 };
+      if (lost.times === MAX_LOSSES) throw error;
+      const message = 'The GPU device was lost, so the run went on from its last checkpoint on a new one.';
+      const warning: RunEvent = { event: 'warning', step, code: 'device-lost', message };
+      await store.append([warning]);
+      job.emit(warning);
+      await sleep(RESET_MS * lost.times ** 2, job.signal);
+    }
+  }
+}
+
+async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
   checkCombination(config);
   // The teacher and the judge share one client, and so one limit on requests.

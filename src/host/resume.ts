@@ -9,7 +9,7 @@ import { listSettings, settingAt } from '../core/settings';
 
 /** These say where and how far to run, and what to report. Files are compared by their content instead. */
 const MAY_CHANGE =
-  /^(steps|backend|workers|data|env\.(file|url|sessions)|tracedGroups|keptCheckpoints|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency|\w+Price))$/;
+  /^(steps|backend|workers|data|env\.(file|url|sessions)|tracedGroups|keptCheckpoints|transcriptSteps|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency|\w+Price))$/;
 
 /** A branch keeps what decides the shape of its weights, its tasks, the steps that it already took, and how it is evaluated. */
 export function isFixedInBranch(path: string): boolean {

@@ -39,6 +39,7 @@ function schedule(step: number, updates: number): number {
 
 export async function pretrain(job: Pretraining, backend: Backend): Promise<ModelFiles> {
   const { recipe, corpus, store, signal } = job;
+  await store.dropDamaged();
   const last = (await store.steps()).at(-1);
   const saved = last === undefined ? undefined : await store.checkpoint(last);
   if (saved && JSON.stringify(saved.loop.recipe) !== JSON.stringify(recipe)) {

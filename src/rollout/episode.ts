@@ -36,11 +36,12 @@ function joined(first: Int32Array, second: Int32Array): Int32Array {
   return both;
 }
 
-/** Cuts a reply to its limit, and further if the model would otherwise have no room to answer it. */
-function fitted(reply: readonly Message[], used: number, { chat, limits }: World): Message[] {
-  const share = Math.floor((limits.maxTokens - used - limits.maxTurnTokens) / reply.length) - FRAME_TOKENS;
+/** Cuts a reply to its limit, and is `cramped` if it must cut further to leave the model room to answer. */
+function fitted(given: readonly Message[], used: number, { chat, limits }: World): { reply: Message[]; cramped: boolean } {
+  const share = Math.floor((limits.maxTokens - used - limits.maxTurnTokens) / given.length) - FRAME_TOKENS;
   const most = Math.min(limits.maxReplyTokens, Math.max(LEAST_REPLY_TOKENS, share));
-  return reply.map((message) => ({ ...message, content: chat.clip(message.content, most) }));
+  const reply = given.map((message) => ({ ...message, content: chat.clip(message.content, most) }));
+  return { reply, cramped: most < limits.maxReplyTokens && reply.some(({ content }, i) => content !== given[i].content) };
 }
 
 function checked(outcome: Outcome): Outcome {
@@ -75,13 +76,13 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
     const failed = result.reply.some((message) => message.isError);
     tokens = joined(context, turn.tokens);
     version = turn.version;
-    const reply = fitted(result.reply, tokens.length, world);
+    const { reply, cramped } = fitted(result.reply, tokens.length, world);
     const observation = reply.map(({ content }) => content).join('\n');
     const before = reached;
     reached = await progress();
     const { logprobs, entropies } = turn;
     const paid = world.payTurns && { reward: reached - before };
-    turns.push({ start: context.length, logprobs, entropies, cut, failed, action, observation, ...paid });
+    turns.push({ start: context.length, logprobs, entropies, cut, failed, action, observation, ...paid, ...(cramped && { cramped }) });
     messages.push(
       { role: 'assistant', content: chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
       ...reply,

@@ -1,5 +1,5 @@
 /** What storage says when it cannot go on. */
-import { InputError, messageOf } from '../core/errors';
+import { InputError, messageOf, NO_SPACE } from '../core/errors';
 
 export function damaged(place: string, cause: string): InputError {
   return new InputError(`${place} is damaged: ${cause}. Restore it from a copy, or start a new run.`);
@@ -18,7 +18,7 @@ export function codeOf(error: unknown): string | undefined {
 export function writeFailed(place: string, error: unknown): InputError {
   const full = ['ENOSPC', 'EDQUOT', 'QuotaExceededError'].includes(codeOf(error) ?? '');
   const advice = full
-    ? 'there is no space left. What was saved before is intact: free some space, then try again.'
+    ? `${NO_SPACE}. What was saved before is intact: free some space, then try again.`
     : `${messageOf(error)}. What was saved before is intact: check that it can be written to, then try again.`;
   return new InputError(`Could not save ${place}: ${advice}`, { cause: error });
 }

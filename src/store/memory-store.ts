@@ -16,6 +16,7 @@ export function memoryStore(): RunStore {
     async write({ after, events, checkpoint }) {
       record = after;
       for (const line of events) log.push(line);
+      log.length = after.events;
       if (checkpoint) checkpoints.set(checkpoint.entry.step, checkpoint.bytes);
       for (const step of checkpoints.keys()) {
         if (!after.checkpoints.some((entry) => entry.step === step)) checkpoints.delete(step);

@@ -28,7 +28,7 @@ export interface RunMedium {
   /** For a medium that keeps transcripts apart: the whole of the `episodes` event at `index`. */
   transcripts?(index: number): Promise<string | undefined>;
   checkpoint(entry: CheckpointEntry): Promise<Bytes | undefined>;
-  /** Makes the whole change or none of it, and frees the checkpoints that `after` does not list. */
+  /** Makes the whole change or none of it, and frees the checkpoints and events that `after` does not count. */
   write(change: Change): Promise<void>;
 }
 
@@ -82,6 +82,23 @@ export function runStore(medium: RunMedium): RunStore {
       await inTurn((before) => write({ before, after: { ...before, header }, events: [] }));
     },
 
+    dropDamaged: () =>
+      inTurn(async (before) => {
+        const [last, previous] = before.checkpoints.toReversed();
+        if (!previous || (await isWhole(await medium.checkpoint(last), last))) return undefined;
+        if (!(await isWhole(await medium.checkpoint(previous), previous)))
+          throw damaged(
+            medium.place,
+            `the checkpoints of steps ${previous.step} and ${last.step} are missing or fail their checksums`,
+          );
+        const later = (await readEvents(medium, before)).findIndex(
+          (each) => 'step' in each && each.step > previous.step,
+        );
+        const events = later < 0 ? before.events : later;
+        await write({ before, after: { ...before, events, checkpoints: before.checkpoints.slice(0, -1) }, events: [] });
+        return last.step;
+      }),
+
     async append(given) {
       const lines = linesOf(given);
       await inTurn((before) =>
@@ -105,6 +122,10 @@ export function runStore(medium: RunMedium): RunStore {
   };
 }
 
+async function isWhole(bytes: Bytes | undefined, entry: CheckpointEntry): Promise<boolean> {
+  return bytes !== undefined && (await sha256Hex(bytes)) === entry.sha256;
+}
+
 async function readCheckpoint(medium: RunMedium, record: RunRecord, step: number): Promise<Checkpoint> {
   const entry = record.checkpoints.find((other) => other.step === step);
   if (!entry) {
@@ -113,7 +134,7 @@ async function readCheckpoint(medium: RunMedium, record: RunRecord, step: number
     throw new InputError(`There is no checkpoint of step ${step} in ${medium.place}. ${remedy}`);
   }
   const bytes = await medium.checkpoint(entry);
-  if (bytes && (await sha256Hex(bytes)) === entry.sha256) return decodeCheckpoint(bytes);
+  if (bytes && (await isWhole(bytes, entry))) return decodeCheckpoint(bytes);
 
   // Readers take no lock, so a writer may have replaced or dropped it since we read the record.
   const now = await medium.record();

@@ -33,6 +33,16 @@ function cutOff({ steps }: History): string | undefined {
   );
 }
 
+/** An evaluation counts too, so that this is said before the first step. */
+function cramped({ steps, dev }: History): string | undefined {
+  const share = (steps.at(-1) ?? dev.at(-1))?.metrics['tools/cramped_ratio'] ?? 0;
+  if (!(share > 0.25)) return undefined;
+  return (
+    `In ${percent(share)} of episodes a reply was cut short to leave room for the agent's next turn, so the agent did not ` +
+    'see all of it. Raise rollout.maxTokens, or lower rollout.maxTurnTokens.'
+  );
+}
+
 /** Compares the two steps before the latest evaluation with the two after each of a few earlier ones. */
 function noTransfer({ steps, dev }: History): string | undefined {
   const latest = dev.at(-1);
@@ -50,7 +60,7 @@ function noTransfer({ steps, dev }: History): string | undefined {
   return undefined;
 }
 
-const TROUBLES = { 'entropy-collapse': entropyCollapse, 'cut-off': cutOff, 'no-transfer': noTransfer };
+const TROUBLES = { 'entropy-collapse': entropyCollapse, 'cut-off': cutOff, cramped, 'no-transfer': noTransfer };
 
 export class Diagnosis {
   private readonly steps: StepEvent[] = [];

@@ -4,6 +4,7 @@ import type { Split } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';
 import type { Checkpoint } from '../core/run-store';
 import { evaluate } from './evaluate';
+import { thinned } from './kept-steps';
 import type { Parts } from './parts';
 
 const evalsIn = (events: readonly RunEvent[]): EvalEvent[] => events.filter((event) => event.event === 'eval');
@@ -46,7 +47,7 @@ export class HeldOut {
         if (step === 0) yield await parts.store.append([warning]).then(() => warning);
         continue;
       }
-      const events = yield* evaluate(config, parts.simulator, split, checkpoint, signal);
+      const events = thinned(yield* evaluate(config, parts.simulator, split, checkpoint, signal), config);
       await parts.store.append(events);
       this.done.push(...evalsIn(events));
       yield* events;

@@ -27,6 +27,7 @@ export function episodeMetrics(trajectories: readonly Trajectory[], faults: read
       ({ turns, stop }) => stop === 'context' || turns.some(({ cut }) => cut),
     ),
     'tools/failure_frequency': share(answered, ({ failed }) => failed),
+    'tools/cramped_ratio': share(trajectories, ({ turns }) => turns.slice(0, -1).some(({ cramped }) => cramped)),
     'turns/mean': mean(trajectories.map(({ turns }) => turns.length)),
     faults: faults.length,
   };

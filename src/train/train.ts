@@ -11,10 +11,11 @@ import { rewardsToLearn } from '../rl/rewards';
 import { withNewSkills } from '../rl/skill-library';
 import { Diagnosis } from './diagnosis';
 import { HeldOut } from './held-out';
-import { spacedSteps } from './kept-steps';
+import { spacedSteps, thinned } from './kept-steps';
 import { learn } from './learn';
 import { episodeMetrics, groupMetrics, secondsSince } from './metrics';
 import type { Parts } from './parts';
+import { recover } from './recover';
 import { rollStep } from './roll';
 import { tokenMetrics, traceStep } from './trace';
 import { trainingTasks } from './training-tasks';
@@ -25,6 +26,7 @@ import { isIdle, stepWarnings } from './warnings';
 export async function* train(config: RunConfig, parts: Parts, signal: AbortSignal): AsyncGenerator<RunEvent> {
   const { simulator, learner, method, store } = parts;
   const began = performance.now();
+  const recovered = await recover(store);
   const tasks = await trainingTasks(config, simulator);
   const heldOut = await HeldOut.open(config, parts);
   const diagnosis = new Diagnosis();
@@ -37,6 +39,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   }
   const resumedFrom = (await store.steps()).at(-1);
   yield { event: 'start', ...parts.about, resumedFrom };
+  yield* recovered;
 
   let checkpoint: Checkpoint | undefined = resumedFrom === undefined ? undefined : await store.checkpoint(resumedFrom);
   if (checkpoint) learner.restore(checkpoint.learner);
@@ -76,7 +79,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     idleSteps = isIdle(metrics, method.needs === 'teacher') ? idleSteps + 1 : 0;
     const events: RunEvent[] = [
       { event: 'step', step, seconds: secondsSince(stepBegan), metrics },
-      episodes,
+      ...thinned([episodes], config),
       ...stepWarnings(step, metrics, faults, idleSteps),
     ];
     const loop = { curriculum: curriculum.state(), idleSteps, ...(skills && { skills }) };

@@ -36,6 +36,22 @@ describe('the two-turn toy task, on webgpu with Web Workers', () => {
   });
 });
 
+describe('a lost GPU device', () => {
+  const settings = { backend: 'webgpu', steps: 3, eval: { every: 0, test: false } };
+
+  test('is replaced in mid-step, and the run ends as an unbroken one', async () => {
+    const { unbroken, broken } = await call('trainLosingDevices', settings, ['rollout 1', 'learn 2']);
+    expect(broken.filter(({ code }) => code === 'device-lost').map(({ step }) => step)).toEqual([1, 2]);
+    expect(ofKind(broken, 'start').map(({ resumedFrom }) => resumedFrom)).toEqual([0, 1, 2]);
+    expect(broken.at(-1).weightsSha256).toBe(unbroken.at(-1).weightsSha256);
+  });
+
+  test('ends the run when it is the third in a row', async () => {
+    const losing = call('trainLosingDevices', { ...settings, steps: 1 }, Array(3).fill('rollout 0'));
+    await expect(losing).rejects.toThrow(/The GPU device was lost.*simd/);
+  });
+});
+
 test('auto passes over a software adapter, and says so', async () => {
   const [start] = ofKind(await call('trainToy', { backend: 'auto', steps: 0 }), 'start');
   const software = await browser.page.evaluate(

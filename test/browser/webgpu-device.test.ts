@@ -132,13 +132,16 @@ test('a choice of subgroup kernels is kept where they work', async () => {
   });
 });
 
-test.each(['missing', 'faulty'])('where subgroups are %s, a run goes on without them, and says so', async (state) => {
-  expect(await run('subgroupsThatAre', state)).toEqual({
-    choice: { version: 1, fewRows: 'lanes', fewTiles: 'lanes', manyTiles: 'register8', cacheTeams: 1 },
-    description: expect.stringMatching(/without the subgroups.*round differently/),
-    sums: [8],
-  });
-});
+test.each(['missing', 'faulty', 'refused'])(
+  'where subgroups are %s, a run goes on without them, and says so',
+  async (state) => {
+    expect(await run('subgroupsThatAre', state)).toEqual({
+      choice: { version: 1, fewRows: 'lanes', fewTiles: 'lanes', manyTiles: 'register8', cacheTeams: 1 },
+      description: expect.stringMatching(/without the subgroups.*round differently/),
+      sums: [8],
+    });
+  },
+);
 
 test('a choice of unknown kernels is refused', async () => {
   expect(await run('unknownChoice')).toMatch(/^InputError: .*tensor-cores/);

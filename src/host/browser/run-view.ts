@@ -42,10 +42,16 @@ export function viewOf(run: RunIdentity, events: readonly RunEvent[]): RunView {
   return view.done && view.done.step < run.config.steps ? { ...view, done: undefined } : view;
 }
 
+/** A run goes back a step if its last checkpoint was damaged. */
+function upTo(view: RunView, last: number): RunView {
+  const kept = <Each extends { step: number }>(all: Each[]): Each[] => all.filter(({ step }) => step <= last);
+  return { ...view, steps: kept(view.steps), evals: kept(view.evals), episodeKeys: kept(view.episodeKeys) };
+}
+
 export function withEvent(view: RunView, event: RunEvent): RunView {
   switch (event.event) {
     case 'start':
-      return { ...view, start: event, done: undefined };
+      return { ...upTo(view, event.resumedFrom ?? 0), start: event, done: undefined };
     case 'warm-start':
       return { ...view, warmStart: event };
     case 'step':

@@ -1,8 +1,8 @@
 /**
- * Keeps the built site for use offline, and serves it with the headers of cross-origin isolation, which a static host
- * may not send. It imports nothing: the build puts `SITE` before it and writes it beside the page.
+ * Keeps the built site for use offline, and serves it with the headers of isolation and of the content policy, which a
+ * static host may not send. It imports nothing: the build puts `SITE` before it and writes it beside the page.
  */
-declare const SITE: { version: string; files: string[]; onDemand: string[] };
+declare const SITE: { version: string; files: string[]; onDemand: string[]; headers: Record<string, string> };
 
 interface WorkerEvent extends Event {
   request: Request;
@@ -52,8 +52,7 @@ async function serve(address: string): Promise<Response> {
   const response =
     (await caches.match(address, { cacheName: CACHE, ignoreVary: true })) ?? (await fetchAndKeep(address));
   const headers = new Headers(response.headers);
-  headers.set('Cross-Origin-Opener-Policy', 'same-origin');
-  headers.set('Cross-Origin-Embedder-Policy', 'require-corp');
+  for (const [name, value] of Object.entries(SITE.headers)) headers.set(name, value);
   return new Response(response.body, { status: response.status, headers });
 }
 

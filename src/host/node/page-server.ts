@@ -3,14 +3,10 @@ import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import { extname, join, relative, sep } from 'node:path';
 import { InputError } from '../../core/errors';
+import { SITE_HEADERS } from '../page-headers';
 import { listen } from './listen';
 
-const HEADERS = {
-  // Shared memory, and so the threads of `simd`, exist only on a page served with these two.
-  'Cross-Origin-Opener-Policy': 'same-origin',
-  'Cross-Origin-Embedder-Policy': 'require-corp',
-  'Cache-Control': 'no-cache',
-};
+const HEADERS = { ...SITE_HEADERS, 'Cache-Control': 'no-cache' };
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
@@ -32,6 +28,10 @@ async function filesIn(folder: string): Promise<Map<string, string>> {
   return files.set('/', index);
 }
 
+export function contentTypeOf(path: string): string {
+  return TYPES[extname(path)] ?? 'application/octet-stream';
+}
+
 export async function servePage(folder: string, port: number): Promise<Server> {
   const files = await filesIn(folder);
   const server = createServer(async ({ method, url = '' }, response) => {
@@ -39,7 +39,7 @@ export async function servePage(folder: string, port: number): Promise<Server> {
     const path = files.get(url.split('?')[0]);
     const bytes = path && (await readFile(path).catch(() => undefined));
     if (!bytes) return response.writeHead(404, HEADERS).end();
-    const type = TYPES[extname(path)] ?? 'application/octet-stream';
+    const type = contentTypeOf(path);
     return response.writeHead(200, { ...HEADERS, 'Content-Type': type, 'Content-Length': bytes.length }).end(bytes);
   });
   await listen(server, port, '127.0.0.1');

@@ -31,6 +31,10 @@ export function databaseStore(db: Database, id: string): RunStore {
       for (const { step } of before.checkpoints) {
         if (!kept.includes(step)) await tx.objectStore('chunks').delete(keysUnder(id, 'checkpoint', step));
       }
+      for (let index = after.events; index < before.events; index++) {
+        await tx.objectStore('events').delete([id, index]);
+        await tx.objectStore('chunks').delete(keysUnder(id, 'transcripts', index));
+      }
       if (checkpoint) await putValue(tx, [id, 'checkpoint', checkpoint.entry.step], checkpoint.bytes);
       for (const [i, { line, packed }] of rows.entries()) {
         await tx.objectStore('events').add(line, [id, before.events + i]);

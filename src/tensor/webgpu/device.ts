@@ -126,13 +126,18 @@ class WebGpuDevice implements Device {
 /** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, no variants are compared. */
 export async function openWebGpu(found: FoundAdapter, options: { kernelChoice?: JsonObject } = {}): Promise<Device> {
   const choice = options.kernelChoice && parseChoice(options.kernelChoice);
-  const wantsSubgroups = choice ? needsSubgroups(choice) : !found.software;
-  const device = new WebGpuDevice(await requestDevice(found.adapter, wantsSubgroups), found);
-  try {
-    await device.start(choice);
-  } catch (error) {
-    await device.dispose();
-    throw error;
+  async function open(wantsSubgroups: boolean): Promise<Device> {
+    const gpu = await requestDevice(found.adapter, wantsSubgroups);
+    const device = new WebGpuDevice(gpu, found);
+    try {
+      await device.start(choice);
+      return device;
+    } catch (error) {
+      await device.dispose();
+      // A shader that does not compile fails its device for good.
+      if (gpu.features.has(SUBGROUPS) && wantsSubgroups) return open(false);
+      throw error;
+    }
   }
-  return device;
+  return open(choice ? needsSubgroups(choice) : !found.software);
 }

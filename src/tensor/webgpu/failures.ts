@@ -1,5 +1,5 @@
 /** WebGPU reports failures later and elsewhere, and a failed command just leaves old numbers. This makes them throw. */
-import { messageOf } from '../../core/errors';
+import { DeviceLost, messageOf } from '../../core/errors';
 
 const SCOPES: readonly GPUErrorFilter[] = ['out-of-memory', 'internal', 'validation'];
 
@@ -55,6 +55,9 @@ export class Failures {
     const what = loss
       ? `The GPU device was lost (${loss.message.trim() || loss.reason})`
       : `The GPU could not be read (${messageOf(cause)})`;
-    return new Error(`${what}. Resume from the last checkpoint, on the simd backend if it happens again.`, { cause });
+    return new (loss ? DeviceLost : Error)(
+      `${what}. Resume from the last checkpoint, on the simd backend if it happens again.`,
+      { cause },
+    );
   }
 }

@@ -10,6 +10,7 @@ import { type EndpointKeys, endpointIn } from './endpoint';
 import { hubToken } from './hub-token';
 import type { Page, PageState } from './page-state';
 import { serverIn } from './server';
+import { stayAwake } from './wake-lock';
 
 const HELD_ELSEWHERE =
   'Another tab is training this run. To go on here, pause it there or close that tab, then resume.';
@@ -100,6 +101,7 @@ export class Training {
     this.stepTimes = [];
     this.page.set({ activity: 'claiming', errors: {} });
     let ours = false;
+    const letSleep = stayAwake();
     try {
       ours = await trainer.claim(id, this.page.library);
       if (!ours) return HELD_ELSEWHERE;
@@ -120,6 +122,7 @@ export class Training {
       return this.pausing ? undefined : messageOf(error);
     } finally {
       if (ours || (this.pausing && !changes)) markTraining(id, false);
+      letSleep();
       trainer.close();
       this.trainer = undefined;
     }

@@ -1,9 +1,8 @@
 /** The same unseen task, by the agent at step 0 and at its latest evaluation. The counts keep the example honest. */
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Split } from '../../core/environment';
 import type { Transcript } from '../../core/events';
-import type { RunView } from '../../host/browser/run-view';
+import type { EpisodesKey, RunView } from '../../host/browser/run-view';
 import { Episode, forkAt, Task } from '../episode/episode';
 import { counted } from '../format';
 import { Notice } from '../notice';
@@ -20,10 +19,10 @@ const KINDS: [name: string, before: boolean, after: boolean][] = [
   ['Passed both times', true, true],
 ];
 
-/** The latest evaluation that has its like at step 0. At one step, `test` comes after `dev`. */
-function latestOf({ evals }: RunView): { step: number; split: Split } | undefined {
-  return evals.findLast(
-    ({ step, split }) => step > 0 && evals.some((first) => first.step === 0 && first.split === split),
+/** The latest evaluation with transcripts that has its like at step 0. At one step, `test` comes after `dev`. */
+function latestOf({ episodeKeys }: RunView): EpisodesKey | undefined {
+  return episodeKeys.findLast(
+    ({ step, split }) => step > 0 && episodeKeys.some((first) => first.step === 0 && first.split === split),
   );
 }
 

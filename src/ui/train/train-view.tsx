@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { NO_SPACE } from '../../core/errors';
 import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { pointsOf } from '../../host/curves';
 import { Chart } from '../chart/chart';
@@ -15,6 +16,7 @@ import { Evaluations } from './evaluations';
 import { Facts } from './facts';
 import { LatestMetrics } from './latest-metrics';
 import { LoopPicture } from './loop-picture';
+import { OutOfSpace } from './out-of-space';
 import { Status, Warnings } from './status';
 
 const GREEDY = ', and get the agent’s best guess, while in training it explores';
@@ -43,10 +45,11 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   // Brings the keyboard, and a phone's screen, to a run that was just started or opened.
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
+  const name = runName(state.runs.find(({ id }) => id === run.id));
   const latest = run.steps.at(-1);
   const fetches = downloadsFor(run.config.model, run.config.teacher.model);
   const { value: glimpse } = useAnswer(
-    latest?.step,
+    run.episodeKeys.findLast(({ split }) => split === 'train')?.step,
     (step) => controller.page.ask((library) => library.glimpse(run.id, step)),
     true,
   );
@@ -58,7 +61,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
     <section class="run stack" aria-labelledby="run-title">
       <div class="row spread">
         <h1 id="run-title" ref={title} tabIndex={-1}>
-          {runName(state.runs.find(({ id }) => id === run.id))}
+          {name}
         </h1>
         <Controls {...props} />
       </div>
@@ -67,6 +70,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
         <p class="hint">Resuming downloads {fetches}, unless this browser has it.</p>
       )}
       {state.errors.run && <Notice kind="error">{state.errors.run}</Notice>}
+      {state.errors.run?.includes(NO_SPACE) && <OutOfSpace id={run.id} name={name} {...props} />}
       <Warnings run={run} />
       <div class="split">
         <div class="card stack">

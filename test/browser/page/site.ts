@@ -1,6 +1,7 @@
 /** The production build, served as a static host would, under a sub-path. */
 import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -17,13 +18,36 @@ export interface Site {
   close(): Promise<void>;
 }
 
-export async function buildSite(hubEndpoint?: string): Promise<Site> {
-  const folder = await mkdtemp(join(tmpdir(), 'rehearse-site-'));
+/** Stands for the hub's address in a build that several tests share. */
+const HUB = 'https://hub.invalid';
+
+const newFolder = (): Promise<string> => mkdtemp(join(tmpdir(), 'rehearse-site-'));
+
+async function build(hubEndpoint?: string): Promise<string> {
+  const folder = await newFolder();
   // In a process of its own, because Vitest's NODE_ENV would make it a development build.
   await promisify(execFile)(process.execPath, ['node_modules/vite/bin/vite.js', 'build', '--outDir', folder], {
     cwd: CHECKOUT,
     env: { ...process.env, NODE_ENV: 'production', VITE_HF_ENDPOINT: hubEndpoint },
   });
+  return folder;
+}
+
+export const buildSite = async (): Promise<Site> => serve(await build());
+
+/** The first caller builds into `shared`. Each gets a copy that asks its own hub. */
+export async function siteWithHub(shared: string, hubEndpoint: string): Promise<Site> {
+  if (!existsSync(shared)) await rename(await build(HUB), shared);
+  const folder = await newFolder();
+  await cp(shared, folder, { recursive: true });
+  for (const name of await readdir(join(folder, 'assets'))) {
+    const path = join(folder, 'assets', name);
+    if (name.endsWith('.js')) await writeFile(path, (await readFile(path, 'utf8')).replaceAll(HUB, hubEndpoint));
+  }
+  return serve(folder);
+}
+
+async function serve(folder: string): Promise<Site> {
   const servers = await Promise.all(
     [pageConfig.preview?.headers, {}].map((headers) =>
       preview({

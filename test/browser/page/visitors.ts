@@ -1,24 +1,24 @@
-/** The production build and a browser with no WebGPU adapter, for the tests of one file. */
+/** The production build and a browser, by default with no WebGPU adapter, for the tests of one file. */
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from 'vitest';
 import { launchChromium } from '../../support/browser';
 import { type MockHub, startMockHub } from '../../support/mock-hub';
 import { PageDriver } from './driver';
 import { hubModels } from './inputs';
-import { buildSite, type Site } from './site';
+import { type Site, siteWithHub } from './site';
 
 export class Visitors {
   hub!: MockHub;
   site!: Site;
-  /** Errors that no page caught. Any left at the end of a test fail it. */
+  /** Errors that no page caught, and breaches of the content policy. Any left at the end of a test fail it. */
   readonly uncaught: string[] = [];
   private browser!: Browser;
 
-  constructor() {
+  constructor(webgpu = false) {
     beforeAll(async () => {
       this.hub = await startMockHub(hubModels());
-      this.site = await buildSite(this.hub.endpoint);
-      this.browser = await launchChromium(false);
+      this.site = await siteWithHub(inject('sharedSite'), this.hub.endpoint);
+      this.browser = await launchChromium(webgpu);
     });
     afterEach(() => {
       this.hub.clearFaults();
@@ -32,6 +32,10 @@ export class Visitors {
 
   async drive(page: Page, address: string): Promise<PageDriver> {
     page.on('pageerror', (error) => this.uncaught.push(error.message));
+    page.on(
+      'console',
+      (message) => /Content Security Policy/.test(message.text()) && this.uncaught.push(message.text()),
+    );
     await page.goto(address);
     return new PageDriver(page);
   }

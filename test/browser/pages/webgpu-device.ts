@@ -259,13 +259,13 @@ export const wrongNumbers = (right: string, wrong: string) =>
   withChangedShaders(right, wrong, () => failureOf(openWith('register4')));
 
 /** Opens a run's choice of subgroup kernels on an adapter whose subgroups are in this state. */
-export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty') {
+export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty' | 'refused') {
   const found = await requireAdapter();
   if (state === 'missing') Object.defineProperty(found.adapter, 'features', { value: new Set() });
   const kernelChoice = { ...choiceOf('subgroupLanes'), manyTiles: 'subgroup8' };
   return withChangedShaders(
     '+= subgroupShuffleXor',
-    `${state === 'faulty' ? '-' : '+'}= subgroupShuffleXor`,
+    `${{ faulty: '-', refused: '?' }[state] ?? '+'}= subgroupShuffleXor`,
     async () => {
       const device = await openWebGpu(found, { kernelChoice });
       const sums = await numbers(device, multiply(device, tf.ones([1, 8]), tf.ones([8, 1])));

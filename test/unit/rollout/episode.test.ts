@@ -3,6 +3,7 @@ import { createChatFormat } from '../../../src/chat';
 import { sequenceOf } from '../../../src/core/trajectory';
 import { defineEnvironment } from '../../../src/envs';
 import { rollOut } from '../../../src/rollout/episode';
+import { episodeMetrics } from '../../../src/train/metrics';
 import { TINY_TOKENS, tinyChatFiles } from '../../support/tiny-chat';
 
 const chat = createChatFormat(tinyChatFiles(), { format: 'auto', thinking: false });
@@ -93,6 +94,7 @@ test.each([1000, 200])('a huge reply is cut with a marker, leaving room to answe
   const { content } = trajectory.messages.find(({ role }) => role === 'tool');
   expect(content).toMatch(/^word word.*\[.*\]$/s);
   expect(content.length).toBeLessThanOrEqual(500);
+  expect(episodeMetrics([trajectory], [])['tools/cramped_ratio']).toBe(maxTokens === 200 ? 1 : 0);
   expect(trajectory.outcome.reward).toBe(1);
 });
 

@@ -176,14 +176,14 @@ export class Tile {
     const octets = Math.ceil(this.side / 8);
     const lowsOf = (o: number): string => `
       let part${o} = u32(column + ${8 * o}u >= u.secondPart) + u32(column + ${8 * o}u >= u.thirdPart);
-      ${unroll(this.side, (i) => `let low${i}_${o} = low[(row + ${i}u) * u.lowStride + part${o} * u.rank + r];`)}`;
+      ${unroll(this.side, (i) => `let low${i}_${o} = low[min(row + ${i}u, u.m - 1u) * u.lowStride + part${o} * u.rank + r];`)}`;
     return `
       ${this.each((sum) => `${sum} *= u.scale;`)}
       for (var r = ${lane}; r < u.rank; r += ${lanes}u) {
         ${unroll(octets, lowsOf)}
         ${this.addOuter(
           (i, q) => `low${i}_${q >> 1}`,
-          (q) => `vec4f(${list(4, (j) => `up[(column + ${4 * q + j}u) * u.rank + r]`)})`,
+          (q) => `vec4f(${list(4, (j) => `up[min(column + ${4 * q + j}u, u.n - 1u) * u.rank + r]`)})`,
         )}
       }`;
   }
