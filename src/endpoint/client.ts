@@ -3,14 +3,15 @@
  * retries would slip past the limit on requests.
  */
 import type { RunConfig } from '../core/config';
-import type { Message } from '../core/environment';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import { failureOf, KEY_REMEDY, type Reply, Setback, URL_REMEDY } from './failures';
 import { Gate, sleep } from './gate';
-import { NO_USAGE, type Usage, withUsageIn } from './usage';
-import { type ChatRequest, requestBody, turnIn } from './wire';
+import { complaintIn, malformedTurnIn, turnIn } from './reply';
+import { NO_USAGE, type Usage, withUnreported, withUsageIn } from './usage';
+import { type ChatRequest, type EndpointMessage, requestBody } from './wire';
 
 export interface Patience {
+  /** For the whole reply, thinking included. */
   timeoutMs: number;
   /** Of one request, the first included. */
   tries: number;
@@ -22,7 +23,10 @@ export interface Patience {
   losses: number;
 }
 
-const PATIENCE: Patience = { timeoutMs: 120_000, tries: 5, backoffMs: 500, longestWaitMs: 120_000, losses: 16 };
+const PATIENCE: Patience = { timeoutMs: 600_000, tries: 5, backoffMs: 500, longestWaitMs: 120_000, losses: 16 };
+
+/** Node's `fetch` gives up by itself after 300 s of silence. */
+const SILENCES = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 
 /** No reply came at all. */
 class Unreachable extends Setback {}
@@ -55,7 +59,7 @@ export class EndpointClient {
   }
 
   /** The model's next turn. An `InputError` means that no request can work; any other error, that this one did not. */
-  complete(request: ChatRequest, stop: AbortSignal): Promise<Message> {
+  complete(request: ChatRequest, stop: AbortSignal): Promise<EndpointMessage> {
     return this.gate.admit(async () => {
       const signal = AbortSignal.any([stop, this.broken.signal]);
       try {
@@ -90,11 +94,11 @@ export class EndpointClient {
     );
   }
 
-  private async persist(request: ChatRequest, signal: AbortSignal): Promise<Message> {
+  private async persist(request: ChatRequest, signal: AbortSignal): Promise<EndpointMessage> {
     const { tries, backoffMs, longestWaitMs } = this.patience;
     for (let tried = 1; ; tried++) {
       try {
-        return await this.ask(request, signal);
+        return await this.ask(this.takesTemperature ? request : { ...request, temperature: undefined }, signal);
       } catch (error) {
         if (!(error instanceof Setback)) throw error;
         const { waitMs = 0 } = error;
@@ -109,17 +113,20 @@ export class EndpointClient {
     }
   }
 
-  private async ask(request: ChatRequest, signal: AbortSignal): Promise<Message> {
+  private async ask(request: ChatRequest, signal: AbortSignal): Promise<EndpointMessage> {
     await this.gate.pace(signal);
-    const temperature = this.takesTemperature ? request.temperature : undefined;
-    const reply = await this.post(requestBody(this.model, { ...request, temperature }), signal);
+    const reply = await this.post(requestBody(this.model, request), signal);
     this.reached = true;
-    // Some reasoning models take no temperature but their own.
-    if (reply.status === 400 && temperature !== undefined && reply.body.includes('temperature')) {
-      this.takesTemperature = false;
-      return this.ask(request, signal);
-    }
+    const malformed = malformedTurnIn(reply.body);
     if (reply.status === 200) this.usage = withUsageIn(reply.body, this.usage);
+    else if (malformed) this.usage = withUnreported(this.usage);
+    if (malformed) return malformed;
+    // Some reasoning models take no temperature but their own. It was the cause only if a request without it works.
+    if (reply.status === 400 && request.temperature !== undefined && /temperature/i.test(complaintIn(reply.body))) {
+      const turn = await this.ask({ ...request, temperature: undefined }, signal);
+      this.takesTemperature = false;
+      return turn;
+    }
     const turn = reply.status === 200 ? turnIn(reply.body) : undefined;
     if (!turn) throw failureOf(reply, this.url, this.model, this.#key);
     return turn;
@@ -143,6 +150,7 @@ export class EndpointClient {
       signal.throwIfAborted();
       if (timeout.aborted) throw new Setback(`${this.url} did not answer within ${timeoutMs / 1000} s`);
       const { code } = ((error as Error).cause ?? {}) as { code?: string };
+      if (code && SILENCES.includes(code)) throw new Setback(`${this.url} was silent for too long (${code})`);
       throw new Unreachable(`${this.url} cannot be reached${code ? ` (${code})` : ''}`);
     }
   }

@@ -1,6 +1,6 @@
 /** What a reply that is no completion means: try again, give up on the request, or tell the user what to mend. */
 import { InputError } from '../core/errors';
-import { complaintIn } from './wire';
+import { complaintIn, isFlagged } from './reply';
 
 export const KEY_REMEDY = 'Give it in REHEARSE_API_KEY, or on the page in the field “API key”.';
 export const URL_REMEDY = 'Check endpoint.url: it usually ends in /v1.';
@@ -42,6 +42,7 @@ export function failureOf({ status, headers, body }: Reply, url: string, model: 
     return new InputError(
       `${url} redirects elsewhere, and the key must not follow. Set endpoint.url to the final address.`,
     );
+  if (isFlagged(body)) return new Error(`${url} declined this request: its moderation flagged the input`);
   // These are not quoted, since servers repeat a part of the key in them.
   if (status === 401 || status === 403) {
     const cause = key ? `refused the key (${status}). It needs one that may use "${model}"` : `needs a key (${status})`;

@@ -1,7 +1,7 @@
 /** The tokens that an endpoint says it used, and what they cost. */
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
-import { parsed } from './wire';
+import { parsed } from './reply';
 
 export interface Usage {
   /** Completions received, whether or not they were of use. */
@@ -26,16 +26,20 @@ const usageSchema = z.object({
 });
 const replySchema = z.object({ choices: z.array(z.unknown()), usage: usageSchema.optional().catch(undefined) });
 
+/** `sum`, with a reply that did not say what it used. */
+export function withUnreported(sum: Usage): Usage {
+  return { ...sum, requests: sum.requests + 1, unreported: sum.unreported + 1 };
+}
+
 /** `sum`, with what the reply `body` used. */
 export function withUsageIn(body: string, sum: Usage): Usage {
   const reply = replySchema.safeParse(parsed(body)).data;
   if (!reply) return sum;
-  const requests = sum.requests + 1;
-  if (!reply.usage) return { ...sum, requests, unreported: sum.unreported + 1 };
+  if (!reply.usage) return withUnreported(sum);
   const { prompt_tokens: input, completion_tokens: output, total_tokens: total, prompt_tokens_details } = reply.usage;
   return {
     ...sum,
-    requests,
+    requests: sum.requests + 1,
     inputTokens: sum.inputTokens + input,
     cachedInputTokens: sum.cachedInputTokens + Math.min(input, prompt_tokens_details?.cached_tokens ?? 0),
     // A provider may count thinking in the total alone.

@@ -6,6 +6,7 @@ import { isInputError, messageOf } from '../core/errors';
 import type { ServerAccess } from '../core/outside';
 import type { Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
+import type { EndpointMessage } from '../endpoint/wire';
 import { buildEnvironment } from '../envs';
 
 export interface Manner {
@@ -46,17 +47,19 @@ export function endpointPlayer(
 
   async function play(task: Task, episode: Episode, manner: Manner, signal: AbortSignal): Promise<Trajectory> {
     const { messages: opening, tools } = await episode.start();
-    const [history, messages] = [[...opening], [...opening]];
+    const history: EndpointMessage[] = [...opening];
+    const messages = [...opening];
     const turns: Turn[] = [];
     let stop: StopReason = 'turns';
     while (stop !== 'done' && turns.length < config.rollout.maxTurns) {
-      const action = await client.complete({ messages: history, tools, temperature: manner.temperature }, signal);
+      const request = { messages: history, tools, temperature: manner.temperature };
+      const { echo, ...action } = await client.complete(request, signal);
       if (manner.balks?.(action)) break;
       const { reply, done } = await episode.step(action);
       const observation = reply.map(({ content }) => content).join('\n');
       const failed = reply.some(({ isError }) => isError);
       turns.push({ start: 0, logprobs: NONE, entropies: NONE, cut: false, failed, action, observation });
-      history.push(repeatable(action), ...reply);
+      history.push({ ...repeatable(action), echo }, ...reply);
       messages.push(spelt(action), ...reply);
       if (done) stop = 'done';
     }

@@ -7,9 +7,9 @@ import { type Fault, isFault, type Teacher } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
 import { endpointPlayer } from './endpoint-player';
 
-/** The student cannot write a call whose arguments are no object, so nothing after it could be imitated. */
-function balks({ toolCalls = [] }: Message): boolean {
-  return toolCalls.some((call) => typeof call.arguments === 'string');
+/** The student cannot write a call that is unreadable or has no object of arguments, so what follows is of no use. */
+function balks({ toolCalls = [], malformed }: Message): boolean {
+  return malformed !== undefined || toolCalls.some((call) => typeof call.arguments === 'string');
 }
 
 export function endpointTeacher(

@@ -38,7 +38,8 @@ export function judgeWith(client: EndpointClient): Judge {
   }
 
   function verdictOn({ question, accepted, given }: Answer, signal: AbortSignal): Promise<boolean> {
-    const content = JSON.stringify({ question, accepted, candidate: given });
+    // The same JSON. A judge that quoted a bare `</think>` would seem to end its thinking there, and then give a verdict.
+    const content = JSON.stringify({ question, accepted, candidate: given }).replaceAll('</think>', '<\\/think>');
     const known = verdicts.get(content);
     if (known) return known;
     const verdict = ask(content, signal);

@@ -21,6 +21,11 @@ export const calls = (name, args) => ({
   },
 });
 export const fails = (status, message = 'trouble', headers = {}) => ({ status, headers, body: { error: { message } } });
+/** As Groq answers when it cannot read the model's tool call. */
+export const FAILED_CALL = {
+  status: 400,
+  body: { error: { message: 'No call.', code: 'tool_use_failed', failed_generation: 'search{"query": "temperature' } },
+};
 
 function refusal({ url, headers }, { model, messages }) {
   if (url !== '/v1/chat/completions') return fails(404, 'Not found');

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { EndpointClient } from '../../../src/endpoint/client';
-import { calls, fails, KEY, mockEndpoint, says } from '../../support/mock-endpoint';
+import { calls, FAILED_CALL, fails, KEY, mockEndpoint, says } from '../../support/mock-endpoint';
 
 const HELLO = { messages: [{ role: 'user' as const, content: 'hello' }] };
 const never = new AbortController().signal;
@@ -17,7 +17,7 @@ test('sends tools, pairs replies with their calls, and reads a call', async () =
   const replies = ['one', 'two'].map((content) => ({ role: 'tool' as const, content }));
   const messages = [...HELLO.messages, { role: 'assistant' as const, content: '', toolCalls }, ...replies];
   const client = clientOf(mock, { url: `${mock.url}/chat/completions/` }, {}, ` ${KEY}\n`);
-  const turn = await client.complete({ messages, tools: [tool] }, never);
+  const { echo: _, ...turn } = await client.complete({ messages, tools: [tool] }, never);
   expect(turn).toEqual({
     role: 'assistant',
     content: '',
@@ -46,6 +46,26 @@ test.each([
   ['a server error', () => fails(503, `down for ${KEY}`), /503 \(down for \[key\]\)/, 3],
   ['silence', () => new Promise(() => {}), /did not answer within/, 3],
   ['a request that is too long', () => fails(400, 'too many tokens'), /too many tokens/, 1],
+  ...['error', 'aborted', 'insufficient_system_resource'].map((reason) => [
+    `half a reply that ends in ${reason}`,
+    () => says('The ans', reason),
+    new RegExp(`broke off: ${reason}`),
+    3,
+  ]),
+  [
+    'an error inside a choice',
+    () => ({ body: { choices: [{ message: { content: 'The ans' }, error: { message: `lost ${KEY}` } }] } }),
+    /200 \(lost \[key\]\)/,
+    3,
+  ],
+  ['an error beside a choice', () => ({ body: { ...says('The ans').body, error: { message: 'lost' } } }), /lost/, 3],
+  ['a choice with no message', () => ({ body: { choices: [{ finish_reason: 'error' }] } }), /broke off/, 3],
+  [
+    'a flagged input',
+    () => ({ status: 403, body: { error: { message: 'No', metadata: { reasons: ['violence'] } } } }),
+    /moderation flagged/,
+    1,
+  ],
   ['a reply that was cut off', () => says('h', 'length'), /cut its reply off/, 1],
 ])('%s loses the one request, after bounded tries', async (name, respond, message, tries) => {
   const mock = await mockEndpoint(respond);
@@ -57,6 +77,7 @@ test.each([
 const LATER = { 'Retry-After': new Date(Date.now() + 3_600_000).toUTCString() };
 test.each([
   [/refused the key.*REHEARSE_API_KEY/, { key: `${KEY}x` }],
+  [/refused the key \(403/, { reply: fails(403) }],
   [/needs a key/, { key: '' }],
   [/endpoint\.model/, { model: 'other' }],
   [/endpoint\.url/, { path: '/more' }],
@@ -116,4 +137,50 @@ test('does without a temperature that the model refuses, and drops its thinking'
   const client = clientOf(mock);
   for (const _ of [1, 2]) expect((await client.complete({ ...HELLO, temperature: 0 }, never)).content).toBe('hi');
   expect(mock.requests).toHaveLength(3);
+});
+
+test('does without a temperature that the provider behind a router refuses', async () => {
+  const error = { message: 'Provider returned error', metadata: { raw: 'Temperature must be 1' } };
+  const mock = await mockEndpoint((body) => ('temperature' in body ? { status: 400, body: { error } } : says('hi')));
+  expect((await clientOf(mock).complete({ ...HELLO, temperature: 0 }, never)).content).toBe('hi');
+});
+
+test.each([
+  ['a failed call', [FAILED_CALL]],
+  ['a quoted input', [{ status: 400, body: { error: { message: 'Too long', input: 'the temperature' } } }]],
+  ['a complaint that lasts without it', Array(2).fill(fails(400, 'Bad schema for get_temperature'))],
+])('keeps the temperature after the word comes in %s', async (_name, replies) => {
+  const mock = await mockEndpoint((_, number) => replies[number] ?? says('hi'));
+  const client = clientOf(mock);
+  for (const _ of [1, 2]) await client.complete({ ...HELLO, temperature: 0 }, never).catch(() => {});
+  expect(mock.requests.slice(replies.length).map(({ body }) => body.temperature)).toEqual([0]);
+});
+
+test.each([
+  ['Let me see.\n</think>\n\nCORRECT', {}, 'CORRECT'],
+  ['\n<think>hm</think>End with </think>.', {}, 'End with </think>.'],
+  ['Write <think>, then </think>.', {}, 'Write <think>, then </think>.'],
+  ['End with </think>.', { reasoning_content: 'hm' }, 'End with </think>.'],
+])('of %j with %j, the turn is %j', async (content, fields, turn) => {
+  const mock = await mockEndpoint(() => ({ body: { choices: [{ message: { content, ...fields } }] } }));
+  expect((await clientOf(mock).complete(HELLO, never)).content).toBe(turn);
+});
+
+test.each([
+  [FAILED_CALL, FAILED_CALL.body.error.failed_generation],
+  [{ body: { choices: [{ finish_reason: 'error', native_finish_reason: 'MALFORMED_FUNCTION_CALL' }] } }, ''],
+])('a call that the provider cannot read is a malformed turn: %#', async (reply, content) => {
+  const client = clientOf(await mockEndpoint(() => reply));
+  expect(await client.complete(HELLO, never)).toEqual({ role: 'assistant', content, malformed: expect.any(String) });
+  expect(client.takeUsage()).toMatchObject({ requests: 1, unreported: 1 });
+});
+
+test('allows a reply ten minutes, and does not take a slow server for an absent one', async () => {
+  onTestFinished(() => void vi.restoreAllMocks());
+  const client = clientOf(await mockEndpoint(() => says('hi')), {}, { tries: 1 });
+  const timeout = vi.spyOn(AbortSignal, 'timeout');
+  const cause = { code: 'UND_ERR_HEADERS_TIMEOUT' };
+  vi.spyOn(globalThis, 'fetch').mockRejectedValue(new TypeError('fetch failed', { cause }));
+  expect(await failure(client)).toMatchObject({ name: 'Error', message: expect.stringContaining('silent') });
+  expect(timeout).toHaveBeenCalledWith(600_000);
 });

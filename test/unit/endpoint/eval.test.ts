@@ -4,7 +4,7 @@ import { resolveConfig } from '../../../src/core/settings';
 import { NO_USAGE, withUsageIn } from '../../../src/endpoint/usage';
 import { evaluateEndpoint } from '../../../src/host/endpoint-eval';
 import { nodeServerAccess } from '../../../src/host/node/server-access';
-import { calls, fails, KEY, MODEL, mockEndpoint, says } from '../../support/mock-endpoint';
+import { calls, FAILED_CALL, fails, KEY, MODEL, mockEndpoint, says } from '../../support/mock-endpoint';
 import { mockOpenEnv } from '../../support/mock-servers';
 import { rehearse } from '../../support/outside';
 
@@ -82,6 +82,12 @@ test('a failed request is a fault, and a reply that was cut off is still paid fo
   expect(events.eval).toMatchObject({ tasks: 2, metrics: { faults: 2 } });
   expect(events.cost.requests).toBe(3);
   expect(events.warning.code).toBe('faults');
+});
+
+test('a task stays in the count when the provider cannot read the model’s call', async () => {
+  const events = await evaluated(() => FAILED_CALL, { rollout: { maxTurns: 2 } });
+  expect(events.eval).toMatchObject({ tasks: 4, success: 0, metrics: { 'turns/mean': 2, faults: 0 } });
+  expect(events.cost).toMatchObject({ requests: 8, inputTokens: null });
 });
 
 test('thinking that only the total counts is output', () => {

@@ -1,0 +1,105 @@
+/** What the body of a reply says: the model's turn, or what went wrong. */
+import { z } from 'zod';
+import type { ToolCall } from '../core/environment';
+import { isJsonObject, type JsonObject } from '../core/json';
+import type { Echo, EndpointMessage } from './wire';
+
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** DeepSeek's, OpenRouter's and Gemini's. Each refuses a history of tool calls without its own. */
+const ECHOED = ['reasoning_content', 'reasoning_details', 'extra_content'];
+/** Reasons to finish that mean the provider failed, whatever text came before. */
+const BROKEN_OFF = /^(error|abort(ed)?|insufficient_system_resource)$/;
+const UNREADABLE_CALL = 'The tool call could not be read. Check the name of the tool and its arguments.';
+
+const messageSchema = z.looseObject({
+  content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]).nullish(),
+  refusal: z.string().nullish(),
+  tool_calls: z
+    .array(
+      z.object({
+        id: z.string().nullish().catch(undefined),
+        extra_content: z.json().optional(),
+        function: z.object({ name: z.string(), arguments: z.unknown() }),
+      }),
+    )
+    .nullish(),
+});
+type WireMessage = z.output<typeof messageSchema>;
+
+const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+const textIn = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+/** The first choice, and the error, which servers put in different places. */
+function partsOf(body: string): { choice: JsonObject; error?: JsonObject } {
+  const top = objectIn(parsed(body));
+  const choice = objectIn(Array.isArray(top.choices) ? top.choices[0] : undefined);
+  const error = top.error || choice.error || (top.choices ? undefined : (top.message ?? top.detail));
+  if (error) return { choice, error: isJsonObject(error) ? error : { message: error } };
+  const reason = textIn(choice.finish_reason);
+  return BROKEN_OFF.test(reason) ? { choice, error: { message: `the reply broke off: ${reason}` } } : { choice };
+}
+
+/** Arguments that are no object stay as text. */
+function callOf({ name, arguments: given }: { name: string; arguments: unknown }): ToolCall {
+  const value = typeof given === 'string' ? parsed(given.trim() || '{}') : (given ?? {});
+  return { name, arguments: isJsonObject(value) ? value : String(given) };
+}
+
+/** A template may open the thinking in the prompt. A closing tag alone is text if the server has set thinking apart. */
+function withoutThinking(text: string, setApart: boolean): string {
+  const end = text.indexOf('</think>');
+  if (end < 0) return text.trim();
+  const before = text.slice(0, end).trimStart();
+  const thinking = before.startsWith('<think>') || !(setApart || before.includes('<think>'));
+  return (thinking ? text.slice(end + '</think>'.length) : text).trim();
+}
+
+function echoOf(message: WireMessage): Echo {
+  const fields = Object.entries(message).filter(([name, value]) => ECHOED.includes(name) && value !== null);
+  return {
+    fields: Object.fromEntries(fields) as JsonObject,
+    calls: (message.tool_calls ?? []).map(({ id, extra_content }) => ({ id, ...(extra_content && { extra_content }) })),
+  };
+}
+
+/** The model's turn, without its thinking; `undefined` if `body` is no completion. Throws if the turn is not whole. */
+export function turnIn(body: string): EndpointMessage | undefined {
+  const { choice, error } = partsOf(body);
+  const message = messageSchema.safeParse(choice.message).data;
+  if (error || !message) return undefined;
+  const { content, refusal, tool_calls: calls } = message;
+  if (choice.finish_reason === 'length') throw new Error('The endpoint cut its reply off at a token limit');
+  if (refusal || choice.finish_reason === 'content_filter') throw new Error('The endpoint declined to reply');
+  const text = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
+  const said = withoutThinking(text, Boolean(message.reasoning_content || message.reasoning));
+  const turn: EndpointMessage = { role: 'assistant', content: said, echo: echoOf(message) };
+  return calls?.length ? { ...turn, toolCalls: calls.map((call) => callOf(call.function)) } : turn;
+}
+
+/** Groq and Gemini report a tool call that they cannot read as a failure. It is the model's mistake, so it is a turn. */
+export function malformedTurnIn(body: string): EndpointMessage | undefined {
+  const { choice, error } = partsOf(body);
+  const reasons = textIn(choice.finish_reason) + textIn(choice.native_finish_reason);
+  if (error?.code !== 'tool_use_failed' && !reasons.includes('MALFORMED_FUNCTION_CALL')) return undefined;
+  const content = withoutThinking(textIn(error?.failed_generation), false);
+  return { role: 'assistant', content, malformed: UNREADABLE_CALL };
+}
+
+/** What a server says went wrong. A router keeps its provider's words in `metadata.raw`. */
+export function complaintIn(body: string): string {
+  if (!isJsonObject(parsed(body))) return body.trimStart().startsWith('<') ? '' : body;
+  const { error } = partsOf(body);
+  return [error?.message, objectIn(error?.metadata).raw].map(textIn).filter(Boolean).join(': ');
+}
+
+/** Whether moderation refused this one input, as OpenRouter reports it. */
+export function isFlagged(body: string): boolean {
+  return Array.isArray(objectIn(partsOf(body).error?.metadata).reasons);
+}
