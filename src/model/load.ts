@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import type { ModelSource } from '../core/model-source';
+import type { FileStream, ModelSource } from '../core/model-source';
 import { BYTES, widen } from '../tensor/formats';
 import { type Format, GROUP, type Quantised } from '../tensor/kernels';
 import { quantise, quantisedBytes } from '../tensor/quantise';
@@ -34,9 +34,15 @@ const FORMATS = new Map<string, Format>([
 const SLICE = 2048 * GROUP;
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
-async function weightFiles(source: ModelSource): Promise<string[]> {
-  const index = await source.text(INDEX);
-  if (index === undefined) return [SINGLE];
+/** The single file comes first, as in `transformers`: an index beside it may be left from an earlier save. */
+async function* weightFiles(source: ModelSource): AsyncGenerator<[string, FileStream | undefined]> {
+  const single = await source.stream(SINGLE);
+  const index = single ? undefined : await source.text(INDEX);
+  if (index === undefined) yield [SINGLE, single];
+  else for (const shard of shardsIn(index, source)) yield [shard, await source.stream(shard)];
+}
+
+function shardsIn(index: string, source: ModelSource): string[] {
   try {
     return [...new Set(Object.values(indexSchema.parse(JSON.parse(index)).weight_map))].sort();
   } catch {
@@ -109,8 +115,7 @@ export async function loadWeights(source: ModelSource, loading: Loading): Promis
   const { baseWeights } = loading;
   let wanted: Wanted | undefined;
   const waiting = new Map<Piece, LoadedPiece>();
-  for (const file of await weightFiles(source)) {
-    const stream = await source.stream(file);
+  for await (const [file, stream] of weightFiles(source)) {
     if (!stream)
       throw new InputError(`${source.name} has no ${file}. Choose a model whose weights are all there as safetensors.`);
     const place = `${source.name}: ${file}`;

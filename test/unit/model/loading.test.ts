@@ -2,6 +2,7 @@ import * as tf from '@tensorflow/tfjs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../../src/core/settings';
 import { countOf } from '../../../src/model/layout';
+import { loadWeights } from '../../../src/model/load';
 import { planMemory } from '../../../src/model/plan';
 import { loadPolicy } from '../../../src/model/policy';
 import { parseShape } from '../../../src/model/shape';
@@ -63,7 +64,11 @@ test.each([
     { 'config.json': llamaConfig({ intermediate_size: 72 }) },
     /has shape \[64,32\].*implies \[72,32\]/,
   ],
-  ['a broken index', { 'model.safetensors.index.json': '{"weight' }, /index\.json is cut off/],
+  [
+    'a broken index',
+    { 'model.safetensors': undefined, 'model.safetensors.index.json': '{"weight' },
+    /index\.json is cut off/,
+  ],
 ])('%s is refused with the cause, and takes no memory', async (_name, files, message) => {
   const before = tf.memory().numTensors;
   for (const sized of [true, false]) {
@@ -71,6 +76,21 @@ test.each([
     await expect(loading).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
   }
   expect(tf.memory().numTensors).toBe(before);
+});
+
+test.each([
+  ['the single file beside a stale index', {}, ['model.safetensors']],
+  ['the index where there is no single file', { 'model.safetensors': undefined, part: weights }, ['part']],
+])('reads %s', async (_name, files, expected) => {
+  const index = JSON.stringify({ weight_map: { 'model.norm.weight': 'part' } });
+  const read = new Set();
+  await loadWeights(memorySource({ ...model, 'model.safetensors.index.json': index, ...files }), {
+    baseWeights: 'original',
+    plan: () => [],
+    receive: async () => {},
+    onProgress: (file) => read.add(file),
+  });
+  expect([...read]).toEqual(expected);
 });
 
 test('a table in shards gives the scores, gradients and draws of a whole one', async () => {
