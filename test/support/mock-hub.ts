@@ -66,7 +66,7 @@ export const SIGN_IN_PAGE = '<!DOCTYPE html>\n<html><title>Sign in</title><p>Acc
 const CORS = {
   'Access-Control-Allow-Origin': '*',
   'Access-Control-Allow-Headers': 'Authorization, Range',
-  'Access-Control-Expose-Headers': 'X-Repo-Commit, X-Error-Code, Accept-Ranges, Content-Range',
+  'Access-Control-Expose-Headers': 'X-Repo-Commit, X-Error-Code, X-Error-Message, Accept-Ranges, Content-Range',
 };
 const LISTING_PATH = /^\/api\/models\/(.+)\/revision\/([^/]+)$/;
 const FILE_PATH = /^\/(.+?)\/resolve\/([^/]+)\/(.+)$/;

@@ -16,6 +16,8 @@ export class Setback extends Error {
   constructor(
     message: string,
     readonly retryAfterMs = 0,
+    /** Said in place of the advice to check the network. */
+    readonly remedy?: string,
   ) {
     super(message);
   }
@@ -29,6 +31,7 @@ export interface Reply {
 }
 
 const ATTEMPTS = 5;
+/** A longer pause would look like a hang, so it is left to the user. */
 const MAX_WAIT_MS = 30_000;
 
 export class HubClient {
@@ -88,7 +91,8 @@ export class HubClient {
   /** Waits before another try, or throws if `error` will not pass or has come too often. */
   async recover(error: unknown, failures: number, what: string): Promise<void> {
     if (!(error instanceof Setback)) throw error;
-    if (failures >= ATTEMPTS) throw downloadFailed(what, error.message);
+    if (failures >= ATTEMPTS || error.retryAfterMs > MAX_WAIT_MS)
+      throw downloadFailed(what, error.message, error.remedy);
     const backoff = (this.access.patience?.retryMs ?? 500) * 2 ** (failures - 1);
     await new Promise((resolve) => setTimeout(resolve, Math.min(Math.max(backoff, error.retryAfterMs), MAX_WAIT_MS)));
   }
@@ -104,10 +108,25 @@ export class HubClient {
   }
 
   private refusal({ status, headers }: Response, what: string): Error {
-    const retryAfterMs = Number(headers.get('Retry-After')) * 1000 || 0;
-    if (status === 429) return new Setback('the hub is limiting requests from this address (HTTP 429)', retryAfterMs);
-    if (status === 408 || status >= 500) return new Setback(`the hub answered HTTP ${status}`, retryAfterMs);
+    const seconds = pauseIn(headers);
+    const wait = seconds > 0 ? `Try again in ${seconds} s` : undefined;
+    if (status === 429) {
+      const raise = this.token ? '' : ', or give a Hugging Face token, which has higher limits';
+      const remedy = `${wait ?? 'Try again in five minutes'}${raise}`;
+      return new Setback('the hub is limiting requests (HTTP 429)', 1000 * seconds, remedy);
+    }
+    if (status === 408 || status >= 500) return new Setback(`the hub answered HTTP ${status}`, 1000 * seconds, wait);
 
+    // These two have no code of their own.
+    const said = headers.get('X-Error-Message') ?? '';
+    if (said.startsWith('Invalid credentials in Authorization header')) {
+      return new InputError(
+        `The hub does not accept the Hugging Face token (HTTP ${status}). Give a valid one, or none for a public model.`,
+      );
+    }
+    if (said.startsWith('Access to this resource is disabled')) {
+      return new InputError(`The hub has disabled ${this.id} (HTTP ${status}). Choose another model.`);
+    }
     const code = headers.get('X-Error-Code');
     const giveToken = this.token ? 'check that your token is valid and may read it' : 'give a Hugging Face token';
     if (code === 'GatedRepo' || status === 403) {
@@ -130,8 +149,14 @@ export class HubClient {
   }
 }
 
-export function downloadFailed(what: string, cause: string): InputError {
-  return new InputError(
-    `Could not download ${what}: ${cause}. Check the network and try again, or load the model from a folder.`,
-  );
+/** In seconds: the longer of `Retry-After`, which may be a date, and the `t` of a `RateLimit` that has nothing left. */
+function pauseIn(headers: Headers): number {
+  const after = headers.get('Retry-After') ?? '';
+  const asked = Number.isFinite(Number(after)) ? Number(after) : (Date.parse(after) - Date.now()) / 1000 || 0;
+  const spent = (headers.get('RateLimit') ?? '').split(',').filter((limit) => /;\s*r=0\b/.test(limit));
+  return Math.ceil(Math.max(0, asked, ...spent.map((limit) => Number(/;\s*t=(\d+)/.exec(limit)?.[1] ?? 0))));
+}
+
+export function downloadFailed(what: string, cause: string, remedy = 'Check the network and try again'): InputError {
+  return new InputError(`Could not download ${what}: ${cause}. ${remedy}, or load the model from a folder.`);
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { ModelSource } from '../../../src/core/model-source';
 import type { FileCache } from '../../../src/store/file-cache';
 import { type HubOptions, hubSource } from '../../../src/store/hub/hub-source';
@@ -196,12 +196,36 @@ describe('faults', () => {
     expect(await readsRightWeights(await open({ patience: { retryMs: 1, silenceMs: 1000 } }))).toBe(true);
   });
 
-  test('Retry-After is obeyed', async () => {
+  test.each([{ 'Retry-After': '1' }, { RateLimit: '"pages";r=7;t=90, "api";r=0;t=1' }])(
+    '%o is obeyed',
+    async (headers) => {
+      const { hub, open } = await setUp();
+      const timer = vi.spyOn(globalThis, 'setTimeout');
+      onTestFinished(() => timer.mockRestore());
+      hub.inject(LISTING, { status: 429, headers });
+      await open();
+      expect(timer.mock.calls).toContainEqual([expect.any(Function), 1000]);
+      expect(hub.requests).toHaveLength(2);
+    },
+  );
+
+  const LIMITED = { status: 429, headers: { RateLimit: '"api";r=0;t=200' } };
+  test.each([
+    [LIMITED, undefined, /limiting requests.*Try again in 200 s, or give a Hugging Face token/],
+    [LIMITED, 'any', /Try again in 200 s, or load/],
+    [{ status: 503, headers: { 'Retry-After': new Date(Date.now() + 9e6).toUTCString() } }, '', /again in \d{4} s/],
+  ])('a long pause is named at once: %#', async (fault, token, message) => {
     const { hub, open } = await setUp();
-    hub.inject(LISTING, { status: 429, headers: { 'Retry-After': '1' } });
-    const start = performance.now();
-    await open();
-    expect(performance.now() - start).toBeGreaterThan(900);
+    hub.inject(LISTING, fault);
+    expect(await refusal(open({ token }))).toMatch(message);
+    expect(hub.requests).toHaveLength(1);
+  });
+
+  test('a cached model opens while the hub limits requests', async () => {
+    const { hub, open } = await setUp();
+    const { revision } = await open();
+    hub.inject(LISTING, LIMITED);
+    expect((await open()).revision).toBe(revision);
   });
 });
 
@@ -231,6 +255,15 @@ describe('refusals', () => {
     expect(await readsRightWeights(await open({ token: 'right-token\n' }))).toBe(true);
     expect(downloads().map(({ authorization }) => authorization)).toEqual([undefined]);
     expect(JSON.stringify(filesIn(dir)).includes('right-token')).toBe(false);
+  });
+
+  test.each([
+    [401, 'Invalid credentials in Authorization header', /^InputError.*does not accept the .* token/],
+    [403, 'Access to this resource is disabled.', /^InputError.*has disabled acme\/tiny/],
+  ])('%i with "%s" gets its own cause', async (status, said, message) => {
+    const { hub, open } = await setUp();
+    hub.inject(LISTING, { status, headers: { 'X-Error-Message': said } });
+    expect(await refusal(open({ token: 'any' }))).toMatch(message);
   });
 
   test('a malformed token is refused without being shown', async () => {
