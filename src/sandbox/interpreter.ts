@@ -7,8 +7,10 @@
 import { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
 import type { Json } from '../core/json';
 import type { Budgets } from './budgets';
-import { type Image, Machine } from './machine';
+import { collectInTime } from './collector';
+import { type Ffi, type Image, Machine } from './machine';
 import { PRELUDE } from './prelude';
+import { Rejections } from './rejections';
 import type { Script } from './script';
 
 /** A `Refusal` is thrown inside QuickJS as an `Error` that can be caught. */
@@ -23,15 +25,12 @@ export interface Host {
   call(app: string, api: string, args: Json | undefined): Json | undefined | Refusal;
   print(line: string): undefined | Refusal;
   random(): number;
-  /** The script has ended, and its last value is printed. */
+  /** The script has ended, and its last value is printed. A rejection that nothing handled comes in a call after that. */
   finish(error?: string, stack?: string): undefined;
 }
 
 /** In the order of the prelude's arguments. */
 const METHODS = ['apps', 'apis', 'call', 'print', 'random', 'finish'] as const;
-
-/** The interface's own types tell each kind of pointer from the others. To this file they are all numbers. */
-type Ffi = Record<keyof QuickJSFFI & `QTS_${string}`, (...args: (number | string | boolean)[]) => number>;
 
 /** `JS_EVAL_FLAG_ASYNC`: a global script may use `await`, and gives a promise of `{ value }`. */
 const ASYNC_SCRIPT = 1 << 7;
@@ -56,6 +55,7 @@ export class Interpreter {
   private readonly runtime: number;
   private readonly context: number;
   private readonly follow: number;
+  private readonly rejections: Rejections;
   /** Room for the pointers to a call's arguments. */
   private readonly scratch: number;
   private host?: Host;
@@ -78,6 +78,8 @@ export class Interpreter {
     Object.assign(machine.module, { callbacks: { callFunction } });
     this.scratch = machine.module._malloc(4 * METHODS.length);
     this.runtime = ffi.QTS_NewRuntime();
+    collectInTime(machine, this.runtime);
+    this.rejections = new Rejections(machine, ffi, this.runtime);
     // The meter bounds the stack. QuickJS's own check throws an error that the code could catch.
     ffi.QTS_RuntimeSetMaxStackSize(this.runtime, 0);
     this.context = ffi.QTS_NewContext(this.runtime, 0);
@@ -91,17 +93,28 @@ export class Interpreter {
     const { ffi, context, machine } = this;
     this.host = host;
     machine.now = now;
+    this.rejections.take(); // those of a turn that was cut short point into no image
     machine.runFrom(image, budgets, () => {
       const result = this.evaluate(script.text, ASYNC_SCRIPT, script.name);
       const thrown = ffi.QTS_ResolveException(context, result);
-      const flags = [!thrown, script.echo].map((flag) => (flag ? ffi.QTS_GetTrue() : ffi.QTS_GetFalse()));
-      const following = this.apply(this.follow, [thrown || result, ...flags]);
-      for (const value of [following, result, thrown]) if (value) ffi.QTS_FreeValuePointer(context, value);
-      while (ffi.QTS_IsJobPending(this.runtime)) {
-        ffi.QTS_FreeValuePointer(context, ffi.QTS_ExecutePendingJob(this.runtime, -1, this.scratch));
+      this.settle(thrown || result, !thrown, script.echo);
+      const lost = this.rejections.take();
+      if (lost.length > 0) this.settle(lost[0], true, false);
+      for (const value of [result, thrown, ...lost, ...this.rejections.take()]) {
+        if (value) ffi.QTS_FreeValuePointer(context, value);
       }
     });
     return machine.save(image === this.fresh ? undefined : image);
+  }
+
+  /** Has the prelude follow `result` to its end. */
+  private settle(result: number, started: boolean, echo: boolean): void {
+    const { ffi, context } = this;
+    const flags = [started, echo].map((flag) => (flag ? ffi.QTS_GetTrue() : ffi.QTS_GetFalse()));
+    ffi.QTS_FreeValuePointer(context, this.apply(this.follow, [result, ...flags]));
+    while (ffi.QTS_IsJobPending(this.runtime)) {
+      ffi.QTS_FreeValuePointer(context, ffi.QTS_ExecutePendingJob(this.runtime, -1, this.scratch));
+    }
   }
 
   /** Gives a pointer to the reply, or 0 for `undefined`. */

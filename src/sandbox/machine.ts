@@ -6,6 +6,7 @@
  *     | static data | stack, 5 MiB, empty between turns | heap → |
  */
 import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
+import type { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
 import { BudgetError, type Budgets, DEFAULT_BUDGETS, LARGEST_BUDGETS } from './budgets';
 import { type Meters, metered } from './meter';
 
@@ -19,6 +20,9 @@ const ZONE_OFFSET = 36;
 
 export type EmscriptenModule = Awaited<ReturnType<typeof loadModule>>;
 
+/** The interface's own types tell each kind of pointer from the others. To us they are all numbers. */
+export type Ffi = Record<keyof QuickJSFFI & `QTS_${string}`, (...args: (number | string | boolean)[]) => number>;
+
 /** The static data, then the heap. */
 export type Image = Uint8Array;
 
@@ -26,11 +30,13 @@ export class Machine {
   /** What `Date.now()` gives inside. */
   now = 0;
   module!: EmscriptenModule;
+  /** That of the work under way. */
+  heapBudget = 0;
   private readonly memory = new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES });
   private readonly bytes = new Uint8Array(this.memory.buffer);
+  readonly words = new Uint32Array(this.memory.buffer);
   private meters!: Meters;
   private heapStart = 0;
-  private heapBudget = 0;
 
   static async start(): Promise<Machine> {
     const machine = new Machine();
@@ -45,6 +51,20 @@ export class Machine {
       loadModule(options as Parameters<typeof loadModule>[0]).then(resolve, reject);
     });
     return machine;
+  }
+
+  get table(): WebAssembly.Table {
+    return this.meters.table;
+  }
+
+  /** The bytes that a block from `malloc` takes up. The word before it says so, with flags in its low bits. */
+  sizeOf(block: number): number {
+    return block === 0 ? 0 : this.words[(block >>> 2) - 1] & ~7;
+  }
+
+  /** A live view of a block from `malloc`. */
+  wordsOf(block: number): Uint32Array {
+    return new Uint32Array(this.memory.buffer, block, this.sizeOf(block) / 4 - 1);
   }
 
   /** Writes over `spare` if that has the right size. */

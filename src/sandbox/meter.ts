@@ -5,7 +5,7 @@
  * Counting in the WebAssembly reaches every built-in, and a trap cannot be caught by the code that caused it.
  */
 
-/** Globals that the rewritten module exports. */
+/** What the rewritten module exports. */
 export interface Meters {
   /** The stack grows downwards. */
   stackPointer: WebAssembly.Global;
@@ -15,8 +15,11 @@ export interface Meters {
   stackFloor: WebAssembly.Global;
   /** What the module takes for the size of its memory, so that it asks the host before its heap passes that. */
   pages: WebAssembly.Global;
+  /** What C's pointers to functions index. */
+  table: WebAssembly.Table;
 }
 
+const [TABLE, GLOBAL] = [1, 3];
 const EXPORTED: (keyof Meters)[] = ['stackPointer', 'fuel', 'stackFloor', 'pages'];
 // The stack pointer is the module's only global. Ours follow it.
 const [STACK_POINTER, FUEL, STACK_FLOOR, PAGES, SCRATCH] = [0, 1, 2, 3, 4];
@@ -60,7 +63,7 @@ function meteredSection(id: number, section: Uint8Array): Bytes {
       if (count !== 1) throw new Error(`This build of QuickJS has ${count} globals, and the meter expects one`);
       return extended([FIRST_FUEL, 0, 0, 0].map((value) => [0x7f, 1, CONST, ...encoded(value), 0x0b])); // mutable i32
     case EXPORT_SECTION:
-      return extended(EXPORTED.map((name, index) => [...sized(new TextEncoder().encode(name)), 3, index]));
+      return extended([...EXPORTED.map((name, index) => exported(name, GLOBAL, index)), exported('table', TABLE, 0)]);
     case CODE_SECTION: {
       const bodies = Array.from({ length: count }, () => sized(meteredFunction(reader.take(reader.number()))));
       return joined([encoded(count), ...bodies]);
@@ -68,6 +71,10 @@ function meteredSection(id: number, section: Uint8Array): Bytes {
     default:
       return section;
   }
+}
+
+function exported(name: keyof Meters, kind: number, index: number): Bytes {
+  return [...sized(new TextEncoder().encode(name)), kind, index];
 }
 
 function meteredFunction(body: Uint8Array): Bytes {
@@ -146,11 +153,11 @@ function encoded(value: number): number[] {
   return value < 128 ? [value] : [(value & 127) | 128, ...encoded(value >>> 7)];
 }
 
-function sized(bytes: Bytes): Uint8Array {
+export function sized(bytes: Bytes): Uint8Array {
   return joined([encoded(bytes.length), bytes]);
 }
 
-function joined(parts: Bytes[]): Uint8Array<ArrayBuffer> {
+export function joined(parts: Bytes[]): Uint8Array<ArrayBuffer> {
   const all = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
   let at = 0;
   for (const part of parts) {

@@ -87,7 +87,7 @@ export const PRELUDE = `(hostApps, hostApis, hostCall, hostPrint, hostRandom, ho
 
   let turns = 0;
 
-  // The result is the script's promise, or what was thrown before it could start.
+  // The result is the script's promise, what was thrown before it could start, or a promise that it left rejected.
   return async function follow(result, started, echo) {
     const turn = ++turns;
     let failure, stack;

@@ -44,7 +44,7 @@ export class Program {
       print: () => undefined,
       random: this.random,
       finish(error, stack) {
-        if (error !== undefined) uncaught = new Error(error, { cause: stack });
+        if (error !== undefined) uncaught ??= new Error(error, { cause: stack });
       },
     };
     const { now, budgets } = this.options;

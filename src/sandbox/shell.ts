@@ -118,6 +118,7 @@ class Turn implements Host {
   }
 
   finish(error?: string): undefined {
+    if (this.error !== undefined && this.error !== NEVER_SETTLES) return;
     this.error = error !== undefined && TOO_LARGE.test(error) ? String(new BudgetError('memory')) : error;
   }
 

@@ -77,6 +77,22 @@ test('memory that earlier turns keep counts until it is let go', async () => {
   ]);
 });
 
+test.each([
+  ['buffers', 2000, 'new Uint8Array(2e5)'],
+  ['arrays that grow', 30, 'Array(10000).fill(0)'],
+])('%s that only a cycle holds are collected, within a turn and across turns', async (_name, count, load) => {
+  const shell = await open({ budgets: { memory: budgets.memory, instructions: 1e8 } });
+  // The heap has once been nearly full, so it cannot grow.
+  await shell.run(`new Uint8Array(1.7e6).length; function litter() { const a = { load: ${load} }; a.self = a }`);
+  expect(await shell.run(`for (let i = 0; i < ${count}; i++) litter()`)).toEqual({ output: '' });
+  for (let turn = 0; turn < 30; turn++) expect(await shell.run('litter()')).toEqual({ output: '' });
+});
+
+test('the default instructions fill most of the default heap with live objects, collections included', async () => {
+  const fill = 'const all = []; for (let i = 0; i < 70000; i++) all.push({ i }); all.length';
+  expect(await play([fill])).toEqual([{ output: '70000' }]);
+});
+
 test('each budget runs out at the very same point, whatever other shells do in between', async () => {
   const turns = [
     'const some = apis.files.list(); Math.random()',

@@ -35,6 +35,11 @@ describe('errors', () => {
     ['throw new Error("a".repeat(5000))', `Error: ${'a'.repeat(993)}…`],
     ['throw { toJSON() { throw 1 } }', 'Uncaught value that cannot be printed'],
     ['await new Promise(() => {})', 'Error: the code waits for a promise that never settles'],
+    ['[1, 2].forEach(async (n) => apis.disk["wipe" + n]())', 'Error: disk has no wipe1'],
+    ['async function main() { await 0; throw "late" } main(); void 0', 'Uncaught late'],
+    ['Promise.reject("lost"); throw "own"', 'Uncaught own'],
+    ['await new Promise(async () => { throw "why" })', 'Uncaught why'],
+    ['Promise.reject("first"); for (let i = 0; i < 9; i++) Promise.reject(i).catch(() => {})', 'Uncaught first'],
     ['const apis = 1', 'TypeError: apis is built in: choose another name'],
   ])('%s keeps what was printed before', async (code, error) => {
     expect(await play([`print(1);\n${code}`])).toEqual([{ output: '1', error }]);
@@ -46,6 +51,29 @@ describe('errors', () => {
       expect(await play([code])).toEqual([{ output: '', error: expect.stringMatching(/^SyntaxError: .+$/) }]);
     },
   );
+
+  test.each([
+    'const p = Promise.reject(1); await 0; await 0; try { await p } catch {}',
+    'await Promise.all([Promise.reject(1), Promise.reject(2)]).catch(() => {})',
+    'await Promise.allSettled([1, 2].map(async () => null.a))',
+    'await Promise.any([Promise.reject(1), 2])',
+    'await (async () => Promise.reject(1))().finally(() => {}).catch(() => {})',
+    'try { for await (const a of (async function* () { yield Promise.reject(1) })()); } catch {}',
+    'try { for await (const a of [Promise.reject(1)]); } catch {}',
+  ])('%s handles its rejections', async (code) => {
+    expect(await play([`${code}; 1`])).toEqual([{ output: '1' }]);
+  });
+
+  test('a rejection is reported in its own turn alone, and is then let go', async () => {
+    const lose = 'void Promise.reject(Object.assign(new Error("lost"), { load: new Uint8Array(3e6) }))';
+    const turns = await play([lose, lose, lose, '1', `${lose}; (function f() { f() })()`, '1']);
+    expect(turns.map(({ error }) => error)).toEqual([
+      ...Array(3).fill('Error: lost'),
+      undefined,
+      expect.stringMatching('stack budget'),
+      undefined,
+    ]);
+  });
 
   test('a turn that resumes later does not end the later one', async () => {
     const turns = await play([
