@@ -1,3 +1,5 @@
+import { STRUCTURED_CLONE } from './clone';
+
 /**
  * The code that runs inside QuickJS around a user's file. It stands in for `../author.ts`, and calls her functions.
  *
@@ -29,7 +31,7 @@ export const HARNESS = `{
     if (name === 'rehearse/env') return library;
     throw new Error('"' + name + '" cannot be imported. An environment is one file, and imports only "rehearse/env"');
   }
-  globalThis.structuredClone = (value) => JSON.parse(JSON.stringify(value));
+  globalThis.structuredClone = ${STRUCTURED_CLONE};
 
   function call(owner, name, ...args) {
     host.enter(owner[name].lineNumber);
@@ -72,9 +74,10 @@ export const HARNESS = `{
   };
 
   // JSON would turn these into {} or leave them out, and say nothing.
+  const OPAQUE = [Map, Set, WeakMap, WeakSet, RegExp, Error, ArrayBuffer, Function, Promise];
   function plain(_key, value) {
-    const kind = [Map, Set, Function, Promise].find((each) => value instanceof each);
-    if (kind) throw new TypeError('it gave a ' + kind.name + ', which is not plain data');
+    const kind = Object(value) === value && OPAQUE.find((each) => value instanceof each);
+    if (kind) throw new TypeError('it gave a value of type ' + kind.name + ', which is not plain data');
     return value;
   }
 

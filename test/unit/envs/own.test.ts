@@ -69,6 +69,7 @@ test.each([
   ['for (;;);', /^mine\.ts:7: .*instruction budget/],
   ["const a = []; for (;;) a.push('x'.repeat(1e6) + a.length)", /^mine\.ts:7: .*memory budget/],
   ['const f = () => f() + 1; f()', /^mine\.ts:7: .*stack budget/],
+  ['[1].forEach(async () => null.x); return 0', /^mine\.ts:7: in rewards\.r: TypeError/],
   ['return new Promise(() => {})', /never settles/],
 ])('a reward that does %j is a fault with her line, never a zero', async (body, message) => {
   const played = await play(load(file(`rewards: { r() { ${body} } },`)), say('5'));
@@ -83,6 +84,7 @@ test.each([
   [file('rewards: { success: () => 1 },'), /needs another name/],
   [file("tools: { t: { description: '', parameters: { n: 'int' }, run() {} } },"), /parameters\.n cannot be "int"/],
   [file('tasks: () => [new Set()],'), /^mine\.ts:7: in tasks: .*Set, which is not plain data/],
+  [file('tasks: () => [{ wanted: /a/ }],'), /RegExp, which is not plain data/],
   [file('tasks: [],'), /no tasks to train on/],
   ['const x = 1', /exports no environment/],
 ])('a file that cannot be used is refused as bad input: %#', async (text, message) => {
@@ -114,6 +116,30 @@ test('her code has nothing of the host, and all that rehearse/env exports', asyn
   expect((await play(load(file(replies)))).messages[0].content).toBe(
     JSON.stringify([author.done('a'), author.mistake('b')]),
   );
+});
+
+test.each([
+  ['new Set([1, { a: 2 }])', '[[...copy], [...copy][1] === [...given][1]]'],
+  ['new Map([[{ k: 1 }, new Date(5)]])', '[[...copy.keys()], [...copy.values()][0].getTime()]'],
+  [
+    '{ u: undefined, n: [NaN, -0, 2n, , Infinity] }',
+    '[Object.keys(copy), copy.n.map(String), 3 in copy.n, 1 / copy.n[1] < 0]',
+  ],
+  ['((a) => (a.self = [a, a], a))({})', '[copy.self[0] === copy, copy.self[1] === copy, copy.self === given.self]'],
+  ['[/a/gi, Object(1)]', '[String(copy[0]), typeof copy[1], +copy[1]]'],
+  ['new RangeError("no", { cause: [1] })', '[copy instanceof RangeError, copy.message, copy.cause]'],
+  ['Int16Array.of(1, -2, 3).subarray(1)', '[[...copy], copy.byteOffset, copy.buffer === given.buffer]'],
+  ['new (class A { a = 1; b() {} })()', '[copy, typeof copy.b]'],
+  ['JSON.parse(`{"__proto__": {"a": 1}}`)', '[Object.keys(copy), copy.a]'],
+  ['{ f() {} }', 'copy'],
+  ['[new WeakMap()]', 'copy'],
+])('her structuredClone of %s does what the standard one does', async (value, look) => {
+  const body = `const given = ${value};
+    try { const copy = structuredClone(given); return JSON.stringify([copy === given, ${look}]) }
+    catch (error) { return error.name }`;
+  const { messages } = await play(load(file(`prompt() { ${body} },`)));
+  expect(messages[0].content).toBe(new Function(body)());
+  expect(messages[0].content).toMatch(look === 'copy' ? /^DataCloneError$/ : /^\[false,/);
 });
 
 test('the model’s code cannot see her globals, and its endless loop is no fault', async () => {
