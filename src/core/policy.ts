@@ -22,8 +22,11 @@ export interface Completion {
   version: number;
 }
 
+export type OnEnd = (request: number, completion: Completion) => void;
+
 export interface Sampler {
-  sample(requests: readonly SampleRequest[], signal: AbortSignal): Promise<Completion[]>;
+  /** `onEnd` may be told of a completion as soon as it is whole, while longer ones are still being written. */
+  sample(requests: readonly SampleRequest[], signal: AbortSignal, onEnd?: OnEnd): Promise<Completion[]>;
 }
 
 export interface Sequence {

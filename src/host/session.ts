@@ -55,7 +55,7 @@ export async function withSession(
   let backend: Backend | undefined;
   let policy: Policy | undefined;
   const simulator = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, {
-    sample: (requests, stop) => (policy as Policy).sampler.sample(requests, stop),
+    sample: (...args) => (policy as Policy).sampler.sample(...args),
     release: () => policy?.sampler.release(),
   });
   try {

@@ -1,5 +1,5 @@
 /** Batched decoding on a KV cache that shares prefixes and lasts from turn to turn. */
-import type { Completion, SampleRequest, Sampler } from '../core/policy';
+import type { Completion, OnEnd, SampleRequest, Sampler } from '../core/policy';
 import type { Backend } from '../tensor/backend';
 import { Decoder, type Drawn, type LiveRow, type Row } from './decoder';
 import type { Plan } from './plan';
@@ -66,7 +66,7 @@ export class CachedSampler implements Sampler {
   ) {}
 
   /** One call at a time. */
-  async sample(requests: readonly SampleRequest[], signal: AbortSignal): Promise<Completion[]> {
+  async sample(requests: readonly SampleRequest[], signal: AbortSignal, onEnd?: OnEnd): Promise<Completion[]> {
     const { model, plan, backend } = this;
     for (const { tokens, maxTokens } of requests) {
       if (maxTokens < 1) throw new RangeError('A request must allow at least one token');
@@ -82,7 +82,9 @@ export class CachedSampler implements Sampler {
         const cohort = admit(cache, requests.slice(done.length), plan.decodeRows);
         decoder.setTables(cohort.map(({ lease }) => lease.table));
         await this.prefill(decoder, cohort, signal);
-        await this.decode(decoder, cohort, signal);
+        await this.decode(decoder, cohort, signal, (live) =>
+          onEnd?.(done.length + live.sequence, this.completionOf(live)),
+        );
         for (const { request, lease, drawn } of cohort)
           cache.giveBack(
             request.tokens,
@@ -95,13 +97,7 @@ export class CachedSampler implements Sampler {
       this.release(); // the trie lists tokens that were never computed
       throw error;
     }
-    return done.map((live) => ({
-      tokens: Int32Array.from(live.drawn, ({ token }) => token),
-      logprobs: Float32Array.from(live.drawn, ({ logprob }) => logprob),
-      entropies: Float32Array.from(live.drawn, ({ entropy }) => entropy),
-      stop: stopOf(live) ?? 'length',
-      version: this.version(),
-    }));
+    return done.map((live) => this.completionOf(live));
   }
 
   /** Forgets what is cached. Its memory and the recorded steps stay, unless the learner needs the room. */
@@ -116,6 +112,16 @@ export class CachedSampler implements Sampler {
     this.decoder.dispose();
     this.decoder = undefined;
     this.backend.trim();
+  }
+
+  private completionOf(live: Live): Completion {
+    return {
+      tokens: Int32Array.from(live.drawn, ({ token }) => token),
+      logprobs: Float32Array.from(live.drawn, ({ logprob }) => logprob),
+      entropies: Float32Array.from(live.drawn, ({ entropy }) => entropy),
+      stop: stopOf(live) ?? 'length',
+      version: this.version(),
+    };
   }
 
   private async prefill(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
@@ -134,7 +140,12 @@ export class CachedSampler implements Sampler {
     }
   }
 
-  private async decode(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
+  private async decode(
+    decoder: Decoder,
+    cohort: readonly Live[],
+    signal: AbortSignal,
+    onEnd: (live: Live) => void,
+  ): Promise<void> {
     const tables = cohort.map(({ lease }) => lease.table.slice());
     for (let active = cohort; active.length > 0; active = active.filter((live) => !stopOf(live))) {
       const rows = active.map(({ request: { tokens, key, temperature }, sequence, drawn }) => ({
@@ -148,6 +159,7 @@ export class CachedSampler implements Sampler {
       const drawing = this.backend.decodeSteps === 1 ? decodeTwins(decoder, rows, tables) : decoder.decode(rows);
       for (const [row, steps] of (await drawing).entries()) {
         for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
+        if (stopOf(active[row])) onEnd(active[row]);
       }
       await this.pause(signal);
     }

@@ -37,11 +37,18 @@ function joined(first: Int32Array, second: Int32Array): Int32Array {
 }
 
 /** Cuts a reply to its limit, and is `cramped` if it must cut further to leave the model room to answer. */
-function fitted(given: readonly Message[], used: number, { chat, limits }: World): { reply: Message[]; cramped: boolean } {
+function fitted(
+  given: readonly Message[],
+  used: number,
+  { chat, limits }: World,
+): { reply: Message[]; cramped: boolean } {
   const share = Math.floor((limits.maxTokens - used - limits.maxTurnTokens) / given.length) - FRAME_TOKENS;
   const most = Math.min(limits.maxReplyTokens, Math.max(LEAST_REPLY_TOKENS, share));
   const reply = given.map((message) => ({ ...message, content: chat.clip(message.content, most) }));
-  return { reply, cramped: most < limits.maxReplyTokens && reply.some(({ content }, i) => content !== given[i].content) };
+  return {
+    reply,
+    cramped: most < limits.maxReplyTokens && reply.some(({ content }, i) => content !== given[i].content),
+  };
 }
 
 function checked(outcome: Outcome): Outcome {
@@ -82,7 +89,17 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
     reached = await progress();
     const { logprobs, entropies } = turn;
     const paid = world.payTurns && { reward: reached - before };
-    turns.push({ start: context.length, logprobs, entropies, cut, failed, action, observation, ...paid, ...(cramped && { cramped }) });
+    turns.push({
+      start: context.length,
+      logprobs,
+      entropies,
+      cut,
+      failed,
+      action,
+      observation,
+      ...paid,
+      ...(cramped && { cramped }),
+    });
     messages.push(
       { role: 'assistant', content: chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
       ...reply,

@@ -1,6 +1,7 @@
 /**
  * Gathers the live episodes' requests into waves. A wave leaves when every episode has asked or ended, and is in the
- * order of the episodes, so neither timing nor the number of workers reaches the sampler.
+ * order of the episodes, so neither timing nor the number of workers reaches the sampler. An episode gets its
+ * turn as soon as that is written, so the simulator works while the sampler finishes the longer ones.
  */
 import type { Completion, SampleRequest, Sampler } from '../core/policy';
 
@@ -54,9 +55,11 @@ export class Waves {
     this.asking.clear();
     this.sampling = this.sampling.then(async () => {
       try {
+        if (this.failure) throw this.failure.error;
         const completions = await this.sampler.sample(
           wave.map(({ request }) => request),
           this.signal,
+          (i, completion) => wave[i].resolve(completion),
         );
         for (const [i, { resolve }] of wave.entries()) resolve(completions[i]);
       } catch (error) {

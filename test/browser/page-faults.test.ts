@@ -1,9 +1,9 @@
 /** What can happen to a tab in a night of training. */
 import type { Page, Worker } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
+import { hashOf } from '../../src/ui/state/link';
 import { KILLS, moments, SMALL_RUN, STEPS } from '../support/kills';
 import type { PageDriver } from './page/driver';
-import { hashOf } from '../../src/ui/state/link';
 import { plainBrowser } from './page/plain-browser';
 import { Visitors } from './page/visitors';
 

@@ -31,7 +31,8 @@ export async function ourSide(name: Device['name']): Promise<Side & { backend: B
         return tensorProduct(product, multiply, backend.settle);
       },
       learning: ({ sequences, tokens }) => learning(backend, sequences, tokens),
-      'assistant-step': ({ tasks, rollouts }) => assistantSteps(backend, platform, tasks, rollouts),
+      'assistant-step': ({ tasks, rollouts }) =>
+        assistantSteps(backend, platform, { tasksPerStep: tasks, groupSize: rollouts }),
     },
   };
 }
@@ -47,7 +48,10 @@ async function referenceOnWebGpu(): Promise<Side> {
   await activateStock('webgpu');
   return {
     description: `the reference backend on tfjs-backend-webgpu ${tf.version_core}`,
-    does: { 'assistant-step': ({ tasks, rollouts }) => assistantSteps(backend, platform, tasks, rollouts) },
+    does: {
+      'assistant-step': ({ tasks, rollouts }) =>
+        assistantSteps(backend, platform, { tasksPerStep: tasks, groupSize: rollouts }),
+    },
   };
 }
 

@@ -1,5 +1,5 @@
 /** Whole steps of the real training loop: rollouts, the update and the checkpoint. */
-import type { RunConfig } from '../../core/config';
+import { episodesAtOnce, type RunConfig, type Settings } from '../../core/config';
 import { NO_DATA } from '../../core/dataset';
 import type { Learner } from '../../core/policy';
 import { resolveConfig } from '../../core/settings';
@@ -50,22 +50,43 @@ export async function steps(
   return { amount: config.tasksPerStep * config.groupSize, run: repeating(() => until('step')) };
 }
 
+/** `waiting` gives the share of the rollouts' time, since it was last asked, in which the sampler had nothing to do. */
 export async function assistantSteps(
   backend: Backend,
   platform: Platform,
-  tasksPerStep: number,
-  groupSize: number,
-): Promise<Ready> {
-  const config = resolveConfig([PRESETS.assistant, ONLY_STEPS, { tasksPerStep, groupSize }]);
+  settings: Settings,
+): Promise<Ready & { waiting(): number }> {
+  const config = resolveConfig([PRESETS.assistant, ONLY_STEPS, settings]);
   const source = await platform.openModel(config.model);
-  const policy = await loadPolicy(source, config, backend, { episodes: tasksPerStep * groupSize });
+  const { sampler, learner, dispose } = await loadPolicy(source, config, backend, { episodes: episodesAtOnce(config) });
   const setup = { config, dataset: NO_DATA, chatFiles: await readChatFiles(source) };
-  const pool = new SimulatorPool(setup, platform.spawnSimulator, policy.sampler);
+  const spent = { sampling: 0, rolling: 0 };
+  function timed<Args extends unknown[], Result>(
+    name: keyof typeof spent,
+    work: (...args: Args) => Promise<Result>,
+  ): typeof work {
+    return (...args) => {
+      const began = performance.now();
+      return work(...args).finally(() => {
+        spent[name] += performance.now() - began;
+      });
+    };
+  }
+  const pool = new SimulatorPool(setup, platform.spawnSimulator, {
+    sample: timed('sampling', sampler.sample.bind(sampler)),
+    release: () => sampler.release(),
+  });
+  pool.roll = timed('rolling', pool.roll.bind(pool));
   return {
-    ...(await steps(config, backend, pool, policy.learner)),
+    ...(await steps(config, backend, pool, learner)),
+    waiting() {
+      const share = 1 - spent.sampling / spent.rolling;
+      [spent.sampling, spent.rolling] = [0, 0];
+      return share;
+    },
     dispose() {
       pool.close();
-      policy.dispose();
+      dispose();
     },
   };
 }
