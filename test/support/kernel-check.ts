@@ -43,33 +43,34 @@ function decode(bytes: ArrayBuffer, type: Host['type']): ArrayLike<number> {
   return new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer);
 }
 
+export function deviceShapeOf({ words, type, shape }: Host): number[] {
+  if (words) return [words.length];
+  return type === 'bf16' || type === 'f16' ? shape.with(-1, shape[shape.length - 1] / 2) : shape;
+}
+
 function upload(device: Device, host: Host): tf.Tensor {
-  if (host.words) {
-    const tensor = device.empty([host.words.length], 'int32');
-    device.write(tensor, new Uint8Array(host.words.buffer), 0);
-    return tensor;
-  }
-  const packed = host.type === 'bf16' || host.type === 'f16';
-  const shape = packed ? host.shape.with(-1, host.shape[host.shape.length - 1] / 2) : host.shape;
-  const tensor = device.empty(shape, host.type === 'f32' ? 'float32' : 'int32');
-  device.write(tensor, new Uint8Array(encode(host)), 0);
+  const tensor = device.empty(deviceShapeOf(host), host.type === 'f32' ? 'float32' : 'int32');
+  device.write(tensor, new Uint8Array(host.words?.buffer ?? encode(host)), 0);
   return tensor;
+}
+
+/** A kernel's arguments, with a tensor in place of each `Host`. */
+export function withTensors(value: unknown, path: string, make: (host: Host, path: string) => tf.Tensor): unknown {
+  if (value instanceof Host) return make(value, path);
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withTensors(inner, `${path}.${key}`, make)]));
 }
 
 /** Says what differs, if anything does. */
 export async function checkKernel(device: Device, { kernel, args, tolerance = 2e-5 }: KernelCase): Promise<string[]> {
   const pairs: { path: string; host: Host; tensor: tf.Tensor }[] = [];
-  const onDevice = (value, path) => {
-    if (value instanceof Host) {
-      pairs.push({ path, host: value, tensor: upload(device, value) });
-      return pairs[pairs.length - 1].tensor;
-    }
-    if (typeof value !== 'object' || Array.isArray(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, onDevice(inner, `${path}.${key}`)]));
+  const onDevice = (host: Host, path: string): tf.Tensor => {
+    pairs.push({ path, host, tensor: upload(device, host) });
+    return pairs[pairs.length - 1].tensor;
   };
   try {
     const hostArgs = args();
-    device.kernels[kernel](onDevice(hostArgs, kernel));
+    device.kernels[kernel](withTensors(hostArgs, kernel, onDevice) as never);
     oracle[kernel](hostArgs);
     const differences: string[] = [];
     for (const { path, host, tensor } of pairs) {

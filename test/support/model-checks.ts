@@ -1,4 +1,5 @@
 /** Measurements of the engine on the tiny fixture models. They run under Node and in a page, and return plain numbers. */
+import { sha256 } from '@noble/hashes/sha2.js';
 import * as tf from '@tensorflow/tfjs';
 import { resolveConfig } from '../../src/core/settings';
 import { flatPlaces } from '../../src/model/layout';
@@ -269,4 +270,32 @@ export async function quantisedBase(context, baseWeights) {
     drawn: largestGap([...ours.drawn.tokens, ...ours.drawn.logprobs], [...same.drawn.tokens, ...same.drawn.logprobs]),
     fromOriginal: largestGap(ours.logprobs, sequences[0].adapted.logprobs),
   };
+}
+
+function frozenIn(value) {
+  if (value instanceof tf.Tensor) return value instanceof tf.Variable ? [] : [value];
+  return typeof value === 'object' && value ? Object.values(value).flatMap(frozenIn) : [];
+}
+
+/** The frozen weights' hash and the scores: at first, after many updates, and with the first adapter loaded twice again. */
+export function baseAcrossTraining(context) {
+  const { backend } = context;
+  return withModel(context, { optimizer: { weightDecay: 0.1 } }, async ({ sampler, learner, batch }) => {
+    async function look() {
+      const hash = sha256.create();
+      const frozen = frozenIn(sampler.model);
+      for (const tensor of frozen) hash.update(new Uint8Array(await backend.read(tensor)));
+      return { tensors: frozen.length, hash: String(hash.digest()), scores: flat(await learner.score(batch, 1), 'logprobs') };
+    }
+    const [first, adapter] = [await look(), await learner.snapshot()];
+    const short = { tokens: batch[0].tokens.slice(0, 4), targets: Int32Array.of(3) };
+    for (let step = 0; step < (backend.name === 'reference' ? 2 : 100); step++) {
+      await learner.accumulate([short], 1, (logprobs) => logprobs.sum());
+      await learner.apply(1e-3);
+    }
+    const trained = await look();
+    learner.restore(adapter);
+    learner.restore(adapter);
+    return { first, trained, reloaded: await look() };
+  });
 }

@@ -91,6 +91,14 @@ export function modelSuite(measure) {
     expect(afterNaN).toEqual({ skipped: true, moved: 0, updates: 2, leftOver: 0 });
   });
 
+  test('training leaves the base as it was, and an adapter loaded twice is as if loaded once', async () => {
+    const { first, trained, reloaded } = await measure('baseAcrossTraining', 'llama');
+    expect(first.tensors).toBeGreaterThan(10);
+    expect(trained.hash).toBe(first.hash);
+    expect(trained.scores).not.toEqual(first.scores);
+    expect(reloaded).toEqual(first);
+  });
+
   test('a reply that is not trained on is still attended to', async () => {
     const [first, second] = await measure('replyIsSeen', 'llama');
     expect(second).toHaveLength(4);

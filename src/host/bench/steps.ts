@@ -54,7 +54,7 @@ export async function steps(
 export async function assistantSteps(
   backend: Backend,
   platform: Platform,
-  settings: Settings,
+  settings: Partial<Settings>,
 ): Promise<Ready & { waiting(): number }> {
   const config = resolveConfig([PRESETS.assistant, ONLY_STEPS, settings]);
   const source = await platform.openModel(config.model);

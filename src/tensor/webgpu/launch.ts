@@ -47,7 +47,7 @@ export function packUniforms(launch: Launch, firstGroup: number): Uint32Array {
   return words;
 }
 
-function shaderOf({ code, subgroups, threads, reads, writes, integers, floats = {} }: Launch): string {
+export function shaderOf({ code, subgroups, threads, reads, writes, integers, floats = {} }: Launch): string {
   const fields = [
     ...['firstGroup', ...Object.keys(integers)].map((name) => `${name}: u32`),
     ...Object.keys(floats).map((name) => `${name}: f32`),
