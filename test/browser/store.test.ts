@@ -4,10 +4,11 @@ import { dirname, join } from 'node:path';
 import type { CDPSession } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { type BrowserSession, openBrowser } from '../support/browser';
+import { PAGE_RUN, storedText, weightsHash } from '../support/formats';
 import { type MockHubOptions, SIGN_IN_PAGE, startMockHub } from '../support/mock-hub';
 import { BLANK_PAGE } from '../support/server';
 import { scratchFolder } from '../unit/store/folders';
-import { checkpointAt, HEADER, LFS_POINTER, noise, refusal, stepEvent } from '../unit/store/samples';
+import { checkpointAt, type contentsOf, HEADER, LFS_POINTER, noise, refusal, stepEvent } from '../unit/store/samples';
 import { STORE_CASES } from '../unit/store/store-cases';
 
 const PAGE = 'test/browser/pages/store.ts';
@@ -107,6 +108,25 @@ describe('a run in IndexedDB', () => {
     for (const kind of ['checkpoint', 'input']) await call('overwriteRow', 'chunks', noise(10), [id, kind, 0, 0]);
     expect(await refusal(call('contents', id))).toMatch(/^InputError.*step 0.*fails its checksum/);
     expect(await refusal(call('inputHashes', id))).toMatch(/^InputError.*año\.jsonl fails its checksum/);
+  });
+
+  test('opens from the records of version 1, and takes another commit', async () => {
+    await call('restoreDump', JSON.parse(storedText('indexeddb.json')));
+    const listed = await call<{ id: string }[]>('list');
+    expect(listed).toMatchObject([{ header: { config: PAGE_RUN.config }, checkpoints: [0, 1, 2] }]);
+    const [{ id }] = listed;
+    expect(await call('inputHashes', id)).toEqual([PAGE_RUN.input]);
+    const { events, checkpoints } = await call<Awaited<ReturnType<typeof contentsOf>>>('contents', id);
+    expect(weightsHash(checkpoints[2])).toBe(PAGE_RUN.weightsSha256);
+    expect(events.find((event) => event.event === 'episodes' && event.step === 2)).toMatchObject({
+      episodes: { length: 4, 0: { messages: expect.arrayContaining([expect.objectContaining({ role: 'user' })]) } },
+    });
+
+    await call('commit', id, 3);
+    expect(await call('contents', id)).toMatchObject({
+      events: [...events, stepEvent(3)],
+      checkpoints: [checkpoints[0], checkpointAt(3)],
+    });
   });
 
   test('is refused if a newer version saved it or the database', async () => {

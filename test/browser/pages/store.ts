@@ -123,3 +123,25 @@ export async function cachedFiles(folder?: FileSystemDirectoryHandle): Promise<s
 
 export const importPicked = () => importFolder([...(document.querySelector('input')?.files ?? [])]);
 export const readImported = async (name: string, files: string[]) => hashes(await importedSource(name), files);
+
+interface Dump {
+  name: string;
+  version: number;
+  stores: { name: string; keyPath: string | null; records: { key: IDBValidKey; value?: unknown; base64?: string }[] }[];
+}
+
+/** Builds the database from a dump of its records, with none of the product's code. */
+export async function restoreDump({ name, version, stores }: Dump) {
+  const db = await openDB(name, version, {
+    upgrade(created) {
+      for (const { name, keyPath } of stores) created.createObjectStore(name, { keyPath });
+    },
+  });
+  for (const { name, keyPath, records } of stores) {
+    for (const { key, value, base64 } of records) {
+      const stored = base64 === undefined ? value : Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+      await db.put(name, stored, keyPath === null ? key : undefined);
+    }
+  }
+  db.close();
+}
