@@ -1,6 +1,7 @@
 /** Reads a safetensors file as it streams in, front to back. */
 import { z } from 'zod';
 import { InputError } from '../core/errors';
+import { isJsonObject } from '../core/json';
 import type { FileStream } from '../core/model-source';
 
 const MAX_HEADER_BYTES = 32 * 2 ** 20;
@@ -37,7 +38,9 @@ export class SafetensorsReader {
     const text = new TextDecoder().decode(await this.read(8, length));
     let entries: TensorEntry[];
     try {
-      const { __metadata__, ...tensors } = JSON.parse(text);
+      const header: unknown = JSON.parse(text);
+      if (!isJsonObject(header)) throw new Error('not an object');
+      const { __metadata__, ...tensors } = header;
       entries = Object.entries(tensors).map(([name, value]) => {
         const { dtype, shape, data_offsets } = entrySchema.parse(value);
         return { name, dtype, shape, start: 8 + length + data_offsets[0], end: 8 + length + data_offsets[1] };
@@ -59,6 +62,7 @@ export class SafetensorsReader {
 
   /** `start` is at or after the end of the last read. */
   async read(start: number, length: number): Promise<Uint8Array> {
+    if (this.stream.size !== undefined && this.stream.size < start + length) throw this.cutOff(this.stream.size);
     await this.take(start - this.position);
     const bytes = new Uint8Array(length);
     await this.take(length, bytes);

@@ -1,13 +1,26 @@
 /** A checkpoint as the bytes of a safetensors file: three flat arrays, with the rest as metadata. */
+import { z } from 'zod';
 import type { Checkpoint } from '../core/run-store';
-import { type Bytes, joinBytes } from './bytes';
+import { type Bytes, joinBytes, parseJson } from './bytes';
+import { damaged } from './errors';
+import { jsonObject, parseStored } from './run-record';
 
 const ARRAYS = ['weights', 'firstMoments', 'secondMoments'] as const;
 type ArrayName = (typeof ARRAYS)[number];
 
-type Layout = Record<ArrayName, { data_offsets: [number, number] }> & {
-  __metadata__: { step: string; updates: string; loop: string };
-};
+const MAX_HEADER_BYTES = 256 * 2 ** 20;
+const offset = z.number().int().min(0);
+const count = z
+  .string()
+  .regex(/^\d{1,15}$/)
+  .transform(Number);
+const tensor = z.object({ dtype: z.literal('F32'), shape: z.tuple([offset]), data_offsets: z.tuple([offset, offset]) });
+const layoutSchema = z.object({
+  __metadata__: z.object({ step: count, updates: count, loop: z.string().transform(parseJson).pipe(jsonObject) }),
+  weights: tensor,
+  firstMoments: tensor,
+  secondMoments: tensor,
+});
 
 export function encodeCheckpoint({ step, learner, loop }: Checkpoint): Bytes {
   const layout: Record<string, unknown> = {
@@ -27,23 +40,39 @@ export function encodeCheckpoint({ step, learner, loop }: Checkpoint): Bytes {
   return bytes;
 }
 
-/** Only for bytes that have passed their checksum. Each array gets a buffer of its own. */
-export function decodeCheckpoint(bytes: Bytes): Checkpoint {
-  const start = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const layout: Layout = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
+type Layout = z.output<typeof layoutSchema> & { start: number };
+
+/** A checksum is not enough, since a file from elsewhere brings its own. */
+export function checkedLayout(bytes: Uint8Array, place: string): Layout {
+  const length = bytes.length < 8 ? 0 : Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
+  const start = 8 + length;
+  if (start > bytes.length || length > MAX_HEADER_BYTES) throw damaged(place, 'it is not a safetensors file');
+  const layout = parseStored(layoutSchema, parseJson(new TextDecoder().decode(bytes.subarray(8, start))), place);
+  for (const name of ARRAYS) {
+    const { shape, data_offsets } = layout[name];
+    const [from, to] = data_offsets;
+    if (shape[0] !== layout.weights.shape[0] || to - from !== 4 * shape[0] || start + to > bytes.length)
+      throw damaged(place, `its ${name} are cut off or of the wrong size`);
+  }
+  return { ...layout, start };
+}
+
+/** Each array gets a buffer of its own. */
+export function decodeCheckpoint(bytes: Bytes, place = 'A checkpoint of this run'): Checkpoint {
+  const { start, __metadata__, ...tensors } = checkedLayout(bytes, place);
   const array = (name: ArrayName): Float32Array => {
-    const [from, to] = layout[name].data_offsets;
+    const [from, to] = tensors[name].data_offsets;
     return new Float32Array(bytes.buffer.slice(bytes.byteOffset + start + from, bytes.byteOffset + start + to));
   };
-  const { step, updates, loop } = layout.__metadata__;
+  const { step, updates, loop } = __metadata__;
   return {
-    step: Number(step),
+    step,
     learner: {
       weights: array('weights'),
       firstMoments: array('firstMoments'),
       secondMoments: array('secondMoments'),
-      updates: Number(updates),
+      updates,
     },
-    loop: JSON.parse(loop),
+    loop,
   };
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { runConfigSchema } from '../core/config';
 import { SPLITS } from '../core/environment';
 import type { RunEvent } from '../core/events';
-import { damaged } from './errors';
+import { jsonObject, parseStored } from './run-record';
 
 /** JSON has `null` for a number that was not finite. */
 const number = z.number().nullable();
@@ -24,9 +24,16 @@ const trace = z.object({
   plainAdvantage: number.optional(),
   edges: z.array(count).optional(),
 });
+const message = z.object({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
+  content: text,
+  toolCalls: z.array(z.object({ name: text, arguments: z.union([text, z.looseObject({})]) })).optional(),
+  reasoning: text.optional(),
+  malformed: text.optional(),
+});
 const transcript = z.object({
   task: text,
-  messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant', 'tool']), content: text })),
+  messages: z.array(message),
   reward: number,
   success: z.boolean(),
   checks: z.array(z.object({ name: text, passed: z.boolean(), reason: text.optional() })),
@@ -59,6 +66,5 @@ const eventSchema = z.discriminatedUnion('event', [
 
 /** Fields that it does not know are left as they are. */
 export function checkEvent(event: RunEvent, place: string): void {
-  const issue = eventSchema.safeParse(event).error?.issues[0];
-  if (issue) throw damaged(place, `at ${issue.path.join('.')}, ${issue.message}`);
+  parseStored(eventSchema, parseStored(jsonObject, event, place), place);
 }

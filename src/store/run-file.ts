@@ -1,16 +1,16 @@
 /** A run as one file: a zip of the run folder, with the run's name and its data files beside it. */
-import { strFromU8, strToU8, unzipSync, Zip, ZipDeflate } from 'fflate';
+import { strFromU8, strToU8, type UnzipFileInfo, unzipSync, Zip, ZipDeflate, ZipPassThrough } from 'fflate';
 import { z } from 'zod';
 import type { DataFile } from '../core/dataset';
 import { InputError, messageOf } from '../core/errors';
 import { outlineOf, type RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
-import { encodeCheckpoint } from './checkpoint-bytes';
+import { checkedLayout, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged } from './errors';
 import { checkEvent } from './event-schema';
 import { CHECKPOINTS, checkpointName, EVENTS, RECORD } from './run-layout';
-import { emptyRecord, headerAsJson, parseRecord } from './run-record';
+import { type CheckpointEntry, emptyRecord, headerAsJson, parseRecord } from './run-record';
 import { runStore } from './run-store';
 
 export interface PortableRun {
@@ -21,13 +21,24 @@ export interface PortableRun {
 
 /** Of the file, and of what it unpacks to. */
 export const MAX_RUN_BYTES = 1.5 * 2 ** 30;
+/** Of the record, and of one event. Half of the longest string that V8 can hold. */
+const MAX_JSON_BYTES = 256 * 2 ** 20;
 const ABOUT = 'about.json';
+const DIRECTORY_ENTRY = 0x02014b50;
 const inputPath = (position: number): string => `inputs/${position}`;
 const aboutSchema = z.object({ name: z.string().optional(), inputs: z.array(z.string()) });
 
 export function tooLarge(place: string): InputError {
   const most = MAX_RUN_BYTES / 2 ** 30;
   return new InputError(`${place} is over ${most} GiB unpacked, which is more than a run file may hold.`);
+}
+
+function checkedJson(bytes: Uint8Array, place: string): Uint8Array {
+  if (bytes.length <= MAX_JSON_BYTES) return bytes;
+  const most = MAX_JSON_BYTES / 2 ** 20;
+  throw new InputError(
+    `${place} has an event or a record of over ${most} MiB, which is more than a run file may hold.`,
+  );
 }
 
 /** Nothing may write to the run meanwhile. */
@@ -52,7 +63,7 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
   const record = { ...emptyRecord(), header: header && headerAsJson(header) };
   const log = begin(EVENTS);
   for await (const event of store.replay()) {
-    log(strToU8(`${JSON.stringify(event)}\n`), false);
+    log(checkedJson(strToU8(`${JSON.stringify(event)}\n`), 'This run'), false);
     record.events++;
   }
   log(new Uint8Array(), true);
@@ -69,11 +80,30 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
   return new Blob(parts, { type: 'application/zip' });
 }
 
+function crc32(file: Uint8Array): number {
+  const entry = new ZipPassThrough('');
+  entry.ondata = (): void => {};
+  entry.push(file, true);
+  return entry.crc >>> 0;
+}
+
+/** fflate neither checks nor gives an entry's checksum, so each is looked for in the zip's directory. */
+function checkSums(zip: Uint8Array, files: readonly [string, Uint8Array][]): void {
+  const unlisted = new Map(files.map(([path, file]) => [crc32(file), path]));
+  const view = new DataView(zip.buffer, zip.byteOffset, zip.length);
+  for (let at = zip.length - 20; at >= 0 && unlisted.size > 0; at--)
+    if (view.getUint32(at, true) === DIRECTORY_ENTRY) unlisted.delete(view.getUint32(at + 16, true));
+  const [path] = unlisted.values();
+  if (path !== undefined) throw new Error(`${path.slice(0, 100)} fails its checksum`);
+}
+
 /** The files by their paths inside the run, which may itself lie in a folder, as when a person zips one. */
 function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
-  let size = 0;
-  const fits = ({ originalSize }: { originalSize: number }): boolean => {
-    size += originalSize;
+  let [size, packed] = [0, 0];
+  const fits = (entry: UnzipFileInfo): boolean => {
+    size += entry.compression === 0 ? entry.size : entry.originalSize;
+    packed += entry.size;
+    if (packed > bytes.length) throw new Error('its files overlap');
     return size <= MAX_RUN_BYTES;
   };
   let files: [string, Uint8Array][];
@@ -82,6 +112,7 @@ function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
       path.replaceAll('\\', '/'),
       file,
     ]);
+    checkSums(bytes, files);
   } catch (error) {
     throw new InputError(`${place} is not a whole zip file (${messageOf(error)}). Give a file that Save made.`);
   }
@@ -95,41 +126,48 @@ function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
   return new Map(files.flatMap(([path, file]) => (path.startsWith(folder) ? [[path.slice(folder.length), file]] : [])));
 }
 
-function linesOf(log: Uint8Array, count: number): Uint8Array[] {
-  const lines: Uint8Array[] = [];
-  for (let start = 0; start < log.length && lines.length < count; ) {
+function* linesOf(log: Uint8Array, count: number): Generator<Uint8Array> {
+  for (let start = 0, line = 0; start < log.length && line < count; line++) {
     const end = log.indexOf(0x0a, start) + 1 || log.length;
-    lines.push(log.subarray(start, end));
+    yield log.subarray(start, end);
     start = end;
   }
-  return lines;
 }
 
 /** Its record and events are checked at once, and each checkpoint as it is read. The store cannot be written to. */
 export function unpackRun(bytes: Uint8Array, place: string): PortableRun {
   const files = unzipRun(bytes, place);
-  const json = (file?: Uint8Array): unknown => file && parseJson(strFromU8(file));
+  const json = (file?: Uint8Array): unknown => file && parseJson(strFromU8(checkedJson(file, place)));
   const record = parseRecord(json(files.get(RECORD)), place);
   if (!record.header) throw damaged(place, 'it has no settings');
-  const lines = linesOf(files.get(EVENTS) ?? new Uint8Array(), record.events);
-  const outlines = lines.map((line, index) => {
+  const lines: Uint8Array[] = [];
+  const outlines = Array.from(linesOf(files.get(EVENTS) ?? new Uint8Array(), record.events), (line, index) => {
+    lines.push(line);
     const event = json(line) as RunEvent;
     checkEvent(event, `${place}, line ${index + 1} of ${EVENTS},`);
     return JSON.stringify(outlineOf(event));
   });
-  const about = files.has(ABOUT) ? aboutSchema.safeParse(json(files.get(ABOUT))).data : { inputs: [] };
+  const about =
+    files.has(ABOUT) || files.has(inputPath(0)) ? aboutSchema.safeParse(json(files.get(ABOUT))).data : { inputs: [] };
   if (!about) throw damaged(place, `its ${ABOUT} cannot be read`);
   const inputs = about.inputs.map((name, position) => {
     const input = files.get(inputPath(position));
     if (!input) throw damaged(place, `its copy of ${name} is missing`);
     return { name, bytes: input };
   });
+  async function checkpoint(entry: CheckpointEntry): Promise<Bytes | undefined> {
+    const file = files.get(`${CHECKPOINTS}/${checkpointName(entry)}`);
+    const which = `The checkpoint of step ${entry.step} in ${place}`;
+    if (file && checkedLayout(file, which).__metadata__.step !== entry.step)
+      throw damaged(which, 'it holds another step');
+    return file && new Uint8Array(file);
+  }
   const store = runStore({
     place,
     record: async () => record,
     events: async () => outlines,
     transcripts: async (index) => strFromU8(lines[index]),
-    checkpoint: async (entry) => files.get(`${CHECKPOINTS}/${checkpointName(entry)}`)?.slice(),
+    checkpoint,
     write: () => Promise.reject(new Error('A run file is read-only')),
   });
   return { name: about.name, inputs, store };

@@ -8,8 +8,18 @@ import { damaged, tooNew } from './errors';
 const FORMAT = 'rehearse-run';
 const VERSION = 1;
 
+/** Deeper values would overflow the stack of whatever copies or stores them. It leaves room for a tool call's 100. */
+const MAX_DEPTH = 200;
+
+function nestsBeyond(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => nestsBeyond(inner, depth - 1));
+}
+
 const count = z.number().int().min(0);
-const jsonObject = z.custom<JsonObject>(isJsonObject, 'expected an object');
+export const jsonObject = z
+  .custom<JsonObject>(isJsonObject, 'expected a JSON object')
+  .refine((value) => !nestsBeyond(value, MAX_DEPTH), `values are nested more than ${MAX_DEPTH} deep`);
 const entrySchema = z.object({ step: count, sha256: z.string().regex(/^[0-9a-f]{64}$/) });
 const recordSchema = z.object({
   format: z.literal(FORMAT),
@@ -17,8 +27,9 @@ const recordSchema = z.object({
   header: jsonObject.optional(),
   /** How many events belong to the run. */
   events: count,
-  /** By rising step. */
-  checkpoints: z.array(entrySchema),
+  checkpoints: z
+    .array(entrySchema)
+    .refine((all) => all.every(({ step }, i) => i === 0 || step > all[i - 1].step), 'the steps must rise'),
 });
 const headerSchema = z.looseObject({
   config: runConfigSchema,
@@ -36,19 +47,19 @@ export function emptyRecord(): RunRecord {
 export function parseRecord(stored: unknown, place: string): RunRecord {
   const version = isJsonObject(stored) && stored.format === FORMAT ? stored.version : undefined;
   if (typeof version === 'number' && version > VERSION) throw tooNew(place);
-  return parse(recordSchema, stored, place);
+  return parseStored(recordSchema, stored, place);
 }
 
 /** Settings that were added after the run was saved take their defaults. */
 export function headerOf(record: RunRecord, place: string): RunHeader | undefined {
-  return record.header && parse(headerSchema, record.header, place);
+  return record.header && parseStored(headerSchema, record.header, place);
 }
 
 export function headerAsJson(header: RunHeader): JsonObject {
   return JSON.parse(JSON.stringify(header));
 }
 
-function parse<T>(schema: z.ZodType<T>, stored: unknown, place: string): T {
+export function parseStored<T>(schema: z.ZodType<T>, stored: unknown, place: string): T {
   const result = schema.safeParse(stored);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
