@@ -10,10 +10,18 @@ export function malformed(content: string, reason: string): Action {
   return { content, malformed: reason };
 }
 
+/** Deeper values would overflow the stack of whatever copies or stores them. */
+const MAX_DEPTH = 100;
+
+function nestsBeyond(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => nestsBeyond(inner, depth - 1));
+}
+
 export function readObject(json: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(json);
-    return isJsonObject(value) ? value : undefined;
+    return isJsonObject(value) && !nestsBeyond(value, MAX_DEPTH) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -27,24 +27,46 @@ export interface Link extends Route {
 }
 
 const VERSION = '1';
+const MAX_CHARACTERS = 100_000;
+const MAX_DEPTH = 100;
 
-function whyUnusable(version: string, preset: string): string | undefined {
-  if (version !== VERSION) return 'This link was made by a newer version of Rehearse, so its settings were left out.';
-  if (!Object.hasOwn(PRESETS, preset))
-    return `This link names the job "${preset}", which does not exist, so its settings were left out.`;
+/** A setting's value is read as JSON. */
+function isTooDeep(text: string): boolean {
+  try {
+    let level: unknown[] = [JSON.parse(text)];
+    for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++)
+      level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
+    return level.length > 0;
+  } catch {
+    return false;
+  }
+}
+
+function whyUnusable(version: string, { preset, settings }: Plan): string | undefined {
+  if (Number(version) > Number(VERSION)) return 'was made by a newer version of Rehearse';
+  if (version !== VERSION) return 'has a version that cannot be read';
+  if (!Object.hasOwn(PRESETS, preset)) return `names the job "${preset.slice(0, 40)}", which does not exist`;
+  if (Object.values(settings).some(isTooDeep)) return `has a value that is nested more than ${MAX_DEPTH} deep`;
   return undefined;
 }
 
+const leftOut = (cause: string): string => `This link ${cause}, so its settings were left out.`;
+
 export function parseLink(hash: string): Link {
+  if (hash.length > MAX_CHARACTERS) {
+    const problem = leftOut(`has more than ${MAX_CHARACTERS.toLocaleString('en')} characters`);
+    return { view: 'train', item: '', hide: [], problem };
+  }
   const [, name = '', item = '', query = ''] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
   const { v = VERSION, job = DEFAULT_PRESET, hide = '', ...settings } = Object.fromEntries(new URLSearchParams(query));
-  const problem = whyUnusable(v, job);
+  const plan = { preset: job, settings };
+  const cause = whyUnusable(v, plan);
   return {
     view: Object.hasOwn(VIEWS, name) ? (name as View) : 'train',
     item,
-    plan: query === '' || problem ? undefined : { preset: job, settings },
+    plan: query === '' || cause ? undefined : plan,
     hide: hide.split(',').filter(Boolean),
-    problem,
+    problem: cause && leftOut(cause),
   };
 }
 
