@@ -1,5 +1,6 @@
 /** Lists and objects in a table's cells, as JSON or as Python prints them. */
 
+import { isInputError } from '../core/errors';
 import type { Value } from './json';
 import { ATTACHED_FIELDS } from './passages';
 import { errorAt, type Place } from './place';
@@ -9,7 +10,9 @@ import { valueAt } from './source';
 const NESTED_FIELDS = new Set([...ANSWER_FIELDS, ...ATTACHED_FIELDS, 'answer_aliases', 'messages']);
 /** Other text in brackets, such as `[sic]` or `[0, 1]`, is the user's own. */
 const NESTED = /^(\[\s*\]$|[[{\s]+["'].*[\]}]$|\[\s*["'{])/s;
-const PYTHON_TOKEN = /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|True|False|None|array\(|,\s*dtype=[^)]*\)/gs;
+/** A quote that is never closed takes the rest, so that no later one searches it again. */
+const PYTHON_TOKEN =
+  /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|True|False|None|array\(|,\s*dtype=[^)]{0,80}\)|(['"].*)/gs;
 const PYTHON_WORDS: Record<string, string> = { True: 'true', False: 'false', None: 'null' };
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
@@ -23,8 +26,8 @@ function unescaped(literal: string): string {
 
 /** NumPy, through which pandas passes lists, puts no commas between items. */
 function fromPython(text: string): string {
-  return text.replace(PYTHON_TOKEN, (token, literal?: string, gap?: string) =>
-    literal ? `${JSON.stringify(unescaped(literal))}${gap ? ',' : ''}` : (PYTHON_WORDS[token] ?? ''),
+  return text.replace(PYTHON_TOKEN, (token, literal?: string, gap?: string, unclosed?: string) =>
+    literal ? `${JSON.stringify(unescaped(literal))}${gap ? ',' : ''}` : (unclosed ?? PYTHON_WORDS[token] ?? ''),
   );
 }
 
@@ -35,8 +38,9 @@ export function cellValue(cell: string, field: string, place: Place): Value {
   if (!NESTED_FIELDS.has(field) || !NESTED.test(text)) return text;
   for (const toJson of [String, fromPython]) {
     try {
-      return valueAt(place.line, JSON.parse(toJson(text)));
-    } catch {
+      return valueAt(place, JSON.parse(toJson(text)));
+    } catch (error) {
+      if (isInputError(error)) throw error;
       // The next notation may fit.
     }
   }

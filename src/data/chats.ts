@@ -1,9 +1,11 @@
 /** A row `{messages, tools}`, as OpenAI or Hugging Face write it. */
 import type { Conversation } from '../core/corpus';
 import type { Message, ToolCall, ToolSchema } from '../core/environment';
+import { isInputError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { isFields, type Value } from './json';
 import type { Row } from './row';
+import { valueAt } from './source';
 
 const ROLES = new Map<string, Message['role']>([
   ['system', 'system'],
@@ -20,10 +22,11 @@ function plain(value: Value): Json {
 }
 
 /** Tables of data sets hold nested values as JSON text. Text that is no JSON gives `undefined`. */
-function unpacked(value: Value): Json | undefined {
+function unpacked(row: Row, value: Value): Json | undefined {
   try {
-    return typeof value === 'string' ? JSON.parse(value) : plain(value);
-  } catch {
+    return plain(typeof value === 'string' ? valueAt(row.place, JSON.parse(value)) : value);
+  } catch (error) {
+    if (isInputError(error)) throw error;
     return undefined;
   }
 }
@@ -40,7 +43,7 @@ function checkedName(row: Row, name: Json | undefined, what: string): string {
 }
 
 function toolsOf(row: Row): ToolSchema[] {
-  const list = unpacked(row.get('tools', 'functions') || []);
+  const list = unpacked(row, row.get('tools', 'functions') || []);
   if (!Array.isArray(list) || !list.every(isJsonObject)) throw row.error('"tools" must be a list of objects.');
   return list.map((entry, index) => {
     const tool = isJsonObject(entry.function) ? entry.function : entry;
@@ -58,7 +61,7 @@ function callOf(entry: Row, which: string): ToolCall {
   const name = checkedName(call, call.text('name'), `a call in ${which}`);
   const given = call.get('arguments', 'parameters') ?? '';
   if (given === '') return { name, arguments: {} };
-  const value = unpacked(given);
+  const value = unpacked(call, given);
   if (!isJsonObject(value))
     throw call.error(`the "arguments" of "${name}" in ${which} must be an object, or one as JSON text.`);
   // Text keeps what an object cannot, such as the last digits of a long id.
@@ -102,9 +105,10 @@ function inOrderOfCalls(rows: readonly Row[]): number[] {
   const order = [...rows.keys()];
   for (const [index, row] of rows.entries()) {
     const ids = objectsIn(row, 'tool_calls', '"tool_calls"').map((call) => call.text('id'));
-    const answered = rows.slice(index + 1, index + 1 + ids.length).map((reply) => reply.text('tool_call_id'));
-    if (new Set(ids).size === ids.length && ids.every((id) => id !== '' && answered.includes(id)))
-      order.splice(index + 1, ids.length, ...ids.map((id) => index + 1 + answered.indexOf(id)));
+    const replies = rows.slice(index + 1, index + 1 + ids.length);
+    const answered = new Map(replies.map((reply, offset) => [reply.text('tool_call_id'), index + 1 + offset]));
+    if (new Set(ids).size === ids.length && ids.every((id) => id !== '' && answered.has(id)))
+      for (const [offset, id] of ids.entries()) order[index + 1 + offset] = answered.get(id) as number;
   }
   return order;
 }

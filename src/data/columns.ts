@@ -3,7 +3,7 @@ import { InputError } from '../core/errors';
 import { isFields, type Value } from './json';
 import { ATTACHED_FIELDS, TEXT_FIELDS } from './passages';
 import { ANSWER_FIELDS, QUESTION_FIELDS } from './questions';
-import { fold } from './row';
+import { composed, fold } from './row';
 
 /** What a column can be mapped to, each with the names that mean the same. */
 const ROLES = new Map([
@@ -18,7 +18,7 @@ const ROLES = new Map([
 const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions'];
 const FIELDS = new Map([...[...ROLES.values()].flat(), ...OTHER_FIELDS].map((field) => [fold(field), field]));
 
-const keyOf = (name: string): string => fold(name.normalize('NFC'));
+const keyOf = (name: string): string => fold(composed(name));
 
 export function roleOf(field: string | undefined): string | undefined {
   return [...ROLES].find(([, fields]) => fields.includes(field ?? ''))?.[0];
@@ -31,7 +31,7 @@ export function holdsData(fields: readonly (string | undefined)[]): boolean {
 
 /** A table's headings are often decorated or numbered, as `Question*`, `Answer(s):` and `Answer 2`. */
 function fieldOfHeading(name: string): string | undefined {
-  const key = keyOf(name).replace(/^#|\([^)]*\)|\[[^\]]*\]|[*:\p{Cf}]/gu, '');
+  const key = keyOf(name).replace(/^#|\([^()]*\)|\[[^[\]]*\]|[*:\p{Cf}]/gu, '');
   if (/^answers?\.?\d+$/.test(key)) return 'answer_aliases';
   return key === 'questions' ? 'question' : FIELDS.get(key);
 }
@@ -70,6 +70,7 @@ export class ColumnMap {
   /** A mapped column displaces those that have its field by name. */
   fieldsOf(names: readonly string[], isTable: boolean): (string | undefined)[] {
     const mapped = names.map((name) => this.byKey.get(keyOf(name)));
+    const taken = new Set(mapped.flatMap((column) => column?.role ?? []));
     return names.map((name, index) => {
       const column = mapped[index];
       if (column) {
@@ -77,7 +78,7 @@ export class ColumnMap {
         return column.role;
       }
       const field = isTable ? fieldOfHeading(name) : FIELDS.get(fold(name));
-      return mapped.some((other) => other && other.role === roleOf(field)) ? undefined : field;
+      return taken.size > 0 && taken.has(roleOf(field) ?? '') ? undefined : field;
     });
   }
 
@@ -101,13 +102,14 @@ export function entriesFor(fields: readonly (string | undefined)[], cells: reado
   const entries: [string, Value][] = [];
   const answers: Value[] = [];
   const asks = fields.some((field, index) => QUESTION_FIELDS.includes(field ?? '') && (cells[index] ?? null) !== null);
+  const attached = fields.includes('context') ? 'passages' : 'context';
   for (const [index, field] of fields.entries()) {
     const cell = cells[index] ?? null;
     if (field === undefined) continue;
     if (ANSWER_FIELDS.includes(field) || field === 'answer_aliases') {
       if (cell !== null) answers.push(cell);
     } else if (asks && TEXT_FIELDS.includes(field)) {
-      if (cell !== null) entries.push([fields.includes('context') ? 'passages' : 'context', cell]);
+      if (cell !== null) entries.push([attached, cell]);
     } else entries.push([field, cell]);
   }
   return answers.length > 0 ? [...entries, ['answers', answers]] : entries;

@@ -1,7 +1,7 @@
 /** CSV and TSV. The separator is the one under which a header can be read. */
 import Papa from 'papaparse';
 import type { ColumnMap } from './columns';
-import { MAX_ROWS, tooManyRows } from './limits';
+import { checkParts, countOf, MAX_ROWS, tooManyRows } from './limits';
 import { errorAt } from './place';
 import type { Findings, PlacedRow } from './source';
 import { columnsOf, HEADER_LINES, type Header, headerOf, type Line, tableRows, unknownColumns, widthOf } from './table';
@@ -33,7 +33,7 @@ function parse(file: string, padded: string, delimiter: string, most: number): {
     newline: '\n',
     step({ data: cells, errors }, parser): void {
       lines.push({ cells, place: { file, line } });
-      line += cells.reduce((sum, cell) => sum + cell.split('\n').length - 1, 1);
+      line += cells.reduce((sum, cell) => sum + countOf(cell, '\n'), 1);
       fault = errors[0]?.code;
       if (fault || lines.length >= most) parser.abort();
     },
@@ -60,6 +60,7 @@ export function layoutOf(file: string, text: string, map: ColumnMap): Layout | u
 
 /** Many TSV files quote nothing, so that a text may open with a quotation. Then each line is one whole row. */
 function unquotedLines(file: string, text: string, header: Header): Line[] | undefined {
+  if (countOf(text, '\n') >= MAX_ROWS + HEADER_LINES) throw tooManyRows(file);
   const lines = text.split('\n').map((line, index) => ({ cells: line.split('\t'), place: { file, line: index + 1 } }));
   const fits = (line: Line): boolean => line.cells.length === header.cells.length || widthOf(line) === 0;
   return lines.slice(header.place.line).every(fits) ? lines : undefined;
@@ -70,6 +71,7 @@ export function csvRows(text: string, { delimiter, header }: Layout, findings: F
   findings.format = FORMATS[delimiter];
   findings.columns = columnsOf(header);
   if (header.known === 0) throw unknownColumns(header);
+  checkParts(file, countOf(text, delimiter), 'cells');
   const { lines, fault } = parse(file, text, delimiter, MAX_ROWS + HEADER_LINES);
   if (lines.length >= MAX_ROWS + HEADER_LINES) throw tooManyRows(file);
   if (!fault) return tableRows(lines, header, findings.notes);

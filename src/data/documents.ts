@@ -1,4 +1,5 @@
 /** Cuts a document into passages, between sentences where it can, and never across a heading. */
+import { composed } from './row';
 import { type PlacedRow, rowAt } from './source';
 
 const PASSAGE_WORDS = 100;
@@ -8,7 +9,8 @@ const WORD =
 const SENTENCE_END = /([.!?]["'”’)\]]*\s+|[。！？][」』]?\s*|\n\s*\n\s*)$/;
 
 interface Section {
-  title: string;
+  /** The parts of its title. */
+  headings: (string | undefined)[];
   lines: string[];
 }
 
@@ -20,7 +22,7 @@ function plainSpace(space: string): string {
 function* cut(text: string): Generator<string> {
   let words: string[] = [];
   let sentences = 0;
-  for (const [word] of text.normalize('NFC').matchAll(WORD)) {
+  for (const [word] of composed(text).matchAll(WORD)) {
     if (words.length === PASSAGE_WORDS) {
       const end = sentences || words.length;
       yield words.slice(0, end).join('');
@@ -34,7 +36,7 @@ function* cut(text: string): Generator<string> {
 
 /** A section's title is the headings that it stands under, after the file's name unless one is of the first level. */
 function sectionsOf(name: string, markdown: string): Section[] {
-  const sections: Section[] = [{ title: name, lines: [] }];
+  const sections: Section[] = [{ headings: [name], lines: [] }];
   const headings: (string | undefined)[] = [name];
   let fence: string | undefined;
   let level = 0;
@@ -59,7 +61,7 @@ function sectionsOf(name: string, markdown: string): Section[] {
     level = next;
     headings.length = level;
     headings[level - 1] = (heading ?? line).trim().replace(/ #+$/, '');
-    sections.push({ title: headings.filter(Boolean).join(' / '), lines: [] });
+    sections.push({ headings: [...headings], lines: [] });
   }
   const last = sections[sections.length - 1];
   if (level > 0 && last.lines.join('').trim() === '') last.lines.push(headings[level - 1] ?? '');
@@ -69,10 +71,10 @@ function sectionsOf(name: string, markdown: string): Section[] {
 export function* documentRows(file: string, text: string, isMarkdown: boolean): Generator<PlacedRow> {
   const name = file.replace(/^.*[\\/]/, '').replace(/(\.\w+)?(\.gz)?$/i, '');
   let line = 0;
-  for (const { title, lines } of isMarkdown ? sectionsOf(name, text) : [{ title: name, lines: [text] }]) {
+  for (const { headings, lines } of isMarkdown ? sectionsOf(name, text) : [{ headings: [name], lines: [text] }]) {
     for (const passage of cut(lines.join('\n'))) {
       yield rowAt({ file, line: ++line, unit: 'passage' }, [
-        ['title', title],
+        ['title', headings.filter(Boolean).join(' / ')],
         ['text', passage],
       ]);
     }

@@ -29,8 +29,11 @@ function wideEncoding([first, second]: Uint8Array): string | undefined {
 
 function fromWindows1252(bytes: Uint8Array, place: Place): string {
   const asUtf8 = new TextDecoder().decode(bytes);
-  const invalid = asUtf8.match(/\ufffd/g)?.length ?? 0;
-  const valid = asUtf8.match(/[\u0080-\ufffc]/g)?.length ?? 0;
+  let [valid, invalid] = [0, 0];
+  for (const character of asUtf8) {
+    if (character === '\ufffd') invalid++;
+    else if (character >= '\x80') valid += character.length;
+  }
   const text = new TextDecoder('windows-1252')
     .decode(bytes)
     .replace(/[\x80-\x9f]/g, (code) => WINDOWS_1252[code.charCodeAt(0) - 0x80]);

@@ -2,6 +2,7 @@
  * Reads JSON and JSON Lines alike, as a run of values. `JSON.parse` cannot say on which line an object stood, and
  * words its errors differently in each browser. Python's `NaN`, comments and trailing commas are let through.
  */
+import { checkParts, MAX_DEPTH } from './limits';
 import { errorAt } from './place';
 
 export type Value = null | boolean | number | string | Value[] | Fields;
@@ -17,7 +18,6 @@ export function isFields(value: Value | undefined): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-const MAX_DEPTH = 100;
 const BLANK = /\s+|\/\/[^\n]*|\/\*.*?\*\//sy;
 const LITERAL = /true|false|null|NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
 /** A line that opens an object and says more, and then an object on a line of its own. */
@@ -28,7 +28,7 @@ class Parser {
   private line = 1;
   private lineStart = 0;
   /** Where the current top-level value began. */
-  private top = { at: 0, line: 1 };
+  private top = { at: 0, line: 1, values: 0 };
 
   constructor(
     private readonly file: string,
@@ -41,7 +41,7 @@ class Parser {
 
   *values(): Generator<{ value: Value; line: number }> {
     while (this.peek() !== undefined) {
-      this.top = { at: this.at, line: this.line };
+      this.top = { at: this.at, line: this.line, values: 0 };
       if (this.peek() !== '{' && this.peek() !== '[') this.expected('a row in JSON, starting with {');
       yield { value: this.value(0), line: this.top.line };
       this.take(',');
@@ -50,6 +50,7 @@ class Parser {
 
   private value(depth: number): Value {
     if (depth > MAX_DEPTH) this.fail(`values are nested more than ${MAX_DEPTH} deep`);
+    checkParts(this.file, ++this.top.values, 'values in one JSON row or list', 'Save it as JSON Lines, or use a part.');
     if (this.peek() === '"') return this.string();
     if (this.take('[')) return this.items(']', () => this.value(depth + 1));
     const { line, column } = this;

@@ -7,6 +7,10 @@ export const MAX_BYTES = 256 * 2 ** 20;
 export const MAX_PASSAGES = 250_000;
 /** In one table. */
 export const MAX_ROWS = 1_000_000;
+/** Lines of a text, cells of a table, or values of a Parquet file or of one JSON row or list. Each takes memory. */
+export const MAX_PARTS = 20_000_000;
+/** Of lists and objects in a row. */
+export const MAX_DEPTH = 100;
 
 export function tooLarge(name: string, maxBytes: number = MAX_BYTES): InputError {
   return new InputError(`${name}: it is larger than ${maxBytes / 2 ** 20} MiB. Use a part of the file.`);
@@ -14,6 +18,27 @@ export function tooLarge(name: string, maxBytes: number = MAX_BYTES): InputError
 
 export function tooManyRows(name: string): InputError {
   return new InputError(`${name}: it has more than ${MAX_ROWS.toLocaleString('en')} rows. Use a part of the file.`);
+}
+
+export function checkParts(name: string, count: number, parts: string, remedy = 'Use a part of the file.'): void {
+  if (count > MAX_PARTS)
+    throw new InputError(`${name}: it has more than ${MAX_PARTS.toLocaleString('en')} ${parts}. ${remedy}`);
+}
+
+/** Adds up the bytes or characters that a file yields, and refuses it at the limit. */
+export function sizeMeter(name: string): (size: number) => void {
+  let total = 0;
+  return (size) => {
+    total += size;
+    if (total > MAX_BYTES) throw tooLarge(`${name}, when unpacked`);
+  };
+}
+
+/** How often `item` occurs, without the list that `split` or `filter` would make. */
+export function countOf<Item>(within: { indexOf(item: Item, from: number): number }, item: Item): number {
+  let count = 0;
+  for (let at = within.indexOf(item, 0); at >= 0; at = within.indexOf(item, at + 1)) count++;
+  return count;
 }
 
 /** Comes before any of the files is read. */

@@ -4,9 +4,10 @@ import { isInputError, messageOf } from '../core/errors';
 import { ColumnMap } from './columns';
 import { CONVERTED, open } from './formats';
 import { isFields, type Value } from './json';
+import { sizeMeter } from './limits';
 import { Pool } from './pool';
 import { addToPreview, emptyPreview, type Preview } from './preview';
-import { type PlacedRow, someOf } from './source';
+import { lengthOf, type PlacedRow, someOf } from './source';
 
 export interface GivenFile extends DataFile {
   /** A mapping for this file alone, in place of the common one. */
@@ -36,9 +37,12 @@ function jsonOf(value: Value): string {
   return `{${value.entries.map(([key, field]) => `${JSON.stringify(key)}:${jsonOf(field)}`).join()}}`;
 }
 
-function* copiedTo(lines: string[], rows: Iterable<PlacedRow>): Generator<PlacedRow> {
+/** The rows up to the limit on their text, each also written to `lines` if there are any. */
+function* metered(name: string, rows: Iterable<PlacedRow>, lines?: string[]): Generator<PlacedRow> {
+  const spend = sizeMeter(name);
   for (const row of rows) {
-    lines.push(jsonOf(row.value));
+    spend(lengthOf(row.value));
+    lines?.push(jsonOf(row.value));
     yield row;
   }
 }
@@ -56,7 +60,7 @@ export async function loadData(files: readonly GivenFile[], { columns, convert }
       const { rows, isPlainJson, wasConverted } = await open({ name, bytes }, map, preview);
       if (wasConverted || own !== undefined) sawAllColumns = false;
       const lines = convert && !isPlainJson ? [`${CONVERTED}${preview.format}`] : undefined;
-      pool.add(name, lines ? copiedTo(lines, rows) : rows, (entry) => addToPreview(preview, entry));
+      pool.add(name, isPlainJson ? rows : metered(name, rows, lines), (entry) => addToPreview(preview, entry));
       if (convert) loaded.converted.push({ name, bytes: lines ? new TextEncoder().encode(lines.join('\n')) : bytes });
     } catch (error) {
       if (!isInputError(error)) throw error;

@@ -12,6 +12,18 @@ export function fold(key: string): string {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for.
 const DEBRIS = /\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]/g;
 
+const MARKS = /\p{M}{100}/uy;
+
+/** Marks are sorted in quadratic time, so a text with a run of them that no script has is left as it is. */
+export function composed(text: string): string {
+  // A search from every position would take far longer than the normalising.
+  for (let at = 0; at + 100 <= text.length; at += 500) {
+    MARKS.lastIndex = at;
+    if (MARKS.test(text)) return text;
+  }
+  return text.normalize('NFC');
+}
+
 export class Row {
   readonly place: Place;
   private readonly fields: Fields;
@@ -72,11 +84,8 @@ export class Row {
     if (typeof value === 'number' && (Math.abs(value) > Number.MAX_SAFE_INTEGER || String(value).includes('e'))) {
       throw this.error(`${what} is a number with too many digits to keep exactly. Put it in quotes.`);
     }
-    return String(value ?? '')
-      .replace(/\r\n?/g, '\n')
-      .replace(DEBRIS, '')
-      .normalize('NFC')
-      .trim();
+    const text = String(value ?? '').replace(/\r\n?/g, '\n');
+    return composed(text.replace(DEBRIS, '')).trim();
   }
 
   /** An object inside this one. */

@@ -53,7 +53,8 @@ function* entriesOfRow(row: Row): Generator<Entry> {
   } else if (row.has(...TEXT_FIELDS)) {
     yield { questions: [], passages: [passageOf(row)] };
   } else if (row.has('paragraphs')) {
-    for (const paragraph of listIn(row, 'paragraphs')) yield squadParagraph(row.child(paragraph), row.text('title'));
+    const title = row.text('title');
+    for (const paragraph of listIn(row, 'paragraphs')) yield squadParagraph(row.child(paragraph), title);
   } else if (wrapped.length > 0) {
     for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place);
   } else {

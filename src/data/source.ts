@@ -1,6 +1,7 @@
 /** What the reader of every format gives: rows as JSON values, each with its place in the file. */
-import { readJson, type Value } from './json';
-import type { Place } from './place';
+import { isFields, readJson, type Value } from './json';
+import { MAX_DEPTH } from './limits';
+import { errorAt, type Place } from './place';
 
 export interface PlacedRow {
   value: Value;
@@ -25,16 +26,25 @@ export function rowAt(place: Place, entries: [string, Value][]): PlacedRow {
   return { value: { line: place.line, column: 0, entries }, place };
 }
 
-/** Parsed data as a value. What JSON cannot hold exactly becomes text. */
-export function valueAt(line: number, data: unknown): Value {
+/** Parsed data as a value. What JSON cannot hold exactly becomes text. A cell lies two deep in its row at most. */
+export function valueAt(place: Place, data: unknown, depth = 2): Value {
+  if (depth > MAX_DEPTH) throw errorAt(place, `values are nested more than ${MAX_DEPTH} deep. Mend or remove the row.`);
   if (data === null || data === undefined) return null;
   if (typeof data === 'string' || typeof data === 'boolean') return data;
   if (typeof data === 'number') return Number.isFinite(data) ? data : null;
   if (data instanceof Date) return data.toJSON()?.replace(/(T00:00:00)?(\.000)?Z$/, '') ?? null;
   if (data instanceof Uint8Array) return new TextDecoder().decode(data);
-  if (Array.isArray(data)) return data.map((item) => valueAt(line, item));
+  if (Array.isArray(data)) return data.map((item) => valueAt(place, item, depth + 1));
   if (typeof data !== 'object') return String(data);
-  return { line, column: 0, entries: Object.entries(data).map(([key, field]) => [key, valueAt(line, field)]) };
+  const entries = Object.entries(data).map(([key, field]): [string, Value] => [key, valueAt(place, field, depth + 1)]);
+  return { line: place.line, column: 0, entries };
+}
+
+/** Of all its text. A file can use one long text many times, so this may be far more than the file's size. */
+export function lengthOf(value: Value): number {
+  if (typeof value === 'string') return value.length;
+  if (Array.isArray(value)) return value.reduce((sum: number, item) => sum + lengthOf(item), 0);
+  return isFields(value) ? value.entries.reduce((sum, [, field]) => sum + lengthOf(field), 0) : 0;
 }
 
 /** The first few of a list, for a message. */

@@ -2,6 +2,7 @@
 import type { InputError } from '../core/errors';
 import { cellValue } from './cells';
 import { type ColumnMap, entriesFor, holdsData } from './columns';
+import { checkParts } from './limits';
 import { errorAt, type Place } from './place';
 import { type Findings, type PlacedRow, rowAt, someOf } from './source';
 
@@ -50,14 +51,17 @@ export function unknownColumns({ cells, place }: Line): InputError {
 }
 
 export function* tableRows(lines: readonly Line[], header: Header, notes: string[]): Generator<PlacedRow> {
-  const { fields, place: top } = header;
+  const top = header.place;
   const unit = top.unit ?? 'line';
   const width = header.cells.reduce((last, cell, index) => (cell === '' ? last : index + 1), 0);
+  const [names, fields] = [header.cells.slice(0, width), header.fields.slice(0, width)];
+  let rows = 0;
   const [above, repeats, short]: number[][] = [[], [], []];
   for (const { cells, place } of lines) {
     if (place.line === top.line || cells.every((cell) => cell.trim() === '')) continue;
+    checkParts(top.file, ++rows * width, 'cells');
     if (place.line < top.line) above.push(place.line);
-    else if (header.cells.every((name, index) => name === (cells[index] ?? '').replace('\ufeff', '').trim()))
+    else if (names.every((name, index) => name === (cells[index] ?? '').replace('\ufeff', '').trim()))
       repeats.push(place.line);
     else {
       // In a sheet, a cell beside the table cannot have shifted the others.

@@ -3,7 +3,7 @@ import type { DataFile } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { decode } from './encoding';
 import { gunzip, isGzip } from './gzip';
-import { MAX_BYTES, tooLarge } from './limits';
+import { checkParts, countOf, MAX_BYTES, MAX_PARTS, tooLarge } from './limits';
 
 export { MAX_BYTES };
 
@@ -65,6 +65,8 @@ export function plainText(file: DataFile): string {
   const head = headOf(file);
   const binary = BINARY_FORMATS.find(({ signature }) => signature.test(head));
   if (binary) refuse(file.name, binary.kind, binary.remedy);
+  if (file.bytes.length > MAX_PARTS)
+    checkParts(file.name, Math.max(countOf(file.bytes, 0x0a), countOf(file.bytes, 0x0d)), 'lines');
   return decode(file).replace(/\r\n?/g, '\n');
 }
 

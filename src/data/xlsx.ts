@@ -1,12 +1,17 @@
 /** Excel workbooks. Every sheet with a header is read. */
-import { unzipSync } from 'fflate';
+import { zipSync } from 'fflate';
 import readWorkbook, { type Sheet } from 'read-excel-file/universal';
 import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import type { ColumnMap } from './columns';
-import { MAX_BYTES, tooLarge } from './limits';
+import { checkParts, sizeMeter } from './limits';
+import type { Place } from './place';
 import { type Findings, type PlacedRow, someOf, valueAt } from './source';
 import { columnsOf, headerOf, type Line, tableRows, unknownColumns } from './table';
+import { cellsIn, checkTokens } from './xlsx-xml';
+import { unzip } from './zip';
+
+const WITHOUT_CELLS = /^(customXml|docProps|xl\/(charts|drawings|externalLinks|pivotCache|theme))\//;
 
 /** Excel shows 15 digits, and stores 0.3 as 0.29999999999999999. */
 function asShown(stored: string): string {
@@ -15,15 +20,31 @@ function asShown(stored: string): string {
 
 async function sheetsOf({ name, bytes }: DataFile): Promise<Sheet<string>[]> {
   try {
-    let size = 0;
-    unzipSync(bytes, {
-      filter({ originalSize }): boolean {
-        size += originalSize;
-        return false;
-      },
+    const parts = unzip({ name, bytes }, (path) => /\.xml(\.rels)?$/.test(path) && !WITHOUT_CELLS.test(path));
+    let cells = 0;
+    const count = (more: number): void => {
+      cells += more;
+      checkParts(name, cells, 'cells, with the empty ones between them', 'Delete stray cells, or use a part of it.');
+    };
+    for (const part of parts.values()) {
+      const xml = new TextDecoder().decode(part);
+      checkTokens(xml);
+      count(cellsIn(xml));
+    }
+    // The library gets only what was checked, since it trusts a zip's sizes and ignores its checksums.
+    const sheets = await readWorkbook(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, {
+      parseNumber: asShown,
     });
-    if (size > MAX_BYTES) throw tooLarge(`${name}, when unpacked`);
-    return await readWorkbook(new Uint8Array(bytes).buffer, { parseNumber: asShown });
+    // Many sheets may name one part, and many cells one text.
+    const spend = sizeMeter(name);
+    cells = 0;
+    for (const { data } of sheets) {
+      for (const row of data) {
+        count(row.length || 1);
+        for (const cell of row) if (typeof cell === 'string') spend(cell.length);
+      }
+    }
+    return sheets;
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`${name}: the workbook is cut off or damaged (${messageOf(error)}). Save it again.`);
@@ -33,12 +54,11 @@ async function sheetsOf({ name, bytes }: DataFile): Promise<Sheet<string>[]> {
 export async function xlsxRows(file: DataFile, map: ColumnMap, findings: Findings): Promise<PlacedRow[]> {
   const tables = (await sheetsOf(file)).flatMap(({ sheet, data }) => {
     const name = `${file.name}, sheet "${sheet}"`;
-    const lines = data.map(
-      (cells, index): Line => ({
-        cells: cells.map((cell) => String(valueAt(0, cell) ?? '')),
-        place: { file: name, line: index + 1, unit: 'row' },
-      }),
-    );
+    const lines = data.flatMap((cells, index): Line[] => {
+      if (cells.every((cell) => cell === null)) return [];
+      const place: Place = { file: name, line: index + 1, unit: 'row' };
+      return [{ cells: cells.map((cell) => String(valueAt(place, cell) ?? '')), place }];
+    });
     const header = headerOf(lines, map);
     return header ? [{ name, data, lines, header }] : [];
   });

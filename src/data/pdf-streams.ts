@@ -1,0 +1,53 @@
+/** Measures what a PDF file's deflated streams unpack to, since PDF.js unpacks them without a limit. */
+import { Unzlib } from 'fflate';
+import type { DataFile } from '../core/dataset';
+import { isInputError } from '../core/errors';
+import { pushInSteps } from './gzip';
+import { sizeMeter } from './limits';
+
+const KEYWORD = /(end)?stream(?:\r\n?|\n)/g;
+/** How far before a stream its dictionary is looked at. */
+const DICTIONARY_CHARACTERS = 512;
+const MAX_LAYERS = 4;
+
+const isDeflated = ([method, flags]: Uint8Array): boolean => (method & 15) === 8 && (256 * method + flags) % 31 === 0;
+
+/** Takes a stream in parts. What it unpacks to may be deflated again. */
+function measurer(spend: (size: number) => void, layers: number): (part: Uint8Array) => void {
+  let stream: Unzlib | false | undefined;
+  let size = 0;
+  return (part) => {
+    if (part.length === 0) return;
+    if (stream === undefined) {
+      const inner = layers > 1 ? measurer(spend, layers - 1) : undefined;
+      stream =
+        isDeflated(part) &&
+        new Unzlib((chunk) => {
+          size += chunk.length;
+          spend(chunk.length);
+          inner?.(chunk);
+        });
+    }
+    try {
+      if (stream) pushInSteps(stream, part, () => size, false);
+    } catch (error) {
+      if (isInputError(error)) throw error;
+      stream = false; // PDF.js reads what it can of a damaged stream
+    }
+  };
+}
+
+/** Images are left out, since they are not unpacked for the text. */
+export function checkStreams({ name, bytes }: DataFile): void {
+  const text = new TextDecoder('latin1').decode(bytes);
+  const spend = sizeMeter(name);
+  let start: number | undefined;
+  let previous = 0;
+  for (const { 0: keyword, 1: isEnd, index } of text.matchAll(KEYWORD)) {
+    if (start !== undefined) measurer(spend, MAX_LAYERS)(bytes.subarray(start, index));
+    const dictionary = text.slice(Math.max(previous, index - DICTIONARY_CHARACTERS), index);
+    previous = index + keyword.length;
+    start = isEnd || /\/Subtype\s*\/Image/.test(dictionary) ? undefined : previous;
+  }
+  if (start !== undefined) measurer(spend, MAX_LAYERS)(bytes.subarray(start));
+}
