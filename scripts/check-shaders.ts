@@ -19,7 +19,9 @@ function outline(shape: readonly number[]): Tensor {
 const shaders = new Map<string, string>();
 const launcher: Launcher = { launch: (launch) => void shaders.set(shaderOf(launch), launch.name), empty: outline };
 const choices = (Object.keys(VARIANTS) as VariantName[]).flatMap((variant) =>
-  [1, 8].map((cacheTeams) => createKernels(launcher, { fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams })),
+  [1, 8].map((cacheTeams) =>
+    createKernels(launcher, { fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams }),
+  ),
 );
 for (const { kernel, args } of kernelCases) {
   const given = withTensors(args(), kernel, (host) => outline(deviceShapeOf(host)));

@@ -74,6 +74,13 @@ function merge(below: unknown, above: unknown): unknown {
   );
 }
 
+/** Leaves out what lies inside, which may be nested too deeply to write. */
+function brief(value: unknown): string | undefined {
+  return JSON.stringify(value, (_key, inner) =>
+    inner !== value && typeof inner === 'object' && inner ? '…' : inner,
+  )?.slice(0, 80);
+}
+
 /** Later layers win. `place` names where they came from, for messages. */
 export function resolveConfig(layers: readonly (object | undefined)[], place = ''): RunConfig {
   const parsed = runConfigSchema.safeParse(layers.reduce(merge, {}), { reportInput: true });
@@ -82,7 +89,7 @@ export function resolveConfig(layers: readonly (object | undefined)[], place = '
     if (issue.code === 'unrecognized_keys')
       return issue.keys.map((key) => unknownSetting([...issue.path, key].join('.')));
     // A refused address may hold a key.
-    const shown = issue.path.at(-1) === 'url' ? 'that' : JSON.stringify(issue.input)?.slice(0, 80);
+    const shown = issue.path.at(-1) === 'url' ? 'that' : brief(issue.input);
     const given = issue.input === undefined ? 'is missing' : `cannot be ${shown}`;
     return `The setting "${issue.path.join('.')}" ${given}. ${issue.message}.`;
   });

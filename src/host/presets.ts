@@ -2,13 +2,18 @@
 import type { Settings } from '../core/config';
 import { InputError } from '../core/errors';
 
-const assistant = {
-  model: 'bundled:assistant-v1',
+/** A bundled model is small enough to trace every group, and to keep checkpoints to branch from. */
+const demo = {
   tasksPerStep: 16,
   groupSize: 8,
   tracedGroups: 16,
   keptCheckpoints: 7,
   lora: { rank: 8, alpha: 16 },
+};
+
+const assistant = {
+  model: 'bundled:assistant-v1',
+  ...demo,
   optimizer: { learningRate: 3e-3 },
   rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 384 },
   eval: { every: 2 },
@@ -32,11 +37,7 @@ export const PRESETS = {
   /** The bundled search model, on a generated encyclopedia. It downloads nothing. */
   search: {
     model: 'bundled:search-v1',
-    tasksPerStep: 16,
-    groupSize: 8,
-    tracedGroups: 16,
-    keptCheckpoints: 7,
-    lora: { rank: 8, alpha: 16 },
+    ...demo,
     optimizer: { learningRate: 2e-3 },
     rollout: { maxTurns: 4, maxTurnTokens: 24, maxReplyTokens: 96, maxTokens: 384 },
     eval: { every: 3 },

@@ -134,7 +134,8 @@ async function readCheckpoint(medium: RunMedium, record: RunRecord, step: number
     throw new InputError(`There is no checkpoint of step ${step} in ${medium.place}. ${remedy}`);
   }
   const bytes = await medium.checkpoint(entry);
-  if (bytes && (await isWhole(bytes, entry))) return decodeCheckpoint(bytes);
+  if (bytes && (await isWhole(bytes, entry)))
+    return decodeCheckpoint(bytes, `The checkpoint of step ${step} in ${medium.place}`);
 
   // Readers take no lock, so a writer may have replaced or dropped it since we read the record.
   const now = await medium.record();

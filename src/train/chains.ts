@@ -7,12 +7,12 @@ import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
 
 type Play = (jobs: { task: Task; carry?: Json }[]) => Promise<Rollout[]>;
 
-/** Another task of the same scenario, or the same task if it has no other. */
-export function partnerOf(task: Task, tasks: readonly Task[], key: number): Task {
+/** A task with another of the same scenario, or with itself if it has no other. */
+export function pairOf(task: Task, tasks: readonly Task[], key: number): readonly [Task, Task] {
   const others = tasks.filter(
     ({ id, scenario }) => scenario !== undefined && scenario === task.scenario && id !== task.id,
   );
-  return others[derive(key, task.id) % others.length] ?? task;
+  return [task, others[derive(key, task.id) % others.length] ?? task];
 }
 
 /** The rollouts of each place. A fault in either task leaves out the chain, since each reward depends on both. */

@@ -5,7 +5,7 @@ import { InputError } from '../core/errors';
 import type { Sequence } from '../core/policy';
 import { derive, shuffled } from '../core/seed';
 import { type Fault, graded, isFault, type Rollout, sequenceOf, type Trajectory } from '../core/trajectory';
-import { partnerOf, playChains } from './chains';
+import { pairOf, playChains } from './chains';
 import type { Parts } from './parts';
 
 /** Tasks tried at once. A teacher may cost money, so never more are tried than are still wanted. */
@@ -52,7 +52,7 @@ async function demonstrate(
       some.map((task) => ({ task })),
       signal,
     );
-  const pairs = some.map((task) => [task, partnerOf(task, all, derive(config.seed, 'partner'))] as const);
+  const pairs = some.map((task) => pairOf(task, all, derive(config.seed, 'partner')));
   const [firsts, seconds] = await playChains(pairs, (jobs) => simulator.demonstrate(jobs, signal));
   return firsts.flatMap((first, i) => [first, seconds[i]]);
 }

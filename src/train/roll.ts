@@ -6,7 +6,7 @@ import { derive } from '../core/seed';
 import { type Fault, type Group, graded, isFault, type Rollout } from '../core/trajectory';
 import type { Curriculum } from '../rl/curriculum';
 import { asConfigured } from '../rl/rewards';
-import { partnerOf, playChains } from './chains';
+import { pairOf, playChains } from './chains';
 import type { Parts } from './parts';
 
 export interface Rolled {
@@ -43,7 +43,7 @@ export async function rollStep(
   async function playRound(count: number): Promise<Rollout[]> {
     if (!method.chained) return play(times(curriculum.next(count)).map((task) => ({ task })));
     const firsts = curriculum.next(Math.ceil(count / 2));
-    const pairs = firsts.map((task) => [task, partnerOf(task, tasks, derive(seed, 'partner', step))] as const);
+    const pairs = firsts.map((task) => pairOf(task, tasks, derive(seed, 'partner', step)));
     return (await playChains(times(pairs), play)).flat();
   }
 

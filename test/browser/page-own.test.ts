@@ -1,4 +1,5 @@
 /** An environment written in the page, as it is shipped. */
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TINY } from './page/inputs';
 import { Visitors } from './page/visitors';
@@ -20,7 +21,7 @@ test('it is checked, kept over a reload and trained, and Try it runs it only on 
   const { page } = user;
   const editor = user.field('Environment, in JavaScript or TypeScript');
   const check = page.getByRole('region', { name: 'Check before training' });
-  expect(await editor.inputValue()).toContain('An order desk');
+  expect(await editor.inputValue()).toBe(readFileSync('examples/calendar.js', 'utf8'));
 
   await editor.fill(file('task.no.such'));
   await user.press('Check');

@@ -58,7 +58,9 @@ function upload(device: Device, host: Host): tf.Tensor {
 export function withTensors(value: unknown, path: string, make: (host: Host, path: string) => tf.Tensor): unknown {
   if (value instanceof Host) return make(value, path);
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withTensors(inner, `${path}.${key}`, make)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, withTensors(inner, `${path}.${key}`, make)]),
+  );
 }
 
 /** Says what differs, if anything does. */

@@ -285,7 +285,11 @@ export function baseAcrossTraining(context) {
       const hash = sha256.create();
       const frozen = frozenIn(sampler.model);
       for (const tensor of frozen) hash.update(new Uint8Array(await backend.read(tensor)));
-      return { tensors: frozen.length, hash: String(hash.digest()), scores: flat(await learner.score(batch, 1), 'logprobs') };
+      return {
+        tensors: frozen.length,
+        hash: String(hash.digest()),
+        scores: flat(await learner.score(batch, 1), 'logprobs'),
+      };
     }
     const [first, adapter] = [await look(), await learner.snapshot()];
     const short = { tokens: batch[0].tokens.slice(0, 4), targets: Int32Array.of(3) };

@@ -1,6 +1,5 @@
 /** From an experiment's variants and seeds to runs, each with its whole config. */
 
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
@@ -10,7 +9,8 @@ import { folderNameOf } from '../experiment/file-name';
 import { checkCombination } from '../methods';
 import { DEFAULT_PRESET, presetSettings } from '../presets';
 import { datasetSha256 } from '../resume';
-import { datasetFor, isUrl } from './files';
+import { datasetFor } from './files';
+import { withWholePaths } from './whole-paths';
 
 export interface PlannedRun {
   variant: string;
@@ -39,21 +39,6 @@ export async function within<T>(place: string, work: () => T | Promise<T>): Prom
   }
 }
 
-function withWholePaths(config: RunConfig, base: string): RunConfig {
-  const whole = (path: string): string => resolve(base, path);
-  const model = (name: string): string => (name.startsWith('.') || existsSync(whole(name)) ? whole(name) : name);
-  const { teacher } = config;
-  return {
-    ...config,
-    model: model(config.model),
-    data: config.data.map((path) => (isUrl(path) ? path : whole(path))),
-    teacher: {
-      model: teacher.model && model(teacher.model),
-      run: teacher.run && (teacher.run.startsWith('@') ? teacher.run : whole(teacher.run)),
-    },
-  };
-}
-
 export function presetOf({ variants, preset }: Design, variant: string): string {
   return variants[variant].preset ?? preset ?? DEFAULT_PRESET;
 }
@@ -65,8 +50,12 @@ function configOf(design: Design, variant: string, file: string, overrides: read
     throw new InputError(
       'The setting "seed" would be ignored. List the seeds under "seeds" in the experiment\'s file.',
     );
-  const written = withWholePaths(resolveConfig([presetSettings(preset), design.settings, settings]), dirname(file));
-  const config = withWholePaths(resolveConfig([written, ...overrides]), '.');
+  const written = withWholePaths(
+    resolveConfig([presetSettings(preset), design.settings, settings]),
+    dirname(file),
+    '@',
+  );
+  const config = withWholePaths(resolveConfig([written, ...overrides]), '.', '@');
   checkCombination(config);
   return config;
 }

@@ -28,7 +28,7 @@ async function loadDawn(): Promise<GPU | undefined> {
   return dawn;
 }
 
-export function isFolderName(model: string): boolean {
+function isFolderName(model: string): boolean {
   return isAbsolute(model) || model.startsWith('.') || existsSync(model);
 }
 

@@ -22,7 +22,7 @@ const EXAMPLES = Object.fromEntries(Object.entries(FILES).map(([path, text]) => 
 export function Editor(props: PageProps): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
-  const source = draft.source ?? keptText() ?? EXAMPLES['order-desk.ts'];
+  const source = draft.source ?? keptText() ?? EXAMPLES['calendar.js'];
   const [id, numbers] = [useId(), useRef<HTMLDivElement>(null)];
   const [error, setError] = useState<string>();
   const [replaced, setReplaced] = useState<string>();

@@ -43,3 +43,8 @@ test('every setting is explained', () => {
   expect(listSettings().length).toBeGreaterThan(30);
   expect(listSettings().filter(({ description }) => description === '')).toEqual([]);
 });
+
+test('a value that is nested very deeply is refused like any other', () => {
+  const seed = JSON.parse('['.repeat(50_000) + ']'.repeat(50_000));
+  expect(() => resolveConfig([{ model: 'm', seed }])).toThrow(/"seed" cannot be \["…"\]/);
+});
