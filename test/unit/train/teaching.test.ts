@@ -87,7 +87,8 @@ describe('a diagnosis', () => {
     const [diagnosis, evals, warnings] = [new Diagnosis(), [], []];
     for (let step = 0; step <= 12; step++) {
       if (step > 0) diagnosis.hear([{ event: 'step', step, metrics: { ...healthy, ...changes(step) } }]);
-      if (step % 3 === 0 && onDev(step) !== undefined) evals.push({ split: 'dev', step, success: onDev(step) });
+      if (step % 3 === 0 && onDev(step) !== undefined)
+        evals.push({ split: 'dev', step, success: onDev(step), metrics: healthy });
       warnings.push(...diagnosis.warnings(evals).map(({ code }) => `${step} ${code}`));
     }
     return warnings;
