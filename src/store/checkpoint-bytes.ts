@@ -48,11 +48,13 @@ export function checkedLayout(bytes: Uint8Array, place: string): Layout {
   const start = 8 + length;
   if (start > bytes.length || length > MAX_HEADER_BYTES) throw damaged(place, 'it is not a safetensors file');
   const layout = parseStored(layoutSchema, parseJson(new TextDecoder().decode(bytes.subarray(8, start))), place);
+  let end = 0;
   for (const name of ARRAYS) {
     const { shape, data_offsets } = layout[name];
     const [from, to] = data_offsets;
-    if (shape[0] !== layout.weights.shape[0] || to - from !== 4 * shape[0] || start + to > bytes.length)
+    if (from !== end || to - from !== 4 * shape[0] || start + to > bytes.length)
       throw damaged(place, `its ${name} are cut off or of the wrong size`);
+    end = to;
   }
   return { ...layout, start };
 }
