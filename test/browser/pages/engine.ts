@@ -16,7 +16,7 @@ function fixtureSource(name) {
   return {
     name,
     text: async (file) => (await get(file))?.text(),
-    stream: async (file) => ({ chunks: (await get(file)).body }),
+    stream: (file) => get(file).then((response) => response && { chunks: response.body }),
   };
 }
 
