@@ -1,13 +1,28 @@
 // Compiles the simd kernels, with and without relaxed SIMD, into a module that any bundler can import.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const script = fileURLToPath(import.meta.url);
 const simd = join(script, '../../src/tensor/simd');
 const sources = join(simd, 'assembly');
 const output = join(simd, 'generated/binaries.ts');
+
+const UNROLLED = /^( +)\/\/ unrolled\n +for \(let (\w+) = 0; \2 < (\d+); \2\+\+\) \{\n(.*?)^\1\}$/gms;
+
+/**
+ * Writes out each counted loop that follows the comment `// unrolled`, so that its counter is a constant and may be part
+ * of a load's offset. Neither AssemblyScript nor V8 does that.
+ * @param {string} source
+ * @returns {string}
+ */
+function unrolled(source) {
+  return source.replace(UNROLLED, (_loop, _indent, counter, count, body) => {
+    const rounds = Array.from({ length: Number(count) }, (_, i) => `{ const ${counter} = ${i};\n${body}}`);
+    return `do { ${rounds.join('\n')} } while (false);`;
+  });
+}
 
 /**
  * @param {string} features
@@ -33,6 +48,10 @@ async function compile(features) {
       ...`${flags} ${memory}`.split(' '),
     ],
     {
+      readFile(name, folder) {
+        const path = resolve(folder, name);
+        return existsSync(path) ? unrolled(readFileSync(path, 'utf8')) : null;
+      },
       writeFile: (_name, contents) => {
         binary = Buffer.from(contents).toString('base64');
       },

@@ -31,12 +31,13 @@ function attentionScratch(rows: number, { query, keyValue, size }: Heads): numbe
 }
 
 /** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
-function blockShape({ m, n, k }: Product, threads: number): [number, number] {
+function blockShape({ a, m, n, k }: Product, threads: number): [number, number] {
   let down = Math.ceil(m / MAX_BLOCK_ROWS);
   let across = Math.ceil(n / MAX_BLOCK_COLUMNS);
-  const wanted = threads === 1 ? 1 : Math.min(4 * threads, (m * n * k) / MIN_TASK_PRODUCTS);
+  const wanted = threads === 1 ? 1 : Math.min(8 * threads, (m * n * k) / MIN_TASK_PRODUCTS);
   while (down * across < wanted) {
-    if (m / down > n / across) down++;
+    // Each block packs its share of `b`, and of `a` only if that is transposed.
+    if (a.transposed ? m / down > n / across : n / across < 24) down++;
     else across++;
   }
   return [roundUp(m / down, 3), roundUp(n / across, 12)];
@@ -72,26 +73,15 @@ export function simdKernels(machine: Machine): Kernels {
   function matmul(product: Product): void {
     const { a, b, c, m, n, k, scale = 1, accumulate, bias, residual, lora } = product;
     const [blockRows, blockColumns] = blockShape(product, machine.threads);
+    const parts = lora?.parts ?? [];
+    const [first = n, second = 0] = parts;
     const args = [
       ...[viewAt(a), a.stride, a.transposed ? 1 : 0],
       ...[viewAt(b), b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32']],
       ...[viewAt(c), c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual)],
+      ...[at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second],
     ];
     machine.run('matmul', Math.ceil(m / blockRows) * Math.ceil(n / blockColumns), args, MATMUL_SCRATCH);
-    let first = 0;
-    lora?.parts.forEach((size, part) => {
-      const { low, up, rank, parts } = lora;
-      matmul({
-        a: { tensor: low, offset: part * rank, stride: parts.length * rank },
-        b: { tensor: up, offset: first * rank, stride: rank, transposed: true },
-        c: { ...c, offset: c.offset + first },
-        m,
-        n: size,
-        k: rank,
-        accumulate: true,
-      });
-      first += size;
-    });
   }
 
   const kernels: Kernels = {

@@ -44,22 +44,28 @@ export function rowsTimes(
       let from = b + j;
       let k: usize = 0;
       do {
-        const left = v128.load(from);
-        const right = v128.load(from, 16);
-        let x = v128.load32_splat(a0 + k);
-        s00 = madd(x, left, s00);
-        s01 = madd(x, right, s01);
-        x = v128.load32_splat(a1 + k);
-        s10 = madd(x, left, s10);
-        s11 = madd(x, right, s11);
-        x = v128.load32_splat(a2 + k);
-        s20 = madd(x, left, s20);
-        s21 = madd(x, right, s21);
-        x = v128.load32_splat(a3 + k);
-        s30 = madd(x, left, s30);
-        s31 = madd(x, right, s31);
-        from += bPitch;
-        k += 4;
+        const rest = bytes - k;
+        // unrolled
+        for (let step = 0; step < 8; step++) {
+          const left = v128.load(from);
+          const right = v128.load(from, 16);
+          let x = v128.load32_splat(a0 + k, step * 4);
+          s00 = madd(x, left, s00);
+          s01 = madd(x, right, s01);
+          x = v128.load32_splat(a1 + k, step * 4);
+          s10 = madd(x, left, s10);
+          s11 = madd(x, right, s11);
+          x = v128.load32_splat(a2 + k, step * 4);
+          s20 = madd(x, left, s20);
+          s21 = madd(x, right, s21);
+          x = v128.load32_splat(a3 + k, step * 4);
+          s30 = madd(x, left, s30);
+          s31 = madd(x, right, s31);
+          from += bPitch;
+          // Never taken; see the exits of `strip` in matmul.ts.
+          if (step < 7 && rest === step * 4 + 4) break;
+        }
+        k += 32;
       } while (k < bytes);
       put(rowAt(c, cPitch, cList, i) + j, s00, s01, add);
       put(rowAt(c, cPitch, cList, i + 1) + j, s10, s11, add);
@@ -97,23 +103,28 @@ export function addWeightedRows(
       let weight = at(weights, i);
       let entry = list;
       do {
-        const from = strip + bPitch * load<usize>(entry);
-        const left = v128.load(from);
-        const right = v128.load(from, 16);
-        let x = v128.load32_splat(weight);
-        s00 = madd(x, left, s00);
-        s01 = madd(x, right, s01);
-        x = v128.load32_splat(weight, 4);
-        s10 = madd(x, left, s10);
-        s11 = madd(x, right, s11);
-        x = v128.load32_splat(weight, 8);
-        s20 = madd(x, left, s20);
-        s21 = madd(x, right, s21);
-        x = v128.load32_splat(weight, 12);
-        s30 = madd(x, left, s30);
-        s31 = madd(x, right, s31);
-        weight += weightPitch;
-        entry += 4;
+        const rest = end - entry;
+        // unrolled
+        for (let step = 0; step < 8; step++) {
+          const from = strip + bPitch * load<usize>(entry, step * 4);
+          const left = v128.load(from);
+          const right = v128.load(from, 16);
+          let x = v128.load32_splat(weight);
+          s00 = madd(x, left, s00);
+          s01 = madd(x, right, s01);
+          x = v128.load32_splat(weight, 4);
+          s10 = madd(x, left, s10);
+          s11 = madd(x, right, s11);
+          x = v128.load32_splat(weight, 8);
+          s20 = madd(x, left, s20);
+          s21 = madd(x, right, s21);
+          x = v128.load32_splat(weight, 12);
+          s30 = madd(x, left, s30);
+          s31 = madd(x, right, s31);
+          weight += weightPitch;
+          if (step < 7 && rest === step * 4 + 4) break;
+        }
+        entry += 32;
       } while (entry < end);
       const to = c + <usize>i * cPitch + j;
       put(to, s00, s01, true);

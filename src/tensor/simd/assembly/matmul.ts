@@ -1,89 +1,16 @@
-// The matrix product. A task is one block of `c`. Operands are copied into the order in which the inner loop reads
-// them, and widened on the way, so one inner loop serves every layout and format.
-import { INT8, packQuantisedAcross, packQuantisedAlong } from './quantised';
-import { at, F32, loadFour, loadOne, madd, storeSome, widen } from './vector';
+// The matrix product. A task is one block of `c`. Operands are packed, so one inner loop serves every layout and format.
+import { pack, packAlong } from './pack';
+import { at, F32, madd, storeSome } from './vector';
 
 // A tile is 3 rows by 3 vectors: nine sums, three of `b` and three of `a` are the 15 registers that V8 has on x64.
 const TILE_ROWS: i32 = 3;
 const TILE_COLUMNS: i32 = 12;
-const A_STEP: usize = 16;
 const B_STEP: usize = 48;
 /** The longest stretch of k for which a tile's share of `b` stays in the first-level cache. */
 const MAX_DEPTH: i32 = 384;
 
 /** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
 const ACROSS_DEPTH: i32 = 16;
-
-function storeVector(to: usize, step: usize, v: v128, format: i32): void {
-  if (format === F32) {
-    v128.store(to, v);
-  } else {
-    v128.store(to, widen(i32x4.shl(v, 16), format));
-    v128.store(to + step, widen(v128.and(v, i32x4.splat(0xffff0000)), format));
-  }
-}
-
-/** Packs up to four lanes that are each contiguous along k, `stride` numbers apart, by transposing. */
-function packAlong(from: usize, stride: i32, lanes: i32, depth: i32, format: i32, target: usize, step: usize): void {
-  const pitch = (<usize>stride) << (format === F32 ? 2 : 1);
-  // Missing lanes repeat the first; their sums are never stored.
-  const from1 = lanes > 1 ? from + pitch : from;
-  const from2 = lanes > 2 ? from + 2 * pitch : from;
-  const from3 = lanes > 3 ? from + 3 * pitch : from;
-  const perLoad = format === F32 ? 4 : 8;
-  const jump = format === F32 ? step : 2 * step;
-  let to = target;
-  let k = 0;
-  for (let offset: usize = 0; k + perLoad <= depth; k += perLoad, offset += 16, to += 4 * jump) {
-    const r0 = v128.load(from + offset);
-    const r1 = v128.load(from1 + offset);
-    const r2 = v128.load(from2 + offset);
-    const r3 = v128.load(from3 + offset);
-    const low01 = v128.shuffle<f32>(r0, r1, 0, 4, 1, 5);
-    const low23 = v128.shuffle<f32>(r2, r3, 0, 4, 1, 5);
-    const high01 = v128.shuffle<f32>(r0, r1, 2, 6, 3, 7);
-    const high23 = v128.shuffle<f32>(r2, r3, 2, 6, 3, 7);
-    storeVector(to, step, v128.shuffle<f64>(low01, low23, 0, 2), format);
-    storeVector(to + jump, step, v128.shuffle<f64>(low01, low23, 1, 3), format);
-    storeVector(to + 2 * jump, step, v128.shuffle<f64>(high01, high23, 0, 2), format);
-    storeVector(to + 3 * jump, step, v128.shuffle<f64>(high01, high23, 1, 3), format);
-  }
-  for (; k < depth; k++, to += step) {
-    const x0 = loadOne(from, k, format);
-    v128.store(to, f32x4(x0, loadOne(from1, k, format), loadOne(from2, k, format), loadOne(from3, k, format)));
-  }
-}
-
-/** Packs up to four lanes that lie side by side, with `stride` numbers from one k to the next. */
-function packAcross(from: usize, stride: i32, lanes: i32, depth: i32, format: i32, target: usize, step: usize): void {
-  const inside = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(lanes));
-  for (let k = 0, to = target; k < depth; k++, to += step) {
-    v128.store(to, v128.and(loadFour(from, k * stride, format), inside));
-  }
-}
-
-function pack(
-  base: usize,
-  stride: i32,
-  along: bool,
-  format: i32,
-  lane: i32,
-  lanes: i32,
-  k: i32,
-  depth: i32,
-  to: usize,
-  step: usize,
-): void {
-  const first = along ? lane * stride + k : k * stride + lane;
-  if (format >= INT8) {
-    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, step);
-    else packQuantisedAcross(base, first, stride, depth, format, to, step);
-    return;
-  }
-  const from = base + ((<usize>first) << (format === F32 ? 2 : 1));
-  if (along) packAlong(from, stride, lanes, depth, format, to, step);
-  else packAcross(from, stride, lanes, depth, format, to, step);
-}
 
 function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128, columns: i32): void {
   if (columns >= TILE_COLUMNS) {
@@ -97,9 +24,10 @@ function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128, columns: i32):
   }
 }
 
-/** Adds the product of packed `a` and one packed strip of `b` to `rows` rows of `c`. */
+/** Adds the product of `a`, whose rows are `aPitch` bytes apart, and one packed strip of `b` to `rows` rows of `c`. */
 function strip(
-  packedA: usize,
+  a: usize,
+  aPitch: usize,
   packedB: usize,
   depth: i32,
   corner: usize,
@@ -109,7 +37,10 @@ function strip(
   scale: f32,
 ): void {
   for (let row = 0; row < rows; row += TILE_ROWS) {
-    let a = packedA + <usize>((row / TILE_ROWS) * depth) * A_STEP;
+    // Missing rows repeat the first; their sums are never stored.
+    const a0 = a + <usize>row * aPitch;
+    const a1 = row + 1 < rows ? a0 + aPitch : a0;
+    const a2 = row + 2 < rows ? a1 + aPitch : a0;
     let b = packedB;
     const zero = f32x4.splat(0);
     let c00 = zero;
@@ -121,43 +52,37 @@ function strip(
     let c20 = zero;
     let c21 = zero;
     let c22 = zero;
-    const last = packedB + <usize>(depth - 1) * B_STEP;
-    // Two steps to a round. The exit between them also stops V8 from hoisting all the loads, which would spill.
+    let k = 0;
     do {
-      let b0 = v128.load(b, 0);
-      let b1 = v128.load(b, 16);
-      let b2 = v128.load(b, 32);
-      let x = v128.load32_splat(a, 0);
-      c00 = madd(x, b0, c00);
-      c01 = madd(x, b1, c01);
-      c02 = madd(x, b2, c02);
-      x = v128.load32_splat(a, 4);
-      c10 = madd(x, b0, c10);
-      c11 = madd(x, b1, c11);
-      c12 = madd(x, b2, c12);
-      x = v128.load32_splat(a, 8);
-      c20 = madd(x, b0, c20);
-      c21 = madd(x, b1, c21);
-      c22 = madd(x, b2, c22);
-      if (b === last) break;
-      b0 = v128.load(b, 48);
-      b1 = v128.load(b, 64);
-      b2 = v128.load(b, 80);
-      x = v128.load32_splat(a, 16);
-      c00 = madd(x, b0, c00);
-      c01 = madd(x, b1, c01);
-      c02 = madd(x, b2, c02);
-      x = v128.load32_splat(a, 20);
-      c10 = madd(x, b0, c10);
-      c11 = madd(x, b1, c11);
-      c12 = madd(x, b2, c12);
-      x = v128.load32_splat(a, 24);
-      c20 = madd(x, b0, c20);
-      c21 = madd(x, b1, c21);
-      c22 = madd(x, b2, c22);
-      a += 2 * A_STEP;
-      b += 2 * B_STEP;
-    } while (b <= last);
+      const from0 = at(a0, k);
+      const from1 = at(a1, k);
+      const from2 = at(a2, k);
+      const left = depth - k;
+      // unrolled
+      for (let step = 0; step < 8; step++) {
+        const b0 = v128.load(b, step * 48);
+        const b1 = v128.load(b, step * 48 + 16);
+        const b2 = v128.load(b, step * 48 + 32);
+        let x = v128.load32_splat(from0, step * 4);
+        c00 = madd(x, b0, c00);
+        c01 = madd(x, b1, c01);
+        c02 = madd(x, b2, c02);
+        x = v128.load32_splat(from1, step * 4);
+        c10 = madd(x, b0, c10);
+        c11 = madd(x, b1, c11);
+        c12 = madd(x, b2, c12);
+        // Never taken. An unfused product needs a register too, which this leaves free.
+        if (!ASC_FEATURE_RELAXED_SIMD && left === -step) break;
+        x = v128.load32_splat(from2, step * 4);
+        c20 = madd(x, b0, c20);
+        c21 = madd(x, b1, c21);
+        c22 = madd(x, b2, c22);
+        // An exit after each step also stops an older V8 from hoisting all the loads, which would spill.
+        if (step < 7 && left === step + 1) break;
+      }
+      b += 8 * B_STEP;
+      k += 8;
+    } while (k < depth);
     const c = corner + <usize>row * pitch;
     const factor = f32x4.splat(scale);
     addRow(c, c00, c01, c02, factor, columns);
@@ -175,6 +100,51 @@ function startRow(c: usize, bias: usize, residual: usize, columns: i32): void {
   }
 }
 
+/** `c += scale · a · b` over `rows` rows of `a` and `c`, and over the columns from `left` to `right`. */
+function addProduct(
+  scratch: usize,
+  a: usize,
+  aStride: i32,
+  aTransposed: bool,
+  b: usize,
+  bStride: i32,
+  bTransposed: bool,
+  bFormat: i32,
+  c: usize,
+  cStride: i32,
+  rows: i32,
+  left: i32,
+  right: i32,
+  k: i32,
+  scale: f32,
+): void {
+  const packedB = scratch;
+  const packedA = scratch + <usize>MAX_DEPTH * B_STEP;
+  // The cuts along k depend on k alone, so the sum does not depend on how the work was split.
+  const stretches = (k + MAX_DEPTH - 1) / MAX_DEPTH;
+  const stretch = ((k + stretches - 1) / stretches + 7) & ~7;
+  const aPitch = at(0, aTransposed ? stretch : aStride);
+  for (let from = 0; from < k; from += stretch) {
+    const depth = min(stretch, k - from);
+    for (let done = 0; aTransposed && done < depth; done += 4) {
+      packAlong(at(a, (from + done) * aStride), aStride, depth - done, rows, F32, at(packedA, done), aPitch);
+    }
+    const rowsOfA = aTransposed ? packedA : at(a, from);
+    const piece = bTransposed ? depth : ACROSS_DEPTH;
+    for (let j = left; j < right; j += TILE_COLUMNS) {
+      for (let done = 0; done < depth; done += piece) {
+        const some = min(piece, depth - done);
+        for (let lane = 0; lane < TILE_COLUMNS && j + lane < right; lane += 4) {
+          const to = at(packedB + <usize>done * B_STEP, lane);
+          pack(b, bStride, bTransposed, bFormat, j + lane, right - j - lane, from + done, some, to, B_STEP);
+        }
+      }
+      strip(rowsOfA, aPitch, packedB, depth, at(c, j), at(0, cStride), rows, right - j, scale);
+    }
+  }
+}
+
+/** With LoRA, the columns fall into `parts`, of which the second and third begin at `second` and `third`. */
 export function matmul(
   task: i32,
   scratch: usize,
@@ -196,47 +166,45 @@ export function matmul(
   accumulate: bool,
   bias: usize,
   residual: usize,
+  low: usize,
+  up: usize,
+  rank: i32,
+  parts: i32,
+  second: i32,
+  third: i32,
 ): void {
   const blocksDown = (m + blockRows - 1) / blockRows;
   const top = (task % blocksDown) * blockRows;
   const left = (task / blocksDown) * blockColumns;
   const rows = min(blockRows, m - top);
-  const columns = min(blockColumns, n - left);
-  if (!accumulate) {
-    for (let i = top; i < top + rows; i++) {
-      startRow(
-        at(c, i * cStride + left),
-        bias ? at(bias, left) : 0,
-        residual ? at(residual, i * n + left) : 0,
-        columns,
-      );
-    }
+  const right = min(left + blockColumns, n);
+  for (let i = top; !accumulate && i < top + rows; i++) {
+    const row = at(c, i * cStride + left);
+    startRow(row, bias ? at(bias, left) : 0, residual ? at(residual, i * n + left) : 0, right - left);
   }
-  const packedB = scratch;
-  const packedA = scratch + <usize>MAX_DEPTH * B_STEP;
-  // The cuts along k depend on k alone, so the sum does not depend on how the work was split.
-  const stretches = (k + MAX_DEPTH - 1) / MAX_DEPTH;
-  const stretch = ((k + stretches - 1) / stretches + 7) & ~7;
-  for (let from = 0; from < k; from += stretch) {
-    const depth = min(stretch, k - from);
-    const pieceA = aTransposed ? ACROSS_DEPTH : depth;
-    const pieceB = bTransposed ? depth : ACROSS_DEPTH;
-    for (let done = 0; done < depth; done += pieceA) {
-      const some = min(pieceA, depth - done);
-      for (let i = 0; i < rows; i += TILE_ROWS) {
-        const to = packedA + <usize>((i / TILE_ROWS) * depth + done) * A_STEP;
-        pack(a, aStride, !aTransposed, F32, top + i, min(TILE_ROWS, rows - i), from + done, some, to, A_STEP);
-      }
-    }
-    for (let j = 0; j < columns; j += TILE_COLUMNS) {
-      for (let done = 0; done < depth; done += pieceB) {
-        const some = min(pieceB, depth - done);
-        for (let lane = 0; lane < TILE_COLUMNS && j + lane < columns; lane += 4) {
-          const to = at(packedB + <usize>done * B_STEP, lane);
-          pack(b, bStride, bTransposed, bFormat, left + j + lane, columns - j - lane, from + done, some, to, B_STEP);
-        }
-      }
-      strip(packedA, packedB, depth, at(c, top * cStride + left + j), (<usize>cStride) << 2, rows, columns - j, scale);
-    }
+  const aTop = at(a, aTransposed ? top : top * aStride);
+  const cTop = at(c, top * cStride);
+  addProduct(
+    scratch,
+    aTop,
+    aStride,
+    aTransposed,
+    b,
+    bStride,
+    bTransposed,
+    bFormat,
+    cTop,
+    cStride,
+    rows,
+    left,
+    right,
+    k,
+    scale,
+  );
+  for (let part = 0; part < parts; part++) {
+    const first = max(left, part === 0 ? 0 : part === 1 ? second : third);
+    const end = min(right, part === 0 ? second : part === 1 ? third : n);
+    const lowTop = at(low, (top * parts + part) * rank);
+    addProduct(scratch, lowTop, parts * rank, false, up, rank, true, F32, cTop, cStride, rows, first, end, rank, 1);
   }
 }
