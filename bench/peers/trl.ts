@@ -10,6 +10,15 @@ import { MODEL } from './install';
 
 const VERSIONS = "from importlib.metadata import version as v; print('TRL', v('trl'), 'on PyTorch', v('torch'))";
 
+const ENVIRONMENT = {
+  ...process.env,
+  HF_HUB_OFFLINE: '1',
+  HF_HUB_DISABLE_TELEMETRY: '1',
+  // glibc would hand each large tensor back to the system, and PyTorch would spend a quarter of its time on page faults.
+  MALLOC_MMAP_MAX_: '0',
+  MALLOC_TRIM_THRESHOLD_: String(2 ** 36),
+};
+
 export async function trlContender(): Promise<Contender> {
   const threads = Math.min(8, availableParallelism());
   let python: ChildProcessByStdio<Writable, Readable, null> | undefined;
@@ -22,7 +31,10 @@ export async function trlContender(): Promise<Contender> {
     async prepare(work) {
       python?.kill();
       const job = JSON.stringify({ ...work, model: MODEL, threads });
-      python = spawn(PYTHON, ['bench/peers/trl_step.py', job], { stdio: ['pipe', 'pipe', 'inherit'] });
+      python = spawn(PYTHON, ['bench/peers/trl_step.py', job], {
+        stdio: ['pipe', 'pipe', 'inherit'],
+        env: ENVIRONMENT,
+      });
       lines = createInterface(python.stdout)[Symbol.asyncIterator]();
       await waiting();
       const { tasks, rollouts } = work as ScriptedStep;

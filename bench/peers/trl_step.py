@@ -18,8 +18,8 @@ from trl import GRPOConfig, GRPOTrainer
 
 job = json.loads(sys.argv[1])
 EPISODES = job["tasks"] * job["rollouts"]
-# Episodes in a forward pass. More is no faster on a CPU, and takes gigabytes.
-MICRO_BATCH = min(4, EPISODES)
+# Episodes in a forward pass. Neither one nor four is faster on a CPU.
+MICRO_BATCH = min(2, EPISODES)
 
 
 def random_tokens(count: int, seed: str | None = None) -> list[int]:

@@ -53,18 +53,23 @@ async function measure(each: Case, sides: Contender[], rounds: number, long?: bo
   return { name, aside, ours, theirs, speedup: ours.median / theirs.median };
 }
 
+function roundsFor({ long }: Row, { aside }: Case): number {
+  if (!long) return 5;
+  return aside ? 1 : 3;
+}
+
 /** Yields what is known so far, after each case. */
 export async function* duel(
   row: Row,
   open: (name: string) => Promise<Contender>,
-  rounds: number = row.long ? 3 : 5,
+  rounds?: number,
 ): AsyncGenerator<Duel> {
   const contenders: Contender[] = [];
   try {
     for (const name of [row.ours, row.peer]) contenders.push(await open(name));
     const cases: Measured[] = [];
     for (const each of row.cases) {
-      cases.push(await measure(each, contenders, rounds, row.long));
+      cases.push(await measure(each, contenders, rounds ?? roundsFor(row, each), row.long));
       yield { row, sides: contenders.map(({ description }) => description), cases: [...cases] };
     }
   } finally {
