@@ -13,7 +13,7 @@ const TASKS = [16, 160];
 
 const backend = await startBackend(resolveConfig([{ model: '-', backend: process.argv[2] ?? 'simd' }]), platform);
 const sides: Awaited<ReturnType<typeof assistantSteps>>[] = [];
-// With more tasks than a step takes, so that the larger step has no more to share than the smaller.
+// With as many tasks as the larger step takes, so that it has no more to share than the smaller.
 for (const tasksPerStep of TASKS)
   sides.push(await assistantSteps(backend, platform, { tasksPerStep, syntheticTasks: 88 }));
 for (const side of sides) await side.run(2).then(side.waiting);

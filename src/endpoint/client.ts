@@ -4,8 +4,9 @@
  */
 import type { RunConfig } from '../core/config';
 import { InputError, isInputError, messageOf } from '../core/errors';
+import { sleep } from '../core/sleep';
 import { failureOf, KEY_REMEDY, type Reply, Setback, URL_REMEDY } from './failures';
-import { Gate, sleep } from './gate';
+import { Gate } from './gate';
 import { complaintIn, malformedTurnIn, turnIn } from './reply';
 import { NO_USAGE, type Usage, withUnreported, withUsageIn } from './usage';
 import { type ChatRequest, type EndpointMessage, requestBody } from './wire';

@@ -1,20 +1,5 @@
 /** When a request may begin. */
-
-/** A timer that ends early, with the signal's reason. */
-export function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const stop = (): void => {
-      clearTimeout(timer);
-      reject(signal.reason);
-    };
-    const timer = setTimeout(() => {
-      signal.removeEventListener('abort', stop);
-      resolve();
-    }, ms);
-    signal.addEventListener('abort', stop, { once: true });
-  });
-}
+import { sleep } from '../core/sleep';
 
 /** Lets requests through in the order that they came: a few at once, evenly spaced. */
 export class Gate {

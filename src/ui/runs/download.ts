@@ -1,3 +1,5 @@
+import type { PageProps } from '../state/controller';
+
 /** Hands the user a file. `name` may be any text. */
 export function download(blob: Blob, name: string, extension: string): void {
   const link = document.createElement('a');
@@ -10,4 +12,8 @@ export function download(blob: Blob, name: string, extension: string): void {
   }.${extension}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export async function downloadRun({ page }: PageProps['controller'], id: string, name: string): Promise<void> {
+  download(await page.ask((library) => library.pack(id, name)), name, 'rehearse.zip');
 }

@@ -5,7 +5,7 @@ import { fileSize } from '../format';
 import { downloadsFor, runName } from '../jobs';
 import type { PageProps } from '../state/controller';
 import { BranchDialog } from './branch-dialog';
-import { download } from './download';
+import { downloadRun } from './download';
 import { ExportDialog } from './export-dialog';
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -62,9 +62,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   const save = async (): Promise<void> => {
     if (doing === 'save') return;
     setDoing('save');
-    await controller.onRuns(async () =>
-      download(await page.ask((library) => library.pack(id, name)), name, 'rehearse.zip'),
-    );
+    await controller.onRuns(() => downloadRun(controller, id, name));
     setDoing(undefined);
   };
   const remove = (): void => {

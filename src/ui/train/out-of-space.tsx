@@ -2,19 +2,13 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import { Notice } from '../notice';
-import { download } from '../runs/download';
+import { downloadRun } from '../runs/download';
 import type { PageProps } from '../state/controller';
 
 /** What can be done for a run that the browser has no more room for. */
 export function OutOfSpace({ id, name, controller }: PageProps & { id: string; name: string }): JSX.Element {
   const [error, setError] = useState<string>();
-  const save = (): Promise<void> =>
-    controller.page
-      .ask((library) => library.pack(id, name))
-      .then(
-        (file) => download(file, name, 'rehearse.zip'),
-        (failure) => setError(messageOf(failure)),
-      );
+  const save = (): Promise<void> => downloadRun(controller, id, name).catch((failure) => setError(messageOf(failure)));
   return (
     <>
       <div class="row">
