@@ -9,7 +9,7 @@ import { type DrawState, drawTokens } from '../tensor/ops/head';
 import { assign, mutable } from '../tensor/ops/storage';
 import type { Plan } from './plan';
 import { SPARE_SLOT } from './prefix-cache';
-import { finalNorm, runBlocks, type Transformer } from './transformer';
+import { type Context, finalNorm, runBlocks, runToLastAttention, type Transformer } from './transformer';
 
 /** A token to feed. `sequence` is an index into the tables last given. */
 export interface Row {
@@ -30,6 +30,7 @@ export interface Drawn {
 }
 
 type StepState = DrawState & { tableStart: tf.Variable };
+type Inputs = [embedded: tf.Tensor2D, context: Context];
 
 export class Decoder {
   private readonly layers: tf.Variable[];
@@ -58,7 +59,7 @@ export class Decoder {
 
   /** Computes the keys and values of `rows`, whose earlier positions are cached or among them. */
   prefill(rows: readonly Row[]): void {
-    tf.tidy(() => void this.forwardRows(rows));
+    tf.tidy(() => runToLastAttention(this.model, ...this.inputsOfRows(rows)));
   }
 
   /** Draws `backend.decodeSteps` tokens for each row, with one readback. */
@@ -75,7 +76,14 @@ export class Decoder {
     const state = this.newState(rows.length);
     try {
       this.load(state, rows);
-      tf.tidy(() => drawTokens(finalNorm(this.model, this.forwardRows(distinct)), this.model.head, state, sources));
+      tf.tidy(() =>
+        drawTokens(
+          finalNorm(this.model, runBlocks(this.model, ...this.inputsOfRows(distinct))),
+          this.model.head,
+          state,
+          sources,
+        ),
+      );
       return await this.readDrawn(state, rows);
     } finally {
       tf.dispose(state);
@@ -130,13 +138,13 @@ export class Decoder {
     );
   }
 
-  private forwardRows(rows: readonly Row[]): tf.Tensor2D {
+  private inputsOfRows(rows: readonly Row[]): Inputs {
     const columns = this.columns(rows, this.backend.bucket(rows.length));
     const [tokens, positions, tableStart] = columns.map((values) => tf.tensor1d(values, 'int32'));
-    return this.forward(tokens, positions, tableStart);
+    return this.inputs(tokens, positions, tableStart);
   }
 
-  private forward(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor): tf.Tensor2D {
+  private inputs(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor): Inputs {
     const { model, layers, tables } = this;
     const access = {
       heads: model.shape.heads,
@@ -145,18 +153,17 @@ export class Decoder {
       tableStart,
       maxContext: this.pitch,
     };
-    return runBlocks(model, lookUp(model.embedding, tokens), {
-      positions,
-      attend: (qkv, layer, rotary, project) =>
-        cachedAttention({ ...access, ...rotary, qkv, cache: layers[layer] }, project),
-    });
+    const attend: Context['attend'] = (qkv, layer, rotary, project) =>
+      cachedAttention({ ...access, ...rotary, qkv, cache: layers[layer] }, project);
+    return [lookUp(model.embedding, tokens), { positions, attend }];
   }
 
   private recordStep(size: number): { state: StepState; recording: Recording } {
     const state = this.newState(size);
     const { tokens, positions, tableStart } = state;
     const recording = this.backend.record(() => {
-      drawTokens(finalNorm(this.model, this.forward(tokens, positions, tableStart)), this.model.head, state);
+      const hidden = runBlocks(this.model, ...this.inputs(tokens, positions, tableStart));
+      drawTokens(finalNorm(this.model, hidden), this.model.head, state);
     });
     this.steps.set(size, { state, recording });
     return { state, recording };

@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Projection, Rotary } from '../tensor/kernels';
 import type { Table } from '../tensor/ops/gather';
-import { type Linear, linear } from '../tensor/ops/linear';
+import { type InputOp, type Linear, linear } from '../tensor/ops/linear';
 import { rmsNorm } from '../tensor/ops/norm';
 import { swiglu } from '../tensor/ops/swiglu';
 import type { LinearName } from './layout';
@@ -32,20 +32,22 @@ export interface Context {
   attend(qkv: tf.Tensor2D, layer: number, rotary: Rotary, project?: Projection): tf.Tensor2D;
 }
 
-export function runBlock(
-  { shape, blocks, angles }: Transformer,
-  layer: number,
-  x: tf.Tensor2D,
-  context: Context,
-): tf.Tensor2D {
+/** A block's attention, as the input of its output layer. */
+function attending({ shape, blocks, angles }: Transformer, layer: number, x: tf.Tensor2D, context: Context): InputOp {
   const { epsilon } = shape;
   const block = blocks[layer];
   const rotary = { positions: context.positions, angles, gain: block.headNorm, epsilon };
+  // [rows, (query + 2 · keyValue) · size]
+  const qkv = linear(x.shape[0], (project) => rmsNorm(x, block.attentionNorm, epsilon, { project }), block.qkv);
+  return (project) => context.attend(qkv, layer, rotary, project);
+}
+
+export function runBlock(model: Transformer, layer: number, x: tf.Tensor2D, context: Context): tf.Tensor2D {
+  const { epsilon } = model.shape;
+  const block = model.blocks[layer];
   const [rows] = x.shape;
   return tf.tidy(() => {
-    // [rows, (query + 2 · keyValue) · size]
-    const qkv = linear(rows, (project) => rmsNorm(x, block.attentionNorm, epsilon, { project }), block.qkv);
-    const h = linear(rows, (project) => context.attend(qkv, layer, rotary, project), block.out, x); // [rows, width]
+    const h = linear(rows, attending(model, layer, x, context), block.out, x); // [rows, width]
     // [rows, 2 · inner]
     const gateUp = linear(rows, (project) => rmsNorm(h, block.mlpNorm, epsilon, { project }), block.gateUp);
     return linear(rows, (project) => swiglu(gateUp, project), block.down, h);
@@ -59,6 +61,12 @@ export function runBlocks(model: Transformer, embedded: tf.Tensor2D, context: Co
     x.dispose();
     return y;
   }, embedded);
+}
+
+/** For rows that predict nothing: it ends once the last block's attention has had their keys and values. */
+export function runToLastAttention(model: Transformer, embedded: tf.Tensor2D, context: Context): void {
+  const earlier = model.blocks.slice(0, -1);
+  attending(model, earlier.length, runBlocks({ ...model, blocks: earlier }, embedded, context), context)();
 }
 
 export function finalNorm(model: Transformer, x: tf.Tensor2D): tf.Tensor2D {

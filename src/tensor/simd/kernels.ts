@@ -17,7 +17,7 @@ const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4
 const TASK_SIZE = 16384;
 const MATMUL_SCRATCH = 512 * 1024;
 const MAX_BLOCK_ROWS = 192;
-const MAX_BLOCK_COLUMNS = 576;
+const MAX_BLOCK_COLUMNS = 288;
 const MIN_TASK_PRODUCTS = 200_000;
 /** As in assembly/attention.ts. */
 const ATTENTION_SPAN = 16;

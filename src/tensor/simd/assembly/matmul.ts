@@ -1,6 +1,6 @@
 // The matrix product. A task is one block of `c`. Operands are packed, so one inner loop serves every layout and format.
-import { pack, packAlong } from './pack';
-import { at, F32, madd, storeSome } from './vector';
+import { pack, packAlong, packTwelveAcross } from './pack';
+import { at, BF16, F32, madd, storeSome } from './vector';
 
 // A tile is 3 rows by 3 vectors: nine sums, three of `b` and three of `a` are the 15 registers that V8 has on x64.
 const TILE_ROWS: i32 = 3;
@@ -12,16 +12,17 @@ const MAX_DEPTH: i32 = 384;
 /** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
 const ACROSS_DEPTH: i32 = 16;
 
-function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128, columns: i32): void {
-  if (columns >= TILE_COLUMNS) {
-    v128.store(c, madd(x, scale, v128.load(c)));
-    v128.store(c, madd(y, scale, v128.load(c, 16)), 16);
-    v128.store(c, madd(z, scale, v128.load(c, 32)), 32);
-  } else {
-    storeSome(c, madd(x, scale, v128.load(c)), columns);
-    storeSome(c + 16, madd(y, scale, v128.load(c, 16)), columns - 4);
-    storeSome(c + 32, madd(z, scale, v128.load(c, 32)), columns - 8);
-  }
+function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128): void {
+  v128.store(c, madd(x, scale, v128.load(c)));
+  v128.store(c, madd(y, scale, v128.load(c, 16)), 16);
+  v128.store(c, madd(z, scale, v128.load(c, 32)), 32);
+}
+
+/** Apart from `addRow`, so that that is small enough to be inlined. */
+function addPartOfRow(c: usize, x: v128, y: v128, z: v128, scale: v128, columns: i32): void {
+  storeSome(c, madd(x, scale, v128.load(c)), columns);
+  storeSome(c + 16, madd(y, scale, v128.load(c, 16)), columns - 4);
+  storeSome(c + 32, madd(z, scale, v128.load(c, 32)), columns - 8);
 }
 
 /** Adds the product of `a`, whose rows are `aPitch` bytes apart, and one packed strip of `b` to `rows` rows of `c`. */
@@ -85,9 +86,15 @@ function strip(
     } while (k < depth);
     const c = corner + <usize>row * pitch;
     const factor = f32x4.splat(scale);
-    addRow(c, c00, c01, c02, factor, columns);
-    if (row + 1 < rows) addRow(c + pitch, c10, c11, c12, factor, columns);
-    if (row + 2 < rows) addRow(c + 2 * pitch, c20, c21, c22, factor, columns);
+    if (columns >= TILE_COLUMNS && row + TILE_ROWS <= rows) {
+      addRow(c, c00, c01, c02, factor);
+      addRow(c + pitch, c10, c11, c12, factor);
+      addRow(c + 2 * pitch, c20, c21, c22, factor);
+    } else {
+      addPartOfRow(c, c00, c01, c02, factor, columns);
+      if (row + 1 < rows) addPartOfRow(c + pitch, c10, c11, c12, factor, columns);
+      if (row + 2 < rows) addPartOfRow(c + 2 * pitch, c20, c21, c22, factor, columns);
+    }
   }
 }
 
@@ -132,7 +139,9 @@ function addProduct(
     const rowsOfA = aTransposed ? packedA : at(a, from);
     const piece = bTransposed ? depth : ACROSS_DEPTH;
     for (let j = left; j < right; j += TILE_COLUMNS) {
-      for (let done = 0; done < depth; done += piece) {
+      const plain = !bTransposed && bFormat === BF16 && j + TILE_COLUMNS <= right;
+      if (plain) packTwelveAcross(b + ((<usize>(from * bStride + j)) << 1), bStride, depth, packedB);
+      for (let done = 0; !plain && done < depth; done += piece) {
         const some = min(piece, depth - done);
         for (let lane = 0; lane < TILE_COLUMNS && j + lane < right; lane += 4) {
           const to = at(packedB + <usize>done * B_STEP, lane);

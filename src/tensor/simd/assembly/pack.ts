@@ -2,16 +2,9 @@
 import { INT8, packQuantisedAcross, packQuantisedAlong } from './quantised';
 import { BF16, F16, F32, loadFour, loadOne, widen } from './vector';
 
-function storePair(to: usize, step: usize, v: v128, format: i32): void {
-  v128.store(to, widen(i32x4.shl(v, 16), format));
-  v128.store(to + step, widen(v128.and(v, i32x4.splat(0xffff0000)), format));
-}
-
-function storeFourPairs(to: usize, step: usize, a: v128, b: v128, c: v128, d: v128, format: i32): void {
-  storePair(to, step, a, format);
-  storePair(to + 2 * step, step, b, format);
-  storePair(to + 4 * step, step, c, format);
-  storePair(to + 6 * step, step, d, format);
+function storeHalves(to: usize, step: usize, v: v128): void {
+  v128.store(to, widen(i32x4.shl(v, 16), F16));
+  v128.store(to + step, widen(v128.and(v, i32x4.splat(0xffff0000)), F16));
 }
 
 /** Packs up to four lanes that are each contiguous along k, `stride` numbers apart, by transposing. */
@@ -46,10 +39,23 @@ export function packAlong(
     const b = v128.shuffle<f64>(low01, low23, 1, 3);
     const c = v128.shuffle<f64>(high01, high23, 0, 2);
     const d = v128.shuffle<f64>(high01, high23, 1, 3);
-    // A constant format leaves no branch in what is inlined.
-    if (format === BF16) storeFourPairs(to, step, a, b, c, d, BF16);
-    else if (format === F16) storeFourPairs(to, step, a, b, c, d, F16);
-    else {
+    // Written out for bf16, since a call or a branch for each vector would cost more than the widening.
+    if (format === BF16) {
+      const high = i32x4.splat(0xffff0000);
+      v128.store(to, i32x4.shl(a, 16));
+      v128.store(to + step, v128.and(a, high));
+      v128.store(to + 2 * step, i32x4.shl(b, 16));
+      v128.store(to + 3 * step, v128.and(b, high));
+      v128.store(to + 4 * step, i32x4.shl(c, 16));
+      v128.store(to + 5 * step, v128.and(c, high));
+      v128.store(to + 6 * step, i32x4.shl(d, 16));
+      v128.store(to + 7 * step, v128.and(d, high));
+    } else if (format === F16) {
+      storeHalves(to, step, a);
+      storeHalves(to + 2 * step, step, b);
+      storeHalves(to + 4 * step, step, c);
+      storeHalves(to + 6 * step, step, d);
+    } else {
       v128.store(to, a);
       v128.store(to + step, b);
       v128.store(to + 2 * step, c);
@@ -67,6 +73,18 @@ function packAcross(from: usize, stride: i32, lanes: i32, depth: i32, format: i3
   const inside = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(lanes));
   for (let k = 0, to = target; k < depth; k++, to += step) {
     v128.store(to, v128.and(loadFour(from, k * stride, format), inside));
+  }
+}
+
+/** Packs twelve bf16 lanes that lie side by side, which is what the gradient of a frozen layer's input mostly needs. */
+export function packTwelveAcross(from: usize, stride: i32, depth: i32, target: usize): void {
+  const zero = i32x4.splat(0);
+  for (let k = 0, row = from, to = target; k < depth; k++, row += (<usize>stride) << 1, to += 48) {
+    const eight = v128.load(row);
+    const four = v128.load64_zero(row, 16);
+    v128.store(to, v128.shuffle<i16>(zero, eight, 0, 8, 1, 9, 2, 10, 3, 11));
+    v128.store(to, v128.shuffle<i16>(zero, eight, 4, 12, 5, 13, 6, 14, 7, 15), 16);
+    v128.store(to, v128.shuffle<i16>(zero, four, 0, 8, 1, 9, 2, 10, 3, 11), 32);
   }
 }
 
