@@ -64,7 +64,9 @@ function cachedReference(access: CacheAccess & { cache: tf.Variable }): tf.Tenso
   const { heads, cache } = access;
   const [tables, starts, positions] = [access.tables, access.tableStart, access.positions].map((t) => t.dataSync());
   const contexts = Array.from(starts, (start, row) => Array.from(tables.subarray(start, start + positions[row] + 1)));
-  const [queries, keys, values] = splitHeads(rope(access.qkv as tf.Tensor2D, heads, access), heads);
+  // A copy, since a GPU backend moves what it computes on, and the next layer reads the positions again.
+  const rotary = { ...access, positions: tf.tensor1d(positions.slice(), 'int32') };
+  const [queries, keys, values] = splitHeads(rope(access.qkv as tf.Tensor2D, heads, rotary), heads);
   const ownSlots = tf.tensor2d(
     contexts.map((slots) => slots.slice(-1)),
     undefined,

@@ -119,20 +119,23 @@ function gumbelNoise(key: number, position: number, id: number): number {
 
 function drawReference(logits: tf.Tensor, state: DrawState): void {
   const [keys, positions, temperatures] = [state.keys, state.positions, state.temperatures].map((t) => t.dataSync());
-  const steps = state.drawn.size / (3 * keys.length);
-  const drawn = Float32Array.from(state.drawn.dataSync());
-  const tokens = Int32Array.from(tf.unstack(logits), (line, row) => {
-    const logprobs = tf.logSoftmax(line.div(temperatures[row] || 1));
-    const noise = Array.from({ length: line.size }, (_, id) =>
-      temperatures[row] ? gumbelNoise(keys[row], positions[row], id) : 0,
-    );
-    const [token] = logprobs.add(noise).argMax().dataSync();
-    const [entropy] = logprobs.exp().mul(logprobs).sum().neg().dataSync();
-    drawn.set([token, logprobs.dataSync()[token], entropy], 3 * (row * steps + (positions[row] % steps)));
-    return token;
+  const [rows, vocabulary] = logits.shape as [number, number];
+  const steps = state.drawn.size / (3 * rows);
+  const noise = Float32Array.from({ length: logits.size }, (_, i) => {
+    const row = Math.floor(i / vocabulary);
+    return temperatures[row] ? gumbelNoise(keys[row], positions[row], i % vocabulary) : 0;
   });
-  assign(state.drawn, drawn);
-  assign(state.tokens, tokens);
+  const divisors = Array.from(temperatures, (temperature) => [temperature || 1]);
+  const logprobs = tf.logSoftmax(logits.div(divisors));
+  const tokens = logprobs.add(tf.tensor(noise, logits.shape)).argMax(1);
+  const chosen = logprobs.mul(tf.oneHot(tokens, vocabulary)).sum(1);
+  const entropies = logprobs.exp().mul(logprobs).sum(1).neg();
+  const record = tf.stack([tokens.toFloat(), chosen, entropies], 1).expandDims(1); // [rows, 1, 3]
+  const due = Array.from(positions, (position) =>
+    Array.from({ length: steps }, (_, step) => [step === position % steps]),
+  );
+  state.drawn.assign(tf.where(due, record, state.drawn.reshape([rows, steps, 3])).reshape(state.drawn.shape));
+  state.tokens.assign(tokens);
   assign(
     state.positions,
     Int32Array.from(positions, (position) => position + 1),

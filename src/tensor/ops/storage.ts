@@ -58,7 +58,7 @@ export function assign(target: tf.Variable, values: Float32Array | Int32Array): 
     device.write(target, bytesOf(values), 0);
     return;
   }
-  const whole = target.dataSync().slice();
+  const whole = (values.length < target.size ? target.dataSync() : values).slice();
   whole.set(values);
   tf.tidy(() => target.assign(tf.tensor(whole, target.shape, target.dtype)));
 }
@@ -70,8 +70,12 @@ export function copy(args: Copy & { target: tf.Variable }): void {
     return;
   }
   const { source, sourceOffset, target, targetOffset, count, accumulate } = args;
-  const piece = source.dataSync().subarray(sourceOffset, sourceOffset + count);
-  const whole = Float32Array.from(target.dataSync());
-  for (let i = 0; i < count; i++) whole[targetOffset + i] = piece[i] + (accumulate ? whole[targetOffset + i] : 0);
-  assign(target, whole);
+  tf.tidy(() => {
+    const whole = target.flatten();
+    const piece = source.flatten().slice(sourceOffset, count);
+    const placed = accumulate ? piece.add<tf.Tensor1D>(whole.slice(targetOffset, count)) : piece;
+    target.assign(
+      tf.concat([whole.slice(0, targetOffset), placed, whole.slice(targetOffset + count)]).reshape(target.shape),
+    );
+  });
 }
