@@ -1,8 +1,6 @@
 /** Unpacks a zip archive into memory. fflate's reader trusts the sizes that an archive states, and no checksum is read. */
 import { Inflate } from 'fflate';
-import type { DataFile } from '../core/dataset';
-import { crc32, pushInSteps } from './gzip';
-import { sizeMeter } from './limits';
+import { crc32, pushInSteps } from './deflate';
 
 const [LOCAL, ENTRY, END, END_64] = [0x04034b50, 0x02014b50, 0x06054b50, 0x07064b50];
 const IN_ZIP_64 = 0xffffffff;
@@ -13,6 +11,7 @@ interface Entry {
   method: number;
   crc: number;
   size: number;
+  length: number;
   packed: Uint8Array;
 }
 
@@ -42,13 +41,20 @@ function* entriesOf(bytes: Uint8Array): Generator<Entry> {
     );
     if (u32(local) !== LOCAL || pathAt(local + 30, u16(local + 26)) !== path) throw new Error('a part is misplaced');
     const start = local + 30 + u16(local + 26) + u16(local + 28);
-    yield { path, method: u16(at + 10), crc: u32(at + 16), size, packed: bytes.subarray(start, start + length) };
+    yield {
+      path,
+      method: u16(at + 10),
+      crc: u32(at + 16),
+      size,
+      length,
+      packed: bytes.subarray(start, start + length),
+    };
   }
   if (listed !== count) throw new Error('a part is missing');
 }
 
-function contentOf({ method, size, packed }: Entry): Uint8Array {
-  if (method === STORED) return packed;
+function contentOf({ method, size, packed }: Entry): Uint8Array<ArrayBuffer> {
+  if (method === STORED) return new Uint8Array(packed);
   if (method !== DEFLATED) throw new Error('a part is packed in an unknown way');
   const content = new Uint8Array(size);
   let filled = 0;
@@ -61,16 +67,23 @@ function contentOf({ method, size, packed }: Entry): Uint8Array {
   return content;
 }
 
-/** The `wanted` parts by their paths, which are only names here. Damage is a plain `Error`, for the caller to word. */
-export function unzip({ name, bytes }: DataFile, wanted: (path: string) => boolean): Map<string, Uint8Array> {
-  const spend = sizeMeter(name);
-  const parts = new Map<string, Uint8Array>();
-  for (const entry of entriesOf(bytes)) {
-    if (!wanted(entry.path)) continue;
-    spend(Math.max(entry.size, entry.packed.length));
-    const content = contentOf(entry);
-    if (crc32(content) !== entry.crc) throw new Error('a part fails its checksum');
-    parts.set(entry.path, content);
-  }
-  return parts;
+/**
+ * The `wanted` parts by their paths, which are only names here. `spend` hears the size of each before any is unpacked, and
+ * may throw. Damage is a plain `Error`, for the caller to word.
+ */
+export function unzip(
+  bytes: Uint8Array,
+  wanted: (path: string) => boolean,
+  spend: (size: number) => void,
+): Map<string, Uint8Array<ArrayBuffer>> {
+  const entries = [...entriesOf(bytes)].filter(({ path }) => wanted(path));
+  if (entries.reduce((sum, { length }) => sum + length, 0) > bytes.length) throw new Error('its parts overlap');
+  for (const { size, length } of entries) spend(Math.max(size, length));
+  return new Map(
+    entries.map((entry) => {
+      const content = contentOf(entry);
+      if (crc32(content) !== entry.crc) throw new Error(`${entry.path.slice(0, 100)} fails its checksum`);
+      return [entry.path, content];
+    }),
+  );
 }

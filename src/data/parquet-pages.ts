@@ -5,7 +5,7 @@ import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
 import { compressors, decompressZstd } from 'hyparquet-compressors';
-import { crc32 } from './gzip';
+import { crc32 } from '../core/deflate';
 import { checkParts, sizeMeter } from './limits';
 import { checkValues, readLevels } from './parquet-encodings';
 import { checkStruct } from './parquet-thrift';

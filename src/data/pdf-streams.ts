@@ -1,8 +1,8 @@
 /** Measures what a PDF file's deflated streams unpack to, since PDF.js unpacks them without a limit. */
 import { Unzlib } from 'fflate';
 import type { DataFile } from '../core/dataset';
+import { pushInSteps } from '../core/deflate';
 import { isInputError } from '../core/errors';
-import { pushInSteps } from './gzip';
 import { sizeMeter } from './limits';
 
 const KEYWORD = /(end)?stream(?:\r\n?|\n)/g;

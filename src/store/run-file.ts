@@ -1,10 +1,11 @@
 /** A run as one file: a zip of the run folder, with the run's name and its data files beside it. */
-import { strFromU8, strToU8, type UnzipFileInfo, unzipSync, Zip, ZipDeflate, ZipPassThrough } from 'fflate';
+import { strFromU8, strToU8, Zip, ZipDeflate } from 'fflate';
 import { z } from 'zod';
 import type { DataFile } from '../core/dataset';
-import { InputError, messageOf } from '../core/errors';
+import { InputError, isInputError, messageOf } from '../core/errors';
 import { outlineOf, type RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
+import { unzip } from '../core/zip';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
 import { checkedLayout, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged } from './errors';
@@ -24,7 +25,6 @@ export const MAX_RUN_BYTES = 1.5 * 2 ** 30;
 /** Of the record, and of one event. Half of the longest string that V8 can hold. */
 const MAX_JSON_BYTES = 256 * 2 ** 20;
 const ABOUT = 'about.json';
-const DIRECTORY_ENTRY = 0x02014b50;
 const inputPath = (position: number): string => `inputs/${position}`;
 const aboutSchema = z.object({ name: z.string().optional(), inputs: z.array(z.string()) });
 
@@ -80,43 +80,20 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
   return new Blob(parts, { type: 'application/zip' });
 }
 
-function crc32(file: Uint8Array): number {
-  const entry = new ZipPassThrough('');
-  entry.ondata = (): void => {};
-  entry.push(file, true);
-  return entry.crc >>> 0;
-}
-
-/** fflate neither checks nor gives an entry's checksum, so each is looked for in the zip's directory. */
-function checkSums(zip: Uint8Array, files: readonly [string, Uint8Array][]): void {
-  const unlisted = new Map(files.map(([path, file]) => [crc32(file), path]));
-  const view = new DataView(zip.buffer, zip.byteOffset, zip.length);
-  for (let at = zip.length - 20; at >= 0 && unlisted.size > 0; at--)
-    if (view.getUint32(at, true) === DIRECTORY_ENTRY) unlisted.delete(view.getUint32(at + 16, true));
-  const [path] = unlisted.values();
-  if (path !== undefined) throw new Error(`${path.slice(0, 100)} fails its checksum`);
-}
-
 /** The files by their paths inside the run, which may itself lie in a folder, as when a person zips one. */
 function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
-  let [size, packed] = [0, 0];
-  const fits = (entry: UnzipFileInfo): boolean => {
-    size += entry.compression === 0 ? entry.size : entry.originalSize;
-    packed += entry.size;
-    if (packed > bytes.length) throw new Error('its files overlap');
-    return size <= MAX_RUN_BYTES;
+  let total = 0;
+  const spend = (size: number): void => {
+    total += size;
+    if (total > MAX_RUN_BYTES) throw tooLarge(place);
   };
   let files: [string, Uint8Array][];
   try {
-    files = Object.entries(unzipSync(bytes, { filter: fits })).map(([path, file]) => [
-      path.replaceAll('\\', '/'),
-      file,
-    ]);
-    checkSums(bytes, files);
+    files = [...unzip(bytes, () => true, spend)];
   } catch (error) {
+    if (isInputError(error)) throw error;
     throw new InputError(`${place} is not a whole zip file (${messageOf(error)}). Give a file that Save made.`);
   }
-  if (size > MAX_RUN_BYTES) throw tooLarge(place);
   const records = files.filter(([path]) => `/${path}`.endsWith(`/${RECORD}`));
   if (records.length !== 1)
     throw new InputError(

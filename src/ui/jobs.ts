@@ -7,7 +7,7 @@ export interface JobText {
   about: string;
   /** The user brings the model and the data. */
   ownInputs?: boolean;
-  /** She writes the environment, which makes its own tasks. */
+  /** The user writes the environment, which makes its own tasks. */
   ownEnvironment?: boolean;
   /** Bundled models that know this job's world. */
   sizes?: readonly (readonly [model: string, text: string])[];

@@ -1,10 +1,9 @@
 /** An adapter's files as the user picked them: loose, or in a zip. */
-import { unzipSync } from 'fflate';
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
+import { unzip } from '../../core/zip';
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../../export/peft';
 import { chunksOf } from '../../store/browser/blob-chunks';
-import type { Bytes } from '../../store/bytes';
 import { modelSource } from '../../store/model-files';
 import { PROVENANCE } from '../exchange/provenance';
 
@@ -13,26 +12,28 @@ const MAX_BYTES = 2 ** 30;
 
 const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-async function unzip(archive: File): Promise<File[]> {
-  const check = (size: number): boolean => {
-    if (size <= MAX_BYTES) return true;
-    throw new InputError(`${archive.name} holds more than 1 GiB. Unpack it, and pick the adapter's files.`);
+async function filesIn(archive: File): Promise<File[]> {
+  const tooLarge = new InputError(`${archive.name} holds more than 1 GiB. Unpack it, and pick the adapter's files.`);
+  if (archive.size > MAX_BYTES) throw tooLarge;
+  let total = 0;
+  const spend = (size: number): void => {
+    total += size;
+    if (total > MAX_BYTES) throw tooLarge;
   };
-  check(archive.size);
   try {
-    const entries = unzipSync(new Uint8Array(await archive.arrayBuffer()), {
-      filter: ({ name, originalSize }) => WANTED.includes(lastName(name)) && check(originalSize),
-    });
-    return Object.entries(entries).map(([path, bytes]) => new File([bytes as Bytes], lastName(path)));
+    const parts = unzip(new Uint8Array(await archive.arrayBuffer()), (path) => WANTED.includes(lastName(path)), spend);
+    return Array.from(parts, ([path, bytes]) => new File([bytes], lastName(path)));
   } catch (error) {
-    throw isInputError(error) ? error : new InputError(`${archive.name} is cut off or is no zip file. Get it again.`);
+    throw isInputError(error)
+      ? error
+      : new InputError(`${archive.name} is damaged, cut off or no zip file. Get it again.`);
   }
 }
 
 export async function pickedAdapter(picked: readonly File[]): Promise<ModelSource> {
   const archive = picked.length === 1 && /\.zip$/i.test(picked[0].name) ? picked[0] : undefined;
   const name = archive?.name ?? 'The selection';
-  const files = archive ? await unzip(archive) : picked;
+  const files = archive ? await filesIn(archive) : picked;
   return modelSource({ name }, async (wanted) => {
     const [file, second] = files.filter((each) => each.name === wanted);
     if (second) throw new InputError(`${name} holds more than one ${wanted}. Pick the files of one adapter.`);

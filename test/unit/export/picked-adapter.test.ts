@@ -1,0 +1,15 @@
+import { strToU8, zipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { pickedAdapter } from '../../../src/host/browser/picked-adapter';
+
+const zip = Buffer.from(zipSync({ 'mine/adapter_config.json': strToU8('{"r": 8}') }, { level: 0 }));
+const pick = (bytes) => pickedAdapter([new File([bytes], 'mine.zip')]);
+
+test('an adapter is found in a folder of a zip', async () => {
+  expect(await (await pick(zip)).text('adapter_config.json')).toBe('{"r": 8}');
+});
+
+test('a zip in which one character has changed is refused', async () => {
+  const changed = Buffer.from(zip.toString('latin1').replace('"r": 8', '"r": 4'), 'latin1');
+  await expect(pick(changed)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(/damaged/) });
+});
