@@ -13,6 +13,8 @@ export interface Ledger {
   /** In buffers that have been made and not destroyed. */
   bytes: number;
   peakBytes: number;
+  /** Since the ledger was opened. */
+  made: Omit<Counts, 'dispatches'>;
   /** Dispatches are counted and not run. Everything is still allocated. */
   dry: boolean;
   during(work: () => Promise<unknown>): Promise<Counts>;
@@ -36,30 +38,31 @@ function wrap<Self extends object, Result>(
 
 /** Once for a page or a process. */
 export function openLedger(): Ledger {
-  let counts = none();
+  let counts: Counts | undefined;
   let label = '';
   const alive = new WeakSet<GPUBuffer>();
   const ledger: Ledger = {
     bytes: 0,
     peakBytes: 0,
+    made: none(),
     dry: false,
     async during(work) {
       const seen = none();
       counts = seen;
       await work();
-      counts = none();
+      counts = undefined;
       return seen;
     },
   };
   const counting =
     (name: Exclude<keyof Counts, 'dispatches'>) =>
     (proceed: () => unknown): unknown => {
-      counts[name]++;
+      ledger.made[name]++;
+      if (counts) counts[name]++;
       return proceed();
     };
   wrap(GPUDevice.prototype, 'createBuffer', (proceed: () => GPUBuffer) => {
-    const buffer = proceed();
-    counts.buffers++;
+    const buffer = counting('buffers')(proceed) as GPUBuffer;
     alive.add(buffer);
     ledger.bytes += buffer.size;
     ledger.peakBytes = Math.max(ledger.peakBytes, ledger.bytes);
@@ -78,7 +81,7 @@ export function openLedger(): Ledger {
     return proceed();
   });
   wrap(GPUComputePassEncoder.prototype, 'dispatchWorkgroups', (proceed) => {
-    counts.dispatches.push(label);
+    counts?.dispatches.push(label);
     return ledger.dry ? undefined : proceed();
   });
   return ledger;
