@@ -1,7 +1,7 @@
 /** `npm run bench [-- --json] [--only TEXT]… [--rounds N]`: runs each row beside its peer. See docs/performance.md. */
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/core/errors';
-import { type Contender, type Duel, duel, isFinished, overall } from '../src/host/bench/duel';
+import { type Contender, type Duel, duel, hasVerdict, overall } from '../src/host/bench/duel';
 import type { Row } from '../src/host/bench/rows';
 import { linesOf } from '../src/host/bench/text';
 import { type BrowserSession, openBrowser } from '../test/support/browser';
@@ -21,7 +21,10 @@ function options(): { json: boolean; rows: readonly Row[]; rounds?: number } {
       },
     }).values;
     const titleOf = ({ name, peer }: Row): string => `${name} against ${peer}`;
-    const rows = ROWS.filter((row) => only?.some((text) => titleOf(row).includes(text)) ?? true);
+    const isNamed = (name: string): boolean => only?.some((text) => name.includes(text)) ?? true;
+    const rows = ROWS.map((row) =>
+      isNamed(titleOf(row)) ? row : { ...row, cases: row.cases.filter(({ aside, name }) => aside && isNamed(name)) },
+    ).filter(({ cases }) => cases.length > 0);
     if (rows.length === 0) throw new Error(`--only matches none of: ${ROWS.map(titleOf).join(', ')}`);
     if (rounds !== undefined && !/^[1-9]\d*$/.test(rounds)) throw new Error('--rounds takes a whole number, from 1');
     return { json, rows, rounds: rounds === undefined ? undefined : Number(rounds) };
@@ -51,7 +54,7 @@ function jsonLinesOf(measured: Duel): string[] {
     speedup,
     spread: { ours: [ours.low, ours.high], theirs: [theirs.low, theirs.high] },
   }));
-  const whole = isFinished(measured) ? [{ name, ...overall(measured) }] : [];
+  const whole = hasVerdict(measured) ? [{ name, ...overall(measured) }] : [];
   return [...cases, ...whole].map((figures) => JSON.stringify({ event: 'bench', peer, unit, ...figures }));
 }
 

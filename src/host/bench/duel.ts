@@ -77,7 +77,8 @@ export async function* duel(
   }
 }
 
-export const isFinished = ({ row, cases }: Duel): boolean => cases.length === row.cases.length;
+export const hasVerdict = ({ row, cases }: Duel): boolean =>
+  cases.length === row.cases.length && cases.some(({ aside }) => !aside);
 
 /** The geometric means, of the cases that count. */
 export function overall({ cases }: Duel): { ours: number; theirs: number; speedup: number } {

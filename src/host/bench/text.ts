@@ -1,5 +1,5 @@
 /** A row's figures as plain text, for a terminal or to paste. */
-import { type Duel, isFinished, overall } from './duel';
+import { type Duel, hasVerdict, overall } from './duel';
 import type { Summary } from './timing';
 
 const WIDTHS = [32, 26, 26, 0];
@@ -22,6 +22,6 @@ export function linesOf(duel: Duel): string[] {
     `  peer: ${sides[1]}`,
     line(['', 'ours', 'peer', 'speedup']),
     ...cases.map((each) => line([each.name, rate(each.ours), rate(each.theirs), `${each.speedup.toFixed(2)}×`])),
-    ...(isFinished(duel) ? [verdict, ''] : []),
+    ...(hasVerdict(duel) ? [verdict, ''] : []),
   ];
 }

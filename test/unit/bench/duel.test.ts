@@ -52,6 +52,12 @@ test('the sides swap places each round, and are closed', async () => {
   expect(log).toEqual(['a', 'b', 'b', 'a', 'a', 'b', 'closed a', 'closed b']);
 });
 
+test('a long aside is timed once, and gives no verdict alone', async () => {
+  const result = await measured([{ a: 1, b: 1, aside: true }], { long: true });
+  expect(result.log).toEqual(['a', 'b', 'closed a', 'closed b']);
+  expect(linesOf(result).join()).not.toContain('Overall');
+});
+
 test.for([1, Number.NaN])('a peer whose result is %s where ours is 0 stops the row', async (b) => {
   await expect(measured([{ a: 1, b: 1, results: { b } }])).rejects.toThrow(`we get 0 and the peer ${b}`);
 });
