@@ -1,14 +1,11 @@
 /** `npm run bench:page`: the production page in Chromium, on `simd`. See docs/performance.md. */
-import { PageDriver } from '../test/browser/page/driver';
-import { buildSite } from '../test/browser/page/site';
-import { launchChromium } from '../test/support/browser';
+import type { PageDriver } from '../test/browser/page/driver';
+import { withProductionPage } from './production-page';
 
 /** As many steps, evaluations and metrics as a long run has, with few episodes so that it takes minutes. */
 const LONG_RUN =
   'v=1&steps=1000&tasksPerStep=2&groupSize=4&optimizer.learningRate=0.0005&eval.every=10&eval.devTasks=8';
 const OPENINGS = 5;
-
-const [site, browser] = [await buildSite(), await launchChromium(false)];
 
 /** The browser reports tasks of 50 ms and more. */
 function watchTasks(): void {
@@ -19,12 +16,8 @@ function watchTasks(): void {
   });
 }
 
-async function train(name: string, query: string): Promise<PageDriver> {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(3_600_000);
-  const user = new PageDriver(page);
-  await page.goto(`${site.isolated}#/train?${query}`);
-  await user.button('Train').waitFor();
+async function train(name: string, user: PageDriver): Promise<PageDriver> {
+  const { page } = user;
   await page.evaluate(watchTasks);
   const began = performance.now();
   await user.press('Train');
@@ -38,9 +31,9 @@ async function train(name: string, query: string): Promise<PageDriver> {
   return user;
 }
 
-try {
-  await (await train('The default run', 'v=1')).page.close();
-  const { page } = await train('A run of 1,000 steps', LONG_RUN);
+await withProductionPage(false, async (open) => {
+  await (await train('The default run', await open('v=1'))).page.close();
+  const { page } = await train('A run of 1,000 steps', await open(LONG_RUN));
   const times: number[] = [];
   for (let opening = 0; opening < OPENINGS; opening++) {
     await page.reload({ waitUntil: 'commit' });
@@ -48,7 +41,4 @@ try {
     times.push(Math.round(Number(await drawn.jsonValue())));
   }
   console.log(`  from a reload to its curve, in ms: ${times.join(', ')}`);
-} finally {
-  await browser.close();
-  await site.close();
-}
+});

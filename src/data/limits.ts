@@ -1,5 +1,6 @@
 /** How much data is read. Every simulator holds all of it, with an index of its own. */
 import { InputError } from '../core/errors';
+import { sizeMeter } from '../core/size-meter';
 
 /** Of a file when unpacked, and of all files as they are. Half of the longest string that V8 can hold. */
 export const MAX_BYTES = 256 * 2 ** 20;
@@ -26,12 +27,8 @@ export function checkParts(name: string, count: number, parts: string, remedy = 
 }
 
 /** Adds up the bytes or characters that a file yields, and refuses it at the limit. */
-export function sizeMeter(name: string): (size: number) => void {
-  let total = 0;
-  return (size) => {
-    total += size;
-    if (total > MAX_BYTES) throw tooLarge(`${name}, when unpacked`);
-  };
+export function unpackedMeter(name: string): (size: number) => void {
+  return sizeMeter(MAX_BYTES, () => tooLarge(`${name}, when unpacked`));
 }
 
 /** How often `item` occurs, without the list that `split` or `filter` would make. */

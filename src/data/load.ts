@@ -4,7 +4,7 @@ import { isInputError, messageOf } from '../core/errors';
 import { ColumnMap } from './columns';
 import { CONVERTED, open } from './formats';
 import { isFields, type Value } from './json';
-import { sizeMeter } from './limits';
+import { unpackedMeter } from './limits';
 import { Pool } from './pool';
 import { addToPreview, emptyPreview, type Preview } from './preview';
 import { lengthOf, type PlacedRow, someOf } from './source';
@@ -39,7 +39,7 @@ function jsonOf(value: Value): string {
 
 /** The rows up to the limit on their text, each also written to `lines` if there are any. */
 function* metered(name: string, rows: Iterable<PlacedRow>, lines?: string[]): Generator<PlacedRow> {
-  const spend = sizeMeter(name);
+  const spend = unpackedMeter(name);
   for (const row of rows) {
     spend(lengthOf(row.value));
     lines?.push(jsonOf(row.value));

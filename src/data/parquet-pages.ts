@@ -6,7 +6,7 @@ import { decompressPage } from 'hyparquet/src/datapage.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
 import { compressors, decompressZstd } from 'hyparquet-compressors';
 import { crc32 } from '../core/deflate';
-import { checkParts, sizeMeter } from './limits';
+import { checkParts, unpackedMeter } from './limits';
 import { checkValues, readLevels } from './parquet-encodings';
 import { checkStruct } from './parquet-thrift';
 
@@ -96,7 +96,7 @@ export function checkPages(name: string, file: ArrayBuffer, metadata: FileMetaDa
   const [tree, wanted] = [parquetSchema(metadata), new Set(columns)];
   let values = 0;
   const spend: Meters = {
-    bytes: sizeMeter(name),
+    bytes: unpackedMeter(name),
     values(count) {
       values += count;
       checkParts(name, values, 'values in the columns that are read');

@@ -3,7 +3,7 @@ import { Unzlib } from 'fflate';
 import type { DataFile } from '../core/dataset';
 import { pushInSteps } from '../core/deflate';
 import { isInputError } from '../core/errors';
-import { sizeMeter } from './limits';
+import { unpackedMeter } from './limits';
 
 const KEYWORD = /(end)?stream(?:\r\n?|\n)/g;
 /** How far before a stream its dictionary is looked at. */
@@ -40,7 +40,7 @@ function measurer(spend: (size: number) => void, layers: number): (part: Uint8Ar
 /** Images are left out, since they are not unpacked for the text. */
 export function checkStreams({ name, bytes }: DataFile): void {
   const text = new TextDecoder('latin1').decode(bytes);
-  const spend = sizeMeter(name);
+  const spend = unpackedMeter(name);
   let start: number | undefined;
   let previous = 0;
   for (const { 0: keyword, 1: isEnd, index } of text.matchAll(KEYWORD)) {

@@ -1,7 +1,7 @@
 /** Gathers the rows of several files into one dataset, in which identical passages are merged. */
 import type { Dataset, Passage } from '../core/dataset';
 import { InputError } from '../core/errors';
-import { MAX_PASSAGES, sizeMeter } from './limits';
+import { MAX_PASSAGES, unpackedMeter } from './limits';
 import { errorAt, type Place } from './place';
 import { type Entry, entriesOf } from './shapes';
 import type { PlacedRow } from './source';
@@ -15,7 +15,7 @@ export class Pool {
   add(file: string, rows: Iterable<PlacedRow>, onEntry?: (entry: Entry) => void): void {
     let entries = 0;
     // One title may stand over any number of passages.
-    const spend = sizeMeter(file);
+    const spend = unpackedMeter(file);
     for (const { value, place } of rows) {
       for (const entry of entriesOf(value, place)) {
         entries++;

@@ -5,7 +5,7 @@ import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import { unzip } from '../core/zip';
 import type { ColumnMap } from './columns';
-import { checkParts, sizeMeter } from './limits';
+import { checkParts, unpackedMeter } from './limits';
 import type { Place } from './place';
 import { type Findings, type PlacedRow, someOf, valueAt } from './source';
 import { columnsOf, headerOf, type Line, tableRows, unknownColumns } from './table';
@@ -20,7 +20,11 @@ function asShown(stored: string): string {
 
 async function sheetsOf({ name, bytes }: DataFile): Promise<Sheet<string>[]> {
   try {
-    const parts = unzip(bytes, (path) => /\.xml(\.rels)?$/.test(path) && !WITHOUT_CELLS.test(path), sizeMeter(name));
+    const parts = unzip(
+      bytes,
+      (path) => /\.xml(\.rels)?$/.test(path) && !WITHOUT_CELLS.test(path),
+      unpackedMeter(name),
+    );
     let cells = 0;
     const count = (more: number): void => {
       cells += more;
@@ -36,7 +40,7 @@ async function sheetsOf({ name, bytes }: DataFile): Promise<Sheet<string>[]> {
       parseNumber: asShown,
     });
     // Many sheets may name one part, and many cells one text.
-    const spend = sizeMeter(name);
+    const spend = unpackedMeter(name);
     cells = 0;
     for (const { data } of sheets) {
       for (const row of data) {

@@ -5,6 +5,7 @@ import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import { outlineOf, type RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
+import { sizeMeter } from '../core/size-meter';
 import { unzip } from '../core/zip';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
 import { checkedLayout, encodeCheckpoint } from './checkpoint-bytes';
@@ -48,13 +49,12 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
     if (error) throw error;
     parts.push(part as Bytes);
   });
-  let size = 0;
+  const spend = sizeMeter(MAX_RUN_BYTES, () => tooLarge('This run'));
   function begin(path: string): (bytes: Uint8Array, last: boolean) => void {
     const entry = new ZipDeflate(path, { level: 1 });
     zip.add(entry);
     return (bytes, last) => {
-      size += bytes.length;
-      if (size > MAX_RUN_BYTES) throw tooLarge('This run');
+      spend(bytes.length);
       entry.push(bytes, last);
     };
   }
@@ -82,11 +82,7 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
 
 /** The files by their paths inside the run, which may itself lie in a folder, as when a person zips one. */
 function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
-  let total = 0;
-  const spend = (size: number): void => {
-    total += size;
-    if (total > MAX_RUN_BYTES) throw tooLarge(place);
-  };
+  const spend = sizeMeter(MAX_RUN_BYTES, () => tooLarge(place));
   let files: [string, Uint8Array][];
   try {
     files = [...unzip(bytes, () => true, spend)];

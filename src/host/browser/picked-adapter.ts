@@ -1,6 +1,7 @@
 /** An adapter's files as the user picked them: loose, or in a zip. */
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
+import { sizeMeter } from '../../core/size-meter';
 import { unzip } from '../../core/zip';
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../../export/peft';
 import { chunksOf } from '../../store/browser/blob-chunks';
@@ -15,11 +16,7 @@ const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
 async function filesIn(archive: File): Promise<File[]> {
   const tooLarge = new InputError(`${archive.name} holds more than 1 GiB. Unpack it, and pick the adapter's files.`);
   if (archive.size > MAX_BYTES) throw tooLarge;
-  let total = 0;
-  const spend = (size: number): void => {
-    total += size;
-    if (total > MAX_BYTES) throw tooLarge;
-  };
+  const spend = sizeMeter(MAX_BYTES, () => tooLarge);
   try {
     const parts = unzip(new Uint8Array(await archive.arrayBuffer()), (path) => WANTED.includes(lastName(path)), spend);
     return Array.from(parts, ([path, bytes]) => new File([bytes], lastName(path)));

@@ -13,3 +13,10 @@ test('a zip in which one character has changed is refused', async () => {
   const changed = Buffer.from(zip.toString('latin1').replace('"r": 8', '"r": 4'), 'latin1');
   await expect(pick(changed)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(/damaged/) });
 });
+
+test('files that claim over 1 GiB together are refused before any is unpacked', async () => {
+  const two = Buffer.from(zipSync({ 'adapter_config.json': strToU8('{}'), 'adapter_model.safetensors': strToU8('x') }));
+  for (const entry of [two.indexOf('PK\x01\x02'), two.lastIndexOf('PK\x01\x02')])
+    two.writeUInt32LE(600 * 2 ** 20, entry + 24);
+  await expect(pick(two)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(/1 GiB/) });
+});

@@ -1,16 +1,12 @@
-// The matrix product. A task is one block of `c`. Operands are packed, so one inner loop serves every layout and format.
-import { pack, packAlong, packTwelveAcross } from './pack';
-import { at, BF16, F32, madd, storeSome } from './vector';
+// The matrix product. A task is one block of `c`. One inner loop serves every layout and format, since `b` is packed, and
+// a transposed `a` is copied into rows.
+import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
+import { at, F32, madd, storeSome } from './vector';
 
 // A tile is 3 rows by 3 vectors: nine sums, three of `b` and three of `a` are the 15 registers that V8 has on x64.
 const TILE_ROWS: i32 = 3;
-const TILE_COLUMNS: i32 = 12;
-const B_STEP: usize = 48;
 /** The longest stretch of k for which a tile's share of `b` stays in the first-level cache. */
 const MAX_DEPTH: i32 = 384;
-
-/** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
-const ACROSS_DEPTH: i32 = 16;
 
 function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128): void {
   v128.store(c, madd(x, scale, v128.load(c)));
@@ -137,17 +133,8 @@ function addProduct(
       packAlong(at(a, (from + done) * aStride), aStride, depth - done, rows, F32, at(packedA, done), aPitch);
     }
     const rowsOfA = aTransposed ? packedA : at(a, from);
-    const piece = bTransposed ? depth : ACROSS_DEPTH;
     for (let j = left; j < right; j += TILE_COLUMNS) {
-      const plain = !bTransposed && bFormat === BF16 && j + TILE_COLUMNS <= right;
-      if (plain) packTwelveAcross(b + ((<usize>(from * bStride + j)) << 1), bStride, depth, packedB);
-      for (let done = 0; !plain && done < depth; done += piece) {
-        const some = min(piece, depth - done);
-        for (let lane = 0; lane < TILE_COLUMNS && j + lane < right; lane += 4) {
-          const to = at(packedB + <usize>done * B_STEP, lane);
-          pack(b, bStride, bTransposed, bFormat, j + lane, right - j - lane, from + done, some, to, B_STEP);
-        }
-      }
+      packStrip(b, bStride, bTransposed, bFormat, j, right - j, from, depth, packedB);
       strip(rowsOfA, aPitch, packedB, depth, at(c, j), at(0, cStride), rows, right - j, scale);
     }
   }

@@ -1,13 +1,19 @@
 // Copies an operand of the matrix product into the order in which the inner loop reads it, and widens it on the way.
 import { INT8, packQuantisedAcross, packQuantisedAlong } from './quantised';
-import { BF16, F16, F32, loadFour, loadOne, widen } from './vector';
+import { at, BF16, F16, F32, loadFour, loadOne, widen } from './vector';
+
+/** A packed strip has this many lanes, and takes `B_STEP` bytes for each k. */
+export const TILE_COLUMNS: i32 = 12;
+export const B_STEP: usize = 48;
+/** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
+const ACROSS_DEPTH: i32 = 16;
 
 function storeHalves(to: usize, step: usize, v: v128): void {
   v128.store(to, widen(i32x4.shl(v, 16), F16));
   v128.store(to + step, widen(v128.and(v, i32x4.splat(0xffff0000)), F16));
 }
 
-/** Packs up to four lanes that are each contiguous along k, `stride` numbers apart, by transposing. */
+/** Transposes up to four lanes of `depth` contiguous numbers, `stride` numbers apart, into vectors `step` bytes apart. */
 export function packAlong(
   from: usize,
   stride: i32,
@@ -77,9 +83,9 @@ function packAcross(from: usize, stride: i32, lanes: i32, depth: i32, format: i3
 }
 
 /** Packs twelve bf16 lanes that lie side by side, which is what the gradient of a frozen layer's input mostly needs. */
-export function packTwelveAcross(from: usize, stride: i32, depth: i32, target: usize): void {
+function packTwelveAcross(from: usize, stride: i32, depth: i32, target: usize): void {
   const zero = i32x4.splat(0);
-  for (let k = 0, row = from, to = target; k < depth; k++, row += (<usize>stride) << 1, to += 48) {
+  for (let k = 0, row = from, to = target; k < depth; k++, row += (<usize>stride) << 1, to += B_STEP) {
     const eight = v128.load(row);
     const four = v128.load64_zero(row, 16);
     v128.store(to, v128.shuffle<i16>(zero, eight, 0, 8, 1, 9, 2, 10, 3, 11));
@@ -88,7 +94,7 @@ export function packTwelveAcross(from: usize, stride: i32, depth: i32, target: u
   }
 }
 
-export function pack(
+function packFour(
   base: usize,
   stride: i32,
   along: bool,
@@ -98,15 +104,39 @@ export function pack(
   k: i32,
   depth: i32,
   to: usize,
-  step: usize,
 ): void {
   const first = along ? lane * stride + k : k * stride + lane;
   if (format >= INT8) {
-    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, step);
-    else packQuantisedAcross(base, first, stride, depth, format, to, step);
+    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, B_STEP);
+    else packQuantisedAcross(base, first, stride, depth, format, to, B_STEP);
     return;
   }
   const from = base + ((<usize>first) << (format === F32 ? 2 : 1));
-  if (along) packAlong(from, stride, lanes, depth, format, to, step);
-  else packAcross(from, stride, lanes, depth, format, to, step);
+  if (along) packAlong(from, stride, lanes, depth, format, to, B_STEP);
+  else packAcross(from, stride, lanes, depth, format, to, B_STEP);
+}
+
+/** Packs `depth` values from `k` on, of up to twelve of the `lanes` that begin at `first`. */
+export function packStrip(
+  base: usize,
+  stride: i32,
+  along: bool,
+  format: i32,
+  first: i32,
+  lanes: i32,
+  k: i32,
+  depth: i32,
+  target: usize,
+): void {
+  if (!along && format === BF16 && lanes >= TILE_COLUMNS) {
+    packTwelveAcross(base + ((<usize>(k * stride + first)) << 1), stride, depth, target);
+    return;
+  }
+  const piece = along ? depth : ACROSS_DEPTH;
+  for (let done = 0; done < depth; done += piece) {
+    for (let lane = 0; lane < min(lanes, TILE_COLUMNS); lane += 4) {
+      const to = at(target + <usize>done * B_STEP, lane);
+      packFour(base, stride, along, format, first + lane, lanes - lane, k + done, min(piece, depth - done), to);
+    }
+  }
 }
