@@ -72,6 +72,9 @@ export const runConfigSchema = z.strictObject({
     .strictObject({
       learningRate: rate.default(1e-4).describe('AdamW’s rate during RL.'),
       warmupSteps: count(0, 1e6).default(0).describe('Steps over which the rate rises from zero.'),
+      decayAfter: count(1, 1e6)
+        .optional()
+        .describe('After this step the rate falls as 1 / step. Unset, it never falls.'),
       beta1: z.number().min(0).lt(1).default(0.9).describe('Decay of the mean gradient.'),
       beta2: z.number().min(0).lt(1).default(0.99).describe('Decay of the mean squared gradient.'),
       epsilon: rate.default(1e-8).describe('Added to AdamW’s divisor.'),

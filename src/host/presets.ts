@@ -14,7 +14,7 @@ const demo = {
 const assistant = {
   model: 'bundled:assistant-v1',
   ...demo,
-  optimizer: { learningRate: 3e-3 },
+  optimizer: { learningRate: 3e-3, decayAfter: 30 },
   rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 384 },
   eval: { every: 2 },
   env: { name: 'assistant', scenarios: 'core', briefing: false },

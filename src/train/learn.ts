@@ -6,6 +6,7 @@ import type { Loss, Sequence, TokenScores, Update } from '../core/policy';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
 import { klEstimate } from '../rl/losses';
 import { type Method, NO_CLIP, type Targets } from '../rl/method';
+import { learningRateAt } from '../rl/schedule';
 import { mean, sum } from '../rl/statistics';
 import { returnsOf, spread } from '../rl/turns';
 import { type Judgement, judge } from './judgement';
@@ -87,7 +88,7 @@ export async function learn(
   const { learner, method } = parts;
   const clip = config.clip ? method.clip : NO_CLIP;
   const { temperature } = config.rollout;
-  const learningRate = config.optimizer.learningRate * Math.min(1, step / Math.max(1, config.optimizer.warmupSteps));
+  const learningRate = learningRateAt(step, config.optimizer);
   const judgement = await judge(config, parts, groups, signal);
   const values = method.needs === 'values' ? judgement.scores : undefined;
   const examples: Example[][] = judgement.advantages.map((ofGroup, g) =>

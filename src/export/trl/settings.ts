@@ -100,6 +100,11 @@ export function differences(config: RunConfig): string[] {
       'The rate rises from zero again, with each update',
     ],
     [
+      config.steps > (optimizer.decayAfter ?? Infinity),
+      `optimizer.decayAfter=${optimizer.decayAfter}`,
+      'The rate does not fall',
+    ],
+    [
       config.eval.every > 0,
       `eval.every=${config.eval.every}`,
       'Nothing is evaluated. Import a checkpoint to evaluate it',

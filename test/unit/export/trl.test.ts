@@ -36,6 +36,7 @@ test('what TRL cannot express is named, and nothing else', () => {
   expect(differences(configWith({ method: 'grpo' }))).toEqual([]);
   const lost = differences(configWith({ method: 'ppo', curriculum: 'hard', reward: { shuffle: true } }));
   expect(lost.map((line) => line.split('`')[1])).toEqual(['method=ppo', 'reward.shuffle=true', 'curriculum=hard']);
+  expect(differences(configWith({ method: 'grpo', steps: 31 }))).toEqual([expect.stringMatching(/decayAfter=30/)]);
 });
 
 test('the folder has the scripts, the tasks without their answers, and settings that serve the same job', async () => {
