@@ -16,7 +16,7 @@ const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4
 /** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
 const TASK_SIZE = 16384;
 const MATMUL_SCRATCH = 512 * 1024;
-const MAX_BLOCK_ROWS = 192;
+const MAX_BLOCK_ROWS = 190;
 const MAX_BLOCK_COLUMNS = 288;
 const MIN_TASK_PRODUCTS = 200_000;
 /** As in assembly/attention.ts. */
@@ -40,7 +40,7 @@ function blockShape({ a, m, n, k }: Product, threads: number): [number, number] 
     if (a.transposed ? m / down > n / across : n / across < 24) down++;
     else across++;
   }
-  return [roundUp(m / down, 3), roundUp(n / across, 12)];
+  return [roundUp(m / down, 5), roundUp(n / across, 8)];
 }
 
 /** `out = a + b` over `count` numbers at these addresses. */

@@ -3,22 +3,21 @@
 import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
 import { at, F32, madd, storeSome } from './vector';
 
-// A tile is 3 rows by 3 vectors: nine sums, three of `b` and three of `a` are the 15 registers that V8 has on x64.
-const TILE_ROWS: i32 = 3;
+// A tile is 5 rows by 2 vectors. Ten sums keep two multiply-add units busy at a latency of five cycles, and with two vectors
+// of `b`, two of `a` and one unfused product they are the 15 registers that V8 has on x64.
+const TILE_ROWS: i32 = 5;
 /** The longest stretch of k for which a tile's share of `b` stays in the first-level cache. */
 const MAX_DEPTH: i32 = 384;
 
-function addRow(c: usize, x: v128, y: v128, z: v128, scale: v128): void {
+function addRow(c: usize, x: v128, y: v128, scale: v128): void {
   v128.store(c, madd(x, scale, v128.load(c)));
   v128.store(c, madd(y, scale, v128.load(c, 16)), 16);
-  v128.store(c, madd(z, scale, v128.load(c, 32)), 32);
 }
 
 /** Apart from `addRow`, so that that is small enough to be inlined. */
-function addPartOfRow(c: usize, x: v128, y: v128, z: v128, scale: v128, columns: i32): void {
+function addPartOfRow(c: usize, x: v128, y: v128, scale: v128, columns: i32): void {
   storeSome(c, madd(x, scale, v128.load(c)), columns);
   storeSome(c + 16, madd(y, scale, v128.load(c, 16)), columns - 4);
-  storeSome(c + 32, madd(z, scale, v128.load(c, 32)), columns - 8);
 }
 
 /** Adds the product of `a`, whose rows are `aPitch` bytes apart, and one packed strip of `b` to `rows` rows of `c`. */
@@ -38,43 +37,50 @@ function strip(
     const a0 = a + <usize>row * aPitch;
     const a1 = row + 1 < rows ? a0 + aPitch : a0;
     const a2 = row + 2 < rows ? a1 + aPitch : a0;
+    const a3 = row + 3 < rows ? a2 + aPitch : a0;
+    const a4 = row + 4 < rows ? a3 + aPitch : a0;
     let b = packedB;
     const zero = f32x4.splat(0);
     let c00 = zero;
     let c01 = zero;
-    let c02 = zero;
     let c10 = zero;
     let c11 = zero;
-    let c12 = zero;
     let c20 = zero;
     let c21 = zero;
-    let c22 = zero;
+    let c30 = zero;
+    let c31 = zero;
+    let c40 = zero;
+    let c41 = zero;
     let k = 0;
     do {
       const from0 = at(a0, k);
       const from1 = at(a1, k);
       const from2 = at(a2, k);
+      const from3 = at(a3, k);
+      const from4 = at(a4, k);
       const left = depth - k;
       // unrolled
       for (let step = 0; step < 8; step++) {
-        const b0 = v128.load(b, step * 48);
-        const b1 = v128.load(b, step * 48 + 16);
-        const b2 = v128.load(b, step * 48 + 32);
+        const b0 = v128.load(b, step * 32);
+        const b1 = v128.load(b, step * 32 + 16);
         let x = v128.load32_splat(from0, step * 4);
         c00 = madd(x, b0, c00);
         c01 = madd(x, b1, c01);
-        c02 = madd(x, b2, c02);
         x = v128.load32_splat(from1, step * 4);
         c10 = madd(x, b0, c10);
         c11 = madd(x, b1, c11);
-        c12 = madd(x, b2, c12);
-        // Never taken. An unfused product needs a register too, which this leaves free.
-        if (!ASC_FEATURE_RELAXED_SIMD && left === -step) break;
+        // These two exits are never taken. An older V8 hoists every load up to the last exit, and would run out of registers.
+        if (left === -step) break;
         x = v128.load32_splat(from2, step * 4);
         c20 = madd(x, b0, c20);
         c21 = madd(x, b1, c21);
-        c22 = madd(x, b2, c22);
-        // An exit after each step also stops an older V8 from hoisting all the loads, which would spill.
+        x = v128.load32_splat(from3, step * 4);
+        c30 = madd(x, b0, c30);
+        c31 = madd(x, b1, c31);
+        if (left === -step - 8) break;
+        x = v128.load32_splat(from4, step * 4);
+        c40 = madd(x, b0, c40);
+        c41 = madd(x, b1, c41);
         if (step < 7 && left === step + 1) break;
       }
       b += 8 * B_STEP;
@@ -83,13 +89,17 @@ function strip(
     const c = corner + <usize>row * pitch;
     const factor = f32x4.splat(scale);
     if (columns >= TILE_COLUMNS && row + TILE_ROWS <= rows) {
-      addRow(c, c00, c01, c02, factor);
-      addRow(c + pitch, c10, c11, c12, factor);
-      addRow(c + 2 * pitch, c20, c21, c22, factor);
+      addRow(c, c00, c01, factor);
+      addRow(c + pitch, c10, c11, factor);
+      addRow(c + 2 * pitch, c20, c21, factor);
+      addRow(c + 3 * pitch, c30, c31, factor);
+      addRow(c + 4 * pitch, c40, c41, factor);
     } else {
-      addPartOfRow(c, c00, c01, c02, factor, columns);
-      if (row + 1 < rows) addPartOfRow(c + pitch, c10, c11, c12, factor, columns);
-      if (row + 2 < rows) addPartOfRow(c + 2 * pitch, c20, c21, c22, factor, columns);
+      addPartOfRow(c, c00, c01, factor, columns);
+      if (row + 1 < rows) addPartOfRow(c + pitch, c10, c11, factor, columns);
+      if (row + 2 < rows) addPartOfRow(c + 2 * pitch, c20, c21, factor, columns);
+      if (row + 3 < rows) addPartOfRow(c + 3 * pitch, c30, c31, factor, columns);
+      if (row + 4 < rows) addPartOfRow(c + 4 * pitch, c40, c41, factor, columns);
     }
   }
 }

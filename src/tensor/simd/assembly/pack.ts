@@ -3,8 +3,8 @@ import { INT8, packQuantisedAcross, packQuantisedAlong } from './quantised';
 import { at, BF16, F16, F32, loadFour, loadOne, widen } from './vector';
 
 /** A packed strip has this many lanes, and takes `B_STEP` bytes for each k. */
-export const TILE_COLUMNS: i32 = 12;
-export const B_STEP: usize = 48;
+export const TILE_COLUMNS: i32 = 8;
+export const B_STEP: usize = 32;
 /** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
 const ACROSS_DEPTH: i32 = 16;
 
@@ -82,15 +82,13 @@ function packAcross(from: usize, stride: i32, lanes: i32, depth: i32, format: i3
   }
 }
 
-/** Packs twelve bf16 lanes that lie side by side, which is what the gradient of a frozen layer's input mostly needs. */
-function packTwelveAcross(from: usize, stride: i32, depth: i32, target: usize): void {
+/** Packs eight bf16 lanes that lie side by side, which is what the gradient of a frozen layer's input mostly needs. */
+function packEightAcross(from: usize, stride: i32, depth: i32, target: usize): void {
   const zero = i32x4.splat(0);
   for (let k = 0, row = from, to = target; k < depth; k++, row += (<usize>stride) << 1, to += B_STEP) {
     const eight = v128.load(row);
-    const four = v128.load64_zero(row, 16);
     v128.store(to, v128.shuffle<i16>(zero, eight, 0, 8, 1, 9, 2, 10, 3, 11));
     v128.store(to, v128.shuffle<i16>(zero, eight, 4, 12, 5, 13, 6, 14, 7, 15), 16);
-    v128.store(to, v128.shuffle<i16>(zero, four, 0, 8, 1, 9, 2, 10, 3, 11), 32);
   }
 }
 
@@ -116,7 +114,7 @@ function packFour(
   else packAcross(from, stride, lanes, depth, format, to, B_STEP);
 }
 
-/** Packs `depth` values from `k` on, of up to twelve of the `lanes` that begin at `first`. */
+/** Packs `depth` values from `k` on, of up to eight of the `lanes` that begin at `first`. */
 export function packStrip(
   base: usize,
   stride: i32,
@@ -129,7 +127,7 @@ export function packStrip(
   target: usize,
 ): void {
   if (!along && format === BF16 && lanes >= TILE_COLUMNS) {
-    packTwelveAcross(base + ((<usize>(k * stride + first)) << 1), stride, depth, target);
+    packEightAcross(base + ((<usize>(k * stride + first)) << 1), stride, depth, target);
     return;
   }
   const piece = along ? depth : ACROSS_DEPTH;
