@@ -56,14 +56,22 @@ function* entriesOf(bytes: Uint8Array): Generator<Entry> {
 function contentOf({ method, size, packed }: Entry): Uint8Array<ArrayBuffer> {
   if (method === STORED) return new Uint8Array(packed);
   if (method !== DEFLATED) throw new Error('a part is packed in an unknown way');
-  const content = new Uint8Array(size);
+  // Room follows what really comes out, since one damaged byte can make the stated size a gigabyte.
+  let content = new Uint8Array(Math.min(size, 2 * packed.length));
   let filled = 0;
   const stream = new Inflate((chunk) => {
-    if (filled + chunk.length > size) throw new Error('a part is larger than it says');
+    const needed = filled + chunk.length;
+    if (needed > size) throw new Error('a part is larger than it says');
+    if (needed > content.length) {
+      const larger = new Uint8Array(Math.min(size, 2 * needed));
+      larger.set(content);
+      content = larger;
+    }
     content.set(chunk, filled);
-    filled += chunk.length;
+    filled = needed;
   });
   pushInSteps(stream, packed, () => filled);
+  if (filled < size) throw new Error('a part is smaller than it says');
   return content;
 }
 

@@ -27,6 +27,14 @@ describe('a run file', () => {
     return zip;
   }
 
+  test('whose part claims a gigabyte is refused without taking one', async () => {
+    const zip = Buffer.from(zipOf(PARTS, 1));
+    zip.writeUInt32LE(2 ** 30, zip.indexOf('PK\x01\x02') + 24);
+    const before = process.memoryUsage().arrayBuffers;
+    await expect(openRun(zip)).rejects.toThrow(/not a whole zip file \(a part is smaller than it says/);
+    expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(2 ** 26);
+  });
+
   test.each([
     ['a changed letter in its data', () => replaced(zipOf(PARTS), 'rye.', 'rue.'), /inputs\/0 fails its checksum/],
     ['a changed setting', () => replaced(zipOf(PARTS), '"seed": 1', '"seed": 2'), /run\.json fails its checksum/],
