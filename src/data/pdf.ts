@@ -3,6 +3,7 @@ import { extractText, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import type { DataFile } from '../core/dataset';
 import { InputError, messageOf } from '../core/errors';
 import { supplyBuiltins } from './pdf-builtins';
+import { withoutStrayRejections } from './pdf-rejections';
 import { checkStreams } from './pdf-streams';
 import { someOf } from './source';
 
@@ -23,7 +24,7 @@ async function pagesOf({ name, bytes }: DataFile): Promise<string[]> {
 
 export async function pdfText(file: DataFile, notes: string[]): Promise<string> {
   checkStreams(file);
-  const pages = await pagesOf(file);
+  const pages = await withoutStrayRejections(() => pagesOf(file));
   const blank = pages.flatMap((page, index) => (page.trim() === '' ? index + 1 : []));
   if (blank.length === pages.length)
     throw new InputError(`${file.name}: no text can be read from the PDF file. If it is a scan, run OCR on it first.`);

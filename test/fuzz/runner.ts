@@ -1,5 +1,6 @@
 /** The process in which `fuzz` checks properties. It notes each case before it runs, since a case may end it. */
 import { openSync, writeSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import fc from 'fast-check';
 import { derive } from '../../src/core/seed';
@@ -32,6 +33,7 @@ function watched(name: string, property: Property): Property {
     const before = process.memoryUsage().arrayBuffers;
     await property.check(input);
     const taken = process.memoryUsage().arrayBuffers - before;
+    await setImmediate(); // so that an unhandled rejection falls on the case that caused it
     if (taken > MOST_NEW_BYTES) throw new Error(`A huge allocation: ${taken >>> 20} MiB of buffers.`);
   }
   return { ...property, check };
