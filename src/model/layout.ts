@@ -29,7 +29,10 @@ export interface LinearSpec {
 
 export type LinearName = 'qkv' | 'out' | 'gateUp' | 'down';
 
-export function linearSpecs({ width, inner, heads, biases }: Shape, layer: number): Record<LinearName, LinearSpec> {
+export function linearSpecs(
+  { width, inner, heads, biases, mlp }: Shape,
+  layer: number,
+): Record<LinearName, LinearSpec> {
   const spec = (key: string, inputs: number, bias: boolean, parts: Record<string, number>): LinearSpec => ({
     key: `${layer}.${key}`,
     inputs,
@@ -37,6 +40,7 @@ export function linearSpecs({ width, inner, heads, biases }: Shape, layer: numbe
     parts: Object.entries(parts).map(([name, outputs]) => ({ name: `model.layers.${layer}.${name}`, outputs })),
   });
   const [queries, keys] = [heads.query * heads.size, heads.keyValue * heads.size];
+  const gateUp = Object.fromEntries(mlp.gateUp.map((name) => [name, (2 * inner) / mlp.gateUp.length]));
   return {
     qkv: spec('qkv', width, biases.qkv, {
       'self_attn.q_proj': queries,
@@ -44,8 +48,8 @@ export function linearSpecs({ width, inner, heads, biases }: Shape, layer: numbe
       'self_attn.v_proj': keys,
     }),
     out: spec('out', queries, biases.out, { 'self_attn.o_proj': width }),
-    gateUp: spec('gateUp', width, biases.mlp, { 'mlp.gate_proj': inner, 'mlp.up_proj': inner }),
-    down: spec('down', inner, biases.mlp, { 'mlp.down_proj': width }),
+    gateUp: spec('gateUp', width, biases.mlp, gateUp),
+    down: spec('down', inner, biases.mlp, { [mlp.down]: width }),
   };
 }
 

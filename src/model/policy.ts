@@ -9,6 +9,7 @@ import type { Backend } from '../tensor/backend';
 import { bytesOf, widen } from '../tensor/formats';
 import type { Linear } from '../tensor/ops/linear';
 import { frozenMatrix, type Matrix } from '../tensor/ops/storage';
+import { foldScalars } from './folding';
 import { countOf, flatPlaces, type LinearSpec, linearSpecs, type WeightSpec } from './layout';
 import { TreeLearner } from './learner';
 import { type LoadedPiece, type Loading, loadWeights } from './load';
@@ -70,18 +71,26 @@ function freeze({ kind, rows, columns }: WeightSpec, pieces: LoadedPiece[]): Mat
 }
 
 function assemble(shape: Shape, weights: Map<string, Matrix>, { lora }: Settings, positions: number): Transformer {
+  const { streamEpsilon, branchScale, headScale } = foldScalars(shape);
   const optional = (key: string): tf.Tensor | undefined => weights.get(key)?.tensor;
   const matrix = (key: string): Matrix => weights.get(key) as Matrix;
   const table = (name: string): Matrix[] =>
     [...weights.keys()].filter((key) => key.startsWith(`${name}.`)).map((_, shard) => matrix(`${name}.${shard}`));
-  const linear = ({ key, parts }: LinearSpec): Linear => {
+  const linear = ({ key, parts }: LinearSpec, scale = 1): Linear => {
     const [down, up] = [optional(`${key}.loraDown`), optional(`${key}.loraUp`)];
     const adapter = down &&
-      up && { down, up, rank: lora.rank, scale: lora.alpha / lora.rank, parts: parts.map((part) => part.outputs) };
-    return { weight: matrix(key), bias: optional(`${key}.bias`), lora: adapter };
+      up && {
+        down,
+        up,
+        rank: lora.rank,
+        scale: scale * (lora.alpha / lora.rank),
+        parts: parts.map((part) => part.outputs),
+      };
+    return { weight: { ...matrix(key), scale }, bias: optional(`${key}.bias`), lora: adapter };
   };
   return {
     shape,
+    streamEpsilon,
     embedding: table('embedding'),
     blocks: Array.from({ length: shape.layers }, (_, layer) => {
       const { qkv, out, gateUp, down } = linearSpecs(shape, layer);
@@ -89,14 +98,14 @@ function assemble(shape: Shape, weights: Map<string, Matrix>, { lora }: Settings
         attentionNorm: matrix(`${layer}.attentionNorm`).tensor,
         qkv: linear(qkv),
         headNorm: optional(`${layer}.headNorm`),
-        out: linear(out),
+        out: linear(out, branchScale),
         mlpNorm: matrix(`${layer}.mlpNorm`).tensor,
         gateUp: linear(gateUp),
-        down: linear(down),
+        down: linear(down, branchScale),
       };
     }),
     finalNorm: matrix('finalNorm').tensor,
-    head: table(shape.tied ? 'embedding' : 'head'),
+    head: table(shape.tied ? 'embedding' : 'head').map((shard) => ({ ...shard, scale: headScale })),
     critic: weights.has('critic') ? { weight: matrix('critic'), bias: optional('critic.bias') } : undefined,
     angles: rotaryAngles(shape, positions),
   };

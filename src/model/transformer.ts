@@ -5,6 +5,7 @@ import type { Table } from '../tensor/ops/gather';
 import { type InputOp, type Linear, linear } from '../tensor/ops/linear';
 import { rmsNorm } from '../tensor/ops/norm';
 import { swiglu } from '../tensor/ops/swiglu';
+import { foldScalars } from './folding';
 import type { LinearName } from './layout';
 import type { Shape } from './shape';
 
@@ -16,6 +17,8 @@ export interface Block extends Record<LinearName, Linear> {
 
 export interface Transformer {
   shape: Shape;
+  /** The epsilon of the norms that read the residual stream; see `folding.ts`. */
+  streamEpsilon: number;
   embedding: Table;
   blocks: Block[];
   finalNorm: tf.Tensor;
@@ -33,23 +36,23 @@ export interface Context {
 }
 
 /** A block's attention, as the input of its output layer. */
-function attending({ shape, blocks, angles }: Transformer, layer: number, x: tf.Tensor2D, context: Context): InputOp {
-  const { epsilon } = shape;
+function attending(model: Transformer, layer: number, x: tf.Tensor2D, context: Context): InputOp {
+  const { shape, blocks, angles, streamEpsilon } = model;
   const block = blocks[layer];
-  const rotary = { positions: context.positions, angles, gain: block.headNorm, epsilon };
+  const rotary = { positions: context.positions, angles, gain: block.headNorm, epsilon: shape.epsilon };
   // [rows, (query + 2 · keyValue) · size]
-  const qkv = linear(x.shape[0], (project) => rmsNorm(x, block.attentionNorm, epsilon, { project }), block.qkv);
+  const qkv = linear(x.shape[0], (project) => rmsNorm(x, block.attentionNorm, streamEpsilon, { project }), block.qkv);
   return (project) => context.attend(qkv, layer, rotary, project);
 }
 
 export function runBlock(model: Transformer, layer: number, x: tf.Tensor2D, context: Context): tf.Tensor2D {
-  const { epsilon } = model.shape;
+  const { streamEpsilon } = model;
   const block = model.blocks[layer];
   const [rows] = x.shape;
   return tf.tidy(() => {
     const h = linear(rows, attending(model, layer, x, context), block.out, x); // [rows, width]
     // [rows, 2 · inner]
-    const gateUp = linear(rows, (project) => rmsNorm(h, block.mlpNorm, epsilon, { project }), block.gateUp);
+    const gateUp = linear(rows, (project) => rmsNorm(h, block.mlpNorm, streamEpsilon, { project }), block.gateUp);
     return linear(rows, (project) => swiglu(gateUp, project), block.down, h);
   });
 }
@@ -70,18 +73,20 @@ export function runToLastAttention(model: Transformer, embedded: tf.Tensor2D, co
 }
 
 export function finalNorm(model: Transformer, x: tf.Tensor2D): tf.Tensor2D {
-  return rmsNorm(x, model.finalNorm, model.shape.epsilon);
+  return rmsNorm(x, model.finalNorm, model.streamEpsilon);
 }
 
 /** Angles are rounded to f32 as transformers rounds them, which shows at large positions. */
-export function rotaryAngles({ frequencies }: Shape, positions: number): tf.Tensor2D {
+export function rotaryAngles(shape: Shape, positions: number): tf.Tensor2D {
+  const { frequencies } = shape;
+  const { rotationScale } = foldScalars(shape);
   const half = frequencies.length;
   const table = new Float32Array(positions * 2 * half);
   for (let position = 0; position < positions; position++) {
     frequencies.forEach((frequency, pair) => {
       const angle = Math.fround(position * Math.fround(frequency));
-      table[2 * half * position + pair] = Math.cos(angle);
-      table[2 * half * position + half + pair] = Math.sin(angle);
+      table[2 * half * position + pair] = rotationScale * Math.cos(angle);
+      table[2 * half * position + half + pair] = rotationScale * Math.sin(angle);
     });
   }
   return tf.tensor2d(table, [positions, 2 * half]);

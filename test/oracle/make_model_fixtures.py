@@ -1,7 +1,7 @@
 """Makes test/fixtures/models, hub and bundled.json with transformers and PEFT.
 
     pip install -r test/oracle/requirements.txt
-    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [smollm2] [bundled]
+    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [granite3] [granite4] [smollm2] [bundled]
 
 Each tiny model is saved, then loaded again in f32, so the expected values belong to the files as stored.
 
@@ -28,6 +28,8 @@ from safetensors.torch import save_file
 from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
+    GraniteConfig,
+    GraniteMoeHybridConfig,
     LlamaConfig,
     PreTrainedConfig,
     Qwen2Config,
@@ -35,7 +37,6 @@ from transformers import (
 )
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-LINEAR_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 COMMON = {"num_hidden_layers": 2, "max_position_embeddings": 2048, "bos_token_id": 1, "eos_token_id": 2}
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -133,6 +134,57 @@ TINY_MODELS = {
         alpha=5,
         seed=3,
     ),
+    # In both Granites, epsilon is large enough to show if it is not scaled with the residual stream.
+    "granite3": TinyModel(
+        GraniteConfig(
+            **COMMON,
+            vocab_size=323,
+            hidden_size=32,
+            intermediate_size=48,
+            num_attention_heads=4,
+            num_key_value_heads=2,
+            rms_norm_eps=1e-2,
+            tie_word_embeddings=False,
+            rope_parameters={"rope_type": "default", "rope_theta": 5000.0},
+            embedding_multiplier=3.0,
+            residual_multiplier=0.6,
+            attention_multiplier=0.5,
+            logits_scaling=1.5,
+        ),
+        dtype=torch.float32,
+        rank=2,
+        alpha=6,
+        seed=4,
+    ),
+    "granite4": TinyModel(
+        GraniteMoeHybridConfig(
+            **COMMON,
+            vocab_size=336,
+            hidden_size=32,
+            # This is the width of the experts, of which there are none.
+            intermediate_size=24,
+            shared_intermediate_size=56,
+            num_local_experts=0,
+            num_experts_per_tok=0,
+            layer_types=["full_attention"] * 2,
+            mamba_n_heads=4,
+            position_embedding_type="rope",
+            num_attention_heads=2,
+            num_key_value_heads=1,
+            rms_norm_eps=1e-2,
+            tie_word_embeddings=True,
+            rope_parameters={"rope_type": "default", "rope_theta": 10000000.0},
+            embedding_multiplier=2.5,
+            residual_multiplier=0.7,
+            attention_multiplier=0.15,
+            logits_scaling=4.0,
+        ),
+        dtype=torch.bfloat16,
+        rank=4,
+        alpha=16,
+        seed=5,
+        older_spelling=True,
+    ),
 }
 
 
@@ -154,7 +206,9 @@ def respell_config(path: Path) -> None:
     config["rope_theta"] = rope.pop("rope_theta")
     config["rope_scaling"] = None if rope["rope_type"] == "default" else rope
     config["torch_dtype"] = config.pop("dtype")
-    config.pop("layer_types", None)
+    layer_types = config.pop("layer_types", None)
+    if config["model_type"] == "granitemoehybrid":
+        config["layer_types"] = [kind.removeprefix("full_") for kind in layer_types]
     path.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
 
 
@@ -208,7 +262,7 @@ def score_and_differentiate(model: torch.nn.Module, sequences: list[Sequence]) -
 
 
 def add_adapter(model: torch.nn.Module, rank: int, alpha: int) -> torch.nn.Module:
-    adapted = get_peft_model(model, LoraConfig(r=rank, lora_alpha=alpha, target_modules=LINEAR_LAYERS))
+    adapted = get_peft_model(model, LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear"))
     for name, weight in adapted.named_parameters():
         # The adapter changes each layer's output by about a third.
         if "lora_A" in name:

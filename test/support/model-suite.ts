@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 
 export function modelSuite(measure) {
-  describe.each(['llama', 'qwen2', 'qwen3'])('%s', (family) => {
+  describe.each(['llama', 'qwen2', 'qwen3', 'granite3', 'granite4'])('%s', (family) => {
     test.each(['base', 'adapted'])('%s log-probabilities match transformers', async (kind) => {
       const { logprobs, entropies } = await measure('scores', family, kind);
       expect(logprobs).toBeLessThan(1e-4);
@@ -33,6 +33,7 @@ export function modelSuite(measure) {
     ['llama', 'int4'],
     ['qwen2', 'int8'],
     ['qwen3', 'int4'],
+    ['granite4', 'int8'],
   ])('%s on an %s base scores, learns and draws as its rounded numbers do in f32', async (family, format) => {
     const { logprobs, gradient, drawn, fromOriginal } = await measure('quantisedBase', family, format);
     expect(Math.max(logprobs, drawn)).toBeLessThan(1e-4);

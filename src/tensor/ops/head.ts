@@ -18,8 +18,13 @@ function project(device: Device, hidden: View, rows: number, table: Table, logit
   firstRows(table).forEach((offset, index) => {
     const shard = table[index];
     const c = { ...view(logits), offset };
-    device.kernels.matmul({ a: hidden, b: weightView(shard, true), c, m: rows, n: shard.rows, k: shard.columns });
+    const { rows: n, columns: k, scale } = shard;
+    device.kernels.matmul({ a: hidden, b: weightView(shard, true), c, m: rows, n, k, scale });
   });
+}
+
+function referenceLogits(hidden: tf.Tensor2D, table: Table): tf.Tensor2D {
+  return tf.matMul(hidden, wholeTable(table), false, true).mul(table[0].scale ?? 1);
 }
 
 /** The log-probability of `tokens[i]` after row i, and the entropy there. Only the first has a gradient. */
@@ -32,7 +37,7 @@ export function scoreTokens(
   const vocabulary = vocabularyOf(table);
   const device = activeDevice();
   if (!device) {
-    const all = tf.logSoftmax(tf.matMul(hidden, wholeTable(table), false, true).div(temperature));
+    const all = tf.logSoftmax(referenceLogits(hidden, table).div(temperature));
     return {
       logprobs: all.mul(tf.oneHot(tf.tensor1d(ids, 'int32'), vocabulary)).sum(1),
       entropies: tf.neg(all.exp().mul(all).sum<tf.Tensor1D>(1)),
@@ -74,6 +79,7 @@ export function scoreTokens(
             m: count,
             n: width,
             k: shard.rows,
+            scale: shard.scale,
             accumulate: index > 0,
           });
           if (!dShard) return;
@@ -85,6 +91,7 @@ export function scoreTokens(
             m: shard.rows,
             n: width,
             k: count,
+            scale: shard.scale,
             accumulate: first > 0,
           });
         });
@@ -104,8 +111,7 @@ export type DrawState = Record<Exclude<keyof Draw, 'logits'>, tf.Variable>;
  */
 export function drawTokens(hidden: tf.Tensor2D, table: Table, state: DrawState, sources?: Int32Array): void {
   const device = activeDevice();
-  const distinct =
-    device?.empty([hidden.shape[0], vocabularyOf(table)]) ?? tf.matMul(hidden, wholeTable(table), false, true);
+  const distinct = device?.empty([hidden.shape[0], vocabularyOf(table)]) ?? referenceLogits(hidden, table);
   if (device) project(device, view(hidden), hidden.shape[0], table, distinct);
   const logits = sources ? takeRows(distinct, sources) : distinct;
   if (device) device.kernels.draw({ ...state, logits });

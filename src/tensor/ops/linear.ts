@@ -24,12 +24,13 @@ export interface Linear {
 /** Runs the op that makes a layer's input, and hands it the adapter's first product to compute on the way. */
 export type InputOp = (project?: Projection) => tf.Tensor2D;
 
-/** `x·Wᵀ + bias + scale · x·Aᵀ·Bᵀ + residual`, where `x` is the `rows` rows that `makeInput` gives. */
+/** `weight.scale · x·Wᵀ + bias + lora.scale · x·Aᵀ·Bᵀ + residual`, where `x` is the `rows` rows that `makeInput` gives. */
 export function linear(rows: number, makeInput: InputOp, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
   const device = activeDevice();
   if (!device) return reference(makeInput(), layer, residual);
   const { weight, bias, lora } = layer;
   const { matmul } = device.kernels;
+  const { scale } = weight;
   const [m, n, k] = [rows, weight.rows, weight.columns];
   // The tape does not see `low` being made. Its share of each gradient is added below.
   const project = lora && { down: lora.down, scale: lora.scale, low: device.empty([m, lora.down.shape[0]]) };
@@ -38,7 +39,7 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
     [x, residual, trained(weight.tensor), trained(bias), lora?.down, lora?.up],
     () => {
       const y = device.empty([m, n]);
-      const product = { a: view(x), b: weightView(weight, true), c: view(y), m, n, k, bias, residual };
+      const product = { a: view(x), b: weightView(weight, true), c: view(y), m, n, k, scale, bias, residual };
       if (!lora || !project) {
         matmul(product);
         return [y, x];
@@ -49,9 +50,9 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
     },
     (dy, [input, low]) => {
       const dx = device.empty([m, k]);
-      matmul({ a: view(dy), b: weightView(weight), c: view(dx), m, n: k, k: n });
+      matmul({ a: view(dy), b: weightView(weight), c: view(dx), m, n: k, k: n, scale });
       const dWeight = trained(weight.tensor) && device.empty([n, k]);
-      if (dWeight) matmul({ a: view(dy, true), b: view(input), c: view(dWeight), m: n, n: k, k: m });
+      if (dWeight) matmul({ a: view(dy, true), b: view(input), c: view(dWeight), m: n, n: k, k: m, scale });
       const dBias = trained(bias) && device.empty([n]);
       if (dBias)
         matmul({ a: view(tf.ones([1, m])), b: view(dy), c: { tensor: dBias, offset: 0, stride: n }, m: 1, n, k: m });
@@ -94,7 +95,7 @@ function loraGradients(
 }
 
 function reference(x: tf.Tensor2D, { weight, bias, lora }: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
-  let y: tf.Tensor2D = tf.matMul(x, weight.tensor, false, true);
+  let y: tf.Tensor2D = tf.matMul(x, weight.tensor, false, true).mul(weight.scale ?? 1);
   if (lora) {
     // Slices, because tfjs cannot differentiate a `split` into one part.
     const changes = lora.parts.map((size, part) => {

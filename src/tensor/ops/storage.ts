@@ -10,6 +10,8 @@ export interface Matrix {
   format: Format;
   rows: number;
   columns: number;
+  /** Multiplies every product with the matrix, at no cost. Rows that are looked up are not scaled. */
+  scale?: number;
 }
 
 /** A whole two-dimensional tensor as an operand of a product. */
