@@ -19,7 +19,7 @@ const UNROLLED = /^( +)\/\/ unrolled\n +for \(let (\w+) = 0; \2 < (\d+); \2\+\+\
  */
 function unrolled(source) {
   return source.replace(UNROLLED, (_loop, _indent, counter, count, body) => {
-    const rounds = Array.from({ length: Number(count) }, (_, i) => `{ const ${counter} = ${i};\n${body}}`);
+    const rounds = Array.from({ length: Number(count) }, (_, i) => `{ const ${counter} = ${i};\n${unrolled(body)}}`);
     return `do { ${rounds.join('\n')} } while (false);`;
   });
 }

@@ -17,6 +17,8 @@ export interface Platform {
   gpu(): Promise<GPU | undefined>;
   /** Absent where threads cannot share memory. */
   spawnThread?(setup: ThreadSetup): void;
+  /** The engine joins pairs of WebAssembly's 128-bit operations into 256-bit ones. */
+  revectorizes?: boolean;
   spawnSimulator(): WorkerHandle;
   openModel(name: string, revision?: string): Promise<ModelSource>;
   /** Another run, to read a teacher from. */

@@ -39,7 +39,8 @@ export function startBackend(
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-  return openBackend(backend, { gpu: platform.gpu, threads, spawn: platform.spawnThread, kernelChoice });
+  const { gpu, spawnThread: spawn, revectorizes } = platform;
+  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
 }
 
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */

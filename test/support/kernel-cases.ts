@@ -121,6 +121,16 @@ for (const format of ['int8', 'int4'] as const) {
     });
   }
 }
+// On `simd` these take every height of a tile of 16 columns, with columns left over and k cut in two.
+for (const m of [1, 2, 3, 4, 5, 6, 7, 13, 33]) {
+  add('matmul', `NT on bf16 with ${m} rows`, () => product('NT', [m, 43, m % 2 ? 400 : 397], ALIGNED, 'bf16'), STORAGE);
+}
+add(
+  'matmul',
+  'NN on bf16 with few rows and many columns',
+  () => product('NN', [7, 107, 397], ALIGNED, 'bf16'),
+  STORAGE,
+);
 add('matmul', 'NN with less than a quad in a', () => product('NN', [1, 8, 2]), STORAGE);
 add('matmul', 'TN on bf16', () => product('TN', [20, 24, 19], {}, 'bf16'), STORAGE);
 add('matmul', 'TN over an odd number of rows', () => accumulating('TN', [16, 72, 131], {}));

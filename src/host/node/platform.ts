@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { bundledSource, isBundledName } from '../../store/bundled';
 import { hubSource } from '../../store/hub/hub-source';
@@ -13,6 +12,7 @@ import { folderStore } from '../../store/node/folder-store';
 import type { Platform, WorkerHandle } from '../platform';
 import { endpointOf } from './endpoint';
 import { nodeServerAccess } from './server-access';
+import { setV8Flags } from './v8-flags';
 
 /** Kept for the life of the process: Dawn frees its devices when this is collected. */
 let dawn: GPU | undefined;
@@ -45,10 +45,10 @@ export function workerHandle(worker: Worker): WorkerHandle {
 
 /** `program` is a file of the built program; the workers' entries lie beside it. */
 export function nodePlatform(program: string | URL): Platform {
-  // Node 20 has fused multiply-add behind a flag, and it makes matrix products 1.8 times as fast.
-  if (Number.parseInt(process.versions.node, 10) === 20) setFlagsFromString('--experimental-wasm-relaxed-simd');
+  const { revectorizes } = setV8Flags();
   return {
     cores: availableParallelism(),
+    revectorizes,
     gpu: loadDawn,
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),

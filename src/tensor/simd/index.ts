@@ -11,6 +11,8 @@ export interface SimdOptions {
   threads?: number;
   /** Starts a thread that calls `new Board(setup).serve()`. Without it there is one thread. */
   spawn?: (setup: ThreadSetup) => void;
+  /** The engine's revectorizer is on. This changes the speed and never a result. */
+  revectorizes?: boolean;
 }
 
 /** Room for the host's own needs and for gaps between tensors. */
@@ -18,20 +20,25 @@ const RESERVED_BYTES = 256 * 2 ** 20;
 
 const decode = (base64: string): Uint8Array<ArrayBuffer> => Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
 
-async function compile(memory: WebAssembly.Memory): Promise<{ module: WebAssembly.Module; fused: boolean }> {
+async function compile(
+  memory: WebAssembly.Memory,
+): Promise<{ module: WebAssembly.Module; fused: boolean; roundsOnce: boolean }> {
   if (WebAssembly.validate(decode(relaxed))) {
     const { module, instance } = await WebAssembly.instantiate(decode(relaxed), { env: { memory } });
     const probe = instance.exports.probe as (a: number, b: number, c: number) => number;
-    if (probe(2, 3, 5) === 11) return { module, fused: true };
+    // A processor without the instruction rounds the product first, which loses the 2⁻²⁴ of this one.
+    const roundsOnce = probe(1 + 2 ** -12, 1 + 2 ** -12, -1) === 2 ** -11 + 2 ** -24;
+    if (probe(2, 3, 5) === 11) return { module, fused: true, roundsOnce };
   }
-  return { module: await WebAssembly.compile(decode(plain)), fused: false };
+  return { module: await WebAssembly.compile(decode(plain)), fused: false, roundsOnce: false };
 }
 
-function createMachine(heap: Heap, backend: SimdBackend, board: Board, threads: number): Machine {
+function createMachine(heap: Heap, backend: SimdBackend, board: Board, threads: number, wideVectors: boolean): Machine {
   let scratchBytes = 0;
   let scratch = heap.allocate(0);
   return {
     threads,
+    wideVectors,
     address: (tensor) => backend.address(tensor),
     integers: (tensor) => {
       const address = backend.address(tensor);
@@ -78,14 +85,19 @@ function registerStockKernels(backend: SimdBackend, machine: Machine): void {
   }
 }
 
-export async function openSimd({ threads: wanted = 1, spawn }: SimdOptions = {}): Promise<Device> {
+export async function openSimd({
+  threads: wanted = 1,
+  spawn,
+  revectorizes = false,
+}: SimdOptions = {}): Promise<Device> {
   const threads = spawn ? wanted : 1;
   const heap = new Heap();
-  const { module, fused } = await compile(heap.memory);
+  const { module, fused, roundsOnce } = await compile(heap.memory);
   const board = new Board({ module, memory: heap.memory, index: 0 });
   for (let index = 1; index < threads; index++) spawn?.({ module, memory: heap.memory, index });
   const backend = new SimdBackend(heap);
-  const machine = createMachine(heap, backend, board, threads);
+  // The revectorizer needs AVX2, which nearly all x64 processors with a fused multiply-add have.
+  const machine = createMachine(heap, backend, board, threads, revectorizes && roundsOnce);
   if (!tf.registerBackend('simd', () => backend)) throw new Error('The simd backend is already open');
   registerStockKernels(backend, machine);
   await tf.setBackend('simd');

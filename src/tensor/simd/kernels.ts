@@ -5,6 +5,8 @@ import { projectApart } from '../projection';
 
 export interface Machine {
   threads: number;
+  /** The engine joins pairs of 128-bit operations into 256-bit ones, so its registers hold twice as many sums. */
+  wideVectors: boolean;
   address(tensor: TensorInfo): number;
   integers(tensor: Tensor): Int32Array;
   bytes(address: number, length: number): Uint8Array;
@@ -16,7 +18,9 @@ const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4
 /** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
 const TASK_SIZE = 16384;
 const MATMUL_SCRATCH = 512 * 1024;
-const MAX_BLOCK_ROWS = 190;
+const MAX_BLOCK_ROWS = 180;
+/** Up to this many rows, tiles of 2 rows by 16 columns are the faster ones in 128-bit registers too. */
+const FEW_ROWS = 16;
 const MAX_BLOCK_COLUMNS = 288;
 const MIN_TASK_PRODUCTS = 200_000;
 /** As in assembly/attention.ts. */
@@ -31,7 +35,7 @@ function attentionScratch(rows: number, { query, keyValue, size }: Heads): numbe
 }
 
 /** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
-function blockShape({ a, m, n, k }: Product, threads: number): [number, number] {
+function blockShape({ a, m, n, k }: Product, threads: number, wideRows: number): [number, number] {
   let down = Math.ceil(m / MAX_BLOCK_ROWS);
   let across = Math.ceil(n / MAX_BLOCK_COLUMNS);
   const wanted = threads === 1 ? 1 : Math.min(8 * threads, (m * n * k) / MIN_TASK_PRODUCTS);
@@ -40,7 +44,7 @@ function blockShape({ a, m, n, k }: Product, threads: number): [number, number] 
     if (a.transposed ? m / down > n / across : n / across < 24) down++;
     else across++;
   }
-  return [roundUp(m / down, 5), roundUp(n / across, 8)];
+  return [roundUp(m / down, wideRows || 5), roundUp(n / across, wideRows ? 16 : 8)];
 }
 
 /** `out = a + b` over `count` numbers at these addresses. */
@@ -72,14 +76,15 @@ export function simdKernels(machine: Machine): Kernels {
 
   function matmul(product: Product): void {
     const { a, b, c, m, n, k, scale = 1, accumulate, bias, residual, lora } = product;
-    const [blockRows, blockColumns] = blockShape(product, machine.threads);
+    const wideRows = machine.wideVectors ? 6 : m <= FEW_ROWS ? 2 : 0;
+    const [blockRows, blockColumns] = blockShape(product, machine.threads, wideRows);
     const parts = lora?.parts ?? [];
     const [first = n, second = 0] = parts;
     const args = [
       ...[viewAt(a), a.stride, a.transposed ? 1 : 0],
       ...[viewAt(b), b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32']],
       ...[viewAt(c), c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual)],
-      ...[at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second],
+      ...[at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second, wideRows],
     ];
     machine.run('matmul', Math.ceil(m / blockRows) * Math.ceil(n / blockColumns), args, MATMUL_SCRATCH);
   }

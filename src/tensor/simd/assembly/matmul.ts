@@ -1,13 +1,19 @@
-// The matrix product. A task is one block of `c`. One inner loop serves every layout and format, since `b` is packed, and
-// a transposed `a` is copied into rows.
+// The matrix product. A task is one block of `c`. The inner loops serve every layout and format, since `b` is packed, and
+// a transposed `a` is copied into rows. Both kinds of tile add in the same order, and so give the same bits.
 import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
-import { at, F32, madd, storeSome } from './vector';
+import { at, BF16, F32, madd, storeSome } from './vector';
+import { packWideStrips } from './wide-pack';
+import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
 
 // A tile is 5 rows by 2 vectors. Ten sums keep two multiply-add units busy at a latency of five cycles, and with two vectors
 // of `b`, two of `a` and one unfused product they are the 15 registers that V8 has on x64.
 const TILE_ROWS: i32 = 5;
 /** The longest stretch of k for which a tile's share of `b` stays in the first-level cache. */
 const MAX_DEPTH: i32 = 384;
+/** Wide strips packed at once from a `b` whose columns lie side by side. */
+const ACROSS_STRIPS: i32 = 4;
+/** Up to this many rows, much of the time goes into reading the weights. */
+const STREAM_ROWS: i32 = 32;
 
 function addRow(c: usize, x: v128, y: v128, scale: v128): void {
   v128.store(c, madd(x, scale, v128.load(c)));
@@ -130,27 +136,42 @@ function addProduct(
   right: i32,
   k: i32,
   scale: f32,
+  wideRows: i32,
 ): void {
   const packedB = scratch;
-  const packedA = scratch + <usize>MAX_DEPTH * B_STEP;
+  const packedA = scratch + <usize>(MAX_DEPTH * ACROSS_STRIPS) * WIDE_STEP;
   // The cuts along k depend on k alone, so the sum does not depend on how the work was split.
   const stretches = (k + MAX_DEPTH - 1) / MAX_DEPTH;
   const stretch = ((k + stretches - 1) / stretches + 7) & ~7;
+  const wideEnd = wideRows ? right - ((right - left) % WIDE_COLUMNS) : left;
   const aPitch = at(0, aTransposed ? stretch : aStride);
+  const rowPitch = at(0, cStride);
+  const panel = bTransposed ? WIDE_COLUMNS : ACROSS_STRIPS * WIDE_COLUMNS;
   for (let from = 0; from < k; from += stretch) {
     const depth = min(stretch, k - from);
     for (let done = 0; aTransposed && done < depth; done += 4) {
       packAlong(at(a, (from + done) * aStride), aStride, depth - done, rows, F32, at(packedA, done), aPitch);
     }
     const rowsOfA = aTransposed ? packedA : at(a, from);
-    for (let j = left; j < right; j += TILE_COLUMNS) {
+    for (let j = left; j < wideEnd; j += panel) {
+      const strips = min(panel, wideEnd - j) / WIDE_COLUMNS;
+      packWideStrips(b, bStride, bTransposed, bFormat, j, strips, from, depth, packedB);
+      for (let i = 0; i < strips; i++) {
+        const packed = packedB + <usize>(i * depth) * WIDE_STEP;
+        wideStrip(rowsOfA, aPitch, packed, depth, at(c, j + i * WIDE_COLUMNS), rowPitch, rows, wideRows, scale);
+      }
+    }
+    for (let j = wideEnd; j < right; j += TILE_COLUMNS) {
       packStrip(b, bStride, bTransposed, bFormat, j, right - j, from, depth, packedB);
-      strip(rowsOfA, aPitch, packedB, depth, at(c, j), at(0, cStride), rows, right - j, scale);
+      strip(rowsOfA, aPitch, packedB, depth, at(c, j), rowPitch, rows, right - j, scale);
     }
   }
 }
 
-/** With LoRA, the columns fall into `parts`, of which the second and third begin at `second` and `third`. */
+/**
+ * With LoRA, the columns fall into `parts`, of which the second and third begin at `second` and `third`. `wideRows` is
+ * the height of a tile of 16 columns, or 0 for tiles of 8 columns only.
+ */
 export function matmul(
   task: i32,
   scratch: usize,
@@ -178,6 +199,7 @@ export function matmul(
   parts: i32,
   second: i32,
   third: i32,
+  wideRows: i32,
 ): void {
   const blocksDown = (m + blockRows - 1) / blockRows;
   const top = (task % blocksDown) * blockRows;
@@ -190,27 +212,51 @@ export function matmul(
   }
   const aTop = at(a, aTransposed ? top : top * aStride);
   const cTop = at(c, top * cStride);
-  addProduct(
-    scratch,
-    aTop,
-    aStride,
-    aTransposed,
-    b,
-    bStride,
-    bTransposed,
-    bFormat,
-    cTop,
-    cStride,
-    rows,
-    left,
-    right,
-    k,
-    scale,
-  );
+  // With few rows each strip is taken through all of k at once, so that the weights are read in the order of memory.
+  const streams = wideRows > 0 && rows <= STREAM_ROWS && bTransposed && bFormat === BF16 && !aTransposed;
+  const columns = streams ? WIDE_COLUMNS : blockColumns;
+  for (let j = left; j < right; j += columns) {
+    const end = min(j + columns, right);
+    addProduct(
+      scratch,
+      aTop,
+      aStride,
+      aTransposed,
+      b,
+      bStride,
+      bTransposed,
+      bFormat,
+      cTop,
+      cStride,
+      rows,
+      j,
+      end,
+      k,
+      scale,
+      wideRows,
+    );
+  }
   for (let part = 0; part < parts; part++) {
     const first = max(left, part === 0 ? 0 : part === 1 ? second : third);
     const end = min(right, part === 0 ? second : part === 1 ? third : n);
     const lowTop = at(low, (top * parts + part) * rank);
-    addProduct(scratch, lowTop, parts * rank, false, up, rank, true, F32, cTop, cStride, rows, first, end, rank, 1);
+    addProduct(
+      scratch,
+      lowTop,
+      parts * rank,
+      false,
+      up,
+      rank,
+      true,
+      F32,
+      cTop,
+      cStride,
+      rows,
+      first,
+      end,
+      rank,
+      1,
+      wideRows,
+    );
   }
 }

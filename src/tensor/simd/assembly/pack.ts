@@ -6,7 +6,7 @@ import { at, BF16, F16, F32, loadFour, loadOne, widen } from './vector';
 export const TILE_COLUMNS: i32 = 8;
 export const B_STEP: usize = 32;
 /** Rows a power of two apart share a few cache sets. So only this many are packed at once, each line once for all its lanes. */
-const ACROSS_DEPTH: i32 = 16;
+export const ACROSS_DEPTH: i32 = 16;
 
 function storeHalves(to: usize, step: usize, v: v128): void {
   v128.store(to, widen(i32x4.shl(v, 16), F16));
@@ -92,7 +92,7 @@ function packEightAcross(from: usize, stride: i32, depth: i32, target: usize): v
   }
 }
 
-function packFour(
+export function packFour(
   base: usize,
   stride: i32,
   along: bool,
@@ -102,16 +102,17 @@ function packFour(
   k: i32,
   depth: i32,
   to: usize,
+  step: usize,
 ): void {
   const first = along ? lane * stride + k : k * stride + lane;
   if (format >= INT8) {
-    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, B_STEP);
-    else packQuantisedAcross(base, first, stride, depth, format, to, B_STEP);
+    if (along) packQuantisedAlong(base, first, stride, lanes, depth, format, to, step);
+    else packQuantisedAcross(base, first, stride, depth, format, to, step);
     return;
   }
   const from = base + ((<usize>first) << (format === F32 ? 2 : 1));
-  if (along) packAlong(from, stride, lanes, depth, format, to, B_STEP);
-  else packAcross(from, stride, lanes, depth, format, to, B_STEP);
+  if (along) packAlong(from, stride, lanes, depth, format, to, step);
+  else packAcross(from, stride, lanes, depth, format, to, step);
 }
 
 /** Packs `depth` values from `k` on, of up to eight of the `lanes` that begin at `first`. */
@@ -134,7 +135,7 @@ export function packStrip(
   for (let done = 0; done < depth; done += piece) {
     for (let lane = 0; lane < min(lanes, TILE_COLUMNS); lane += 4) {
       const to = at(target + <usize>done * B_STEP, lane);
-      packFour(base, stride, along, format, first + lane, lanes - lane, k + done, min(piece, depth - done), to);
+      packFour(base, stride, along, format, first + lane, lanes - lane, k + done, min(piece, depth - done), to, B_STEP);
     }
   }
 }

@@ -99,3 +99,11 @@ export function largest(values: usize, count: i32): f32 {
   for (let i = 0; i < count; i += 4) top = f32x4.pmax(top, loadSome(at(values, i), count - i, f32.MIN_SAFE_INTEGER));
   return maxLanes(top);
 }
+
+/**
+ * `bits` in each lane, in a form that no compiler takes for a constant; `count` is any number that is not negative. V8 makes
+ * a constant again at each use, and does not pair sums that start from the zero of an unset local.
+ */
+export function opaque(bits: i32, count: i32): v128 {
+  return i32x4.splat(bits | (count >> 31));
+}
