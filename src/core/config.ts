@@ -14,7 +14,7 @@ const taskIds = (split: string): z.ZodOptional<z.ZodString> =>
 export const runConfigSchema = z.strictObject({
   model: z.string().min(1).describe('A Hugging Face id, a folder with the same files, or `bundled:NAME`.'),
   revision: z.string().min(1).optional().describe('The hub branch or commit. A run pins the commit it started with.'),
-  data: z.array(z.string()).default([]).describe('Files of questions and passages.'),
+  data: z.array(z.string()).default([]).describe('Files of questions, with their passages or databases.'),
   columns: z
     .string()
     .optional()
@@ -179,10 +179,10 @@ export const runConfigSchema = z.strictObject({
   env: z
     .strictObject({
       name: z
-        .enum(['search', 'assistant', 'encyclopedia', 'own', 'openenv', 'appworld'])
+        .enum(['search', 'assistant', 'encyclopedia', 'own', 'openenv', 'appworld', 'sql'])
         .default('search')
         .describe(
-          '`search` is on your data, `encyclopedia` is the same on generated facts, `own` is your file, and `openenv` and `appworld` are servers.',
+          '`search` is on your data, `encyclopedia` is the same on generated facts, `sql` is on your database, `own` is your file, and `openenv` and `appworld` are servers.',
         ),
       file: z.string().min(1).optional().describe('The file of your own environment. A run keeps its text.'),
       /** The text of that file. It is code, so `listSettings` leaves it out, and no link or form can set it. */
@@ -231,10 +231,22 @@ export const runConfigSchema = z.strictObject({
         .boolean()
         .default(true)
         .describe('The assistant’s reward checks for changes that nobody asked for. Success always does.'),
-      results: count(1, 20).default(3).describe('Passages that a search returns.'),
+      results: count(1, 20).default(3).describe('Passages that a search returns, or rows that a query shows.'),
       passageWords: count(5, 10000)
         .default(100)
         .describe('A longer passage is cut to the part that best fits the query.'),
+      tables: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('The tables of your database that the model is shown, with commas between. Unset, all of them.'),
+      queryBudget: count(1, 2000)
+        .optional()
+        .describe('Millions of instructions that a query may take. Unset, 15 and 4 more for each MB of the database.'),
+      today: z.iso
+        .date('Write a date as 2026-01-31')
+        .optional()
+        .describe('The date that a query gets for `now`, so that a run can be repeated. Unset, 2026-01-01.'),
     })
     .prefault({}),
   chat: z

@@ -74,6 +74,13 @@ export interface Episode {
   finish(): Promise<Outcome>;
 }
 
+/** Tells the user of a part of her data that is not used. */
+export interface Note {
+  text: string;
+  /** A line for each thing that it is about. */
+  details: string[];
+}
+
 export interface Environment {
   /** In a stable order of which any prefix is a fair sample. */
   tasks(split: Split): Promise<Task[]>;
@@ -83,4 +90,7 @@ export interface Environment {
   solve?(task: Task, carry?: Json): Promise<Message[]>;
   /** A fresh task of the kinds in `train`. It may turn out to be unsolvable, trivial or a repeat. */
   generate?(key: number): Promise<Task>;
+  notes?(): Promise<Note[]>;
+  /** Where the user's data decides how long an opening is: refuses, with a remedy, one of more than `room` tokens. */
+  checkRoom?(tokensOf: (opening: Opening) => number, room: number): Promise<void>;
 }

@@ -4,6 +4,7 @@ import { isFields, type Value } from './json';
 import { ATTACHED_FIELDS, TEXT_FIELDS } from './passages';
 import { ANSWER_FIELDS, QUESTION_FIELDS } from './questions';
 import { composed, fold } from './row';
+import { DATABASE_FIELDS, GOLD_FIELDS, HINT_FIELDS } from './sql-questions';
 
 /** What a column can be mapped to, each with the names that mean the same. */
 const ROLES = new Map([
@@ -14,7 +15,13 @@ const ROLES = new Map([
   ['context', ATTACHED_FIELDS],
   ['answerable', ['answerable']],
   ['messages', ['messages']],
+  ['sql', GOLD_FIELDS],
+  ['db_id', DATABASE_FIELDS],
+  ['evidence', HINT_FIELDS],
+  ['split', ['split']],
 ]);
+/** Read only in rows that have a gold query. */
+const SQL_ROLES = ['sql', 'db_id', 'evidence', 'split'];
 const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions'];
 const FIELDS = new Map([...[...ROLES.values()].flat(), ...OTHER_FIELDS].map((field) => [fold(field), field]));
 
@@ -36,14 +43,26 @@ function fieldOfHeading(name: string): string | undefined {
   return key === 'questions' ? 'question' : FIELDS.get(key);
 }
 
+/** Keeps the fields of one kind of row: a question with a gold query, or any other. Beside `question`, `query` is gold. */
+function ofOneKind(fields: readonly (string | undefined)[], besideDatabase: boolean): (string | undefined)[] {
+  const roles = fields.map((field) => (field === 'query' ? 'sql' : (roleOf(field) ?? '')));
+  const answered = roles.includes('answers') || roles.includes('answerable') || fields.includes('is_impossible');
+  if (!roles.includes('question') || !(besideDatabase || (roles.includes('sql') && !answered)))
+    return fields.map((field) => (SQL_ROLES.includes(roleOf(field) ?? '') ? undefined : field));
+  return roles.map((role) => (role === 'question' || SQL_ROLES.includes(role) ? role : undefined));
+}
+
 export class ColumnMap {
   private readonly byKey = new Map<string, { role: string; name: string; found: boolean }>();
 
   /** From `question=Frage, answers=Antwort`. A column's name may hold commas. */
-  constructor(setting = '') {
+  constructor(
+    setting = '',
+    private readonly besideDatabase = false,
+  ) {
     for (const pair of setting.split(/[,;](?=\s*\w+\s*=|\s*$)/).filter((text) => text.trim() !== '')) {
       const [, given = '', name = ''] = /^\s*(\w+)\s*=\s*(\S.*?)\s*$/s.exec(pair) ?? [];
-      const role = roleOf(FIELDS.get(fold(given)));
+      const role = besideDatabase && fold(given) === 'query' ? 'sql' : roleOf(FIELDS.get(fold(given)));
       if (!role) {
         throw new InputError(
           `columns: "${pair.trim()}" is not understood. Write FIELD=COLUMN, as in "question=Frage, answers=Antwort". The fields are ${[...ROLES.keys()].join(', ')}.`,
@@ -71,13 +90,20 @@ export class ColumnMap {
   fieldsOf(names: readonly string[], isTable: boolean): (string | undefined)[] {
     const mapped = names.map((name) => this.byKey.get(keyOf(name)));
     const taken = new Set(mapped.flatMap((column) => column?.role ?? []));
-    return names.map((name, index) => {
+    const named = names.map(
+      (name, index) => mapped[index]?.role ?? (isTable ? fieldOfHeading(name) : FIELDS.get(fold(name))),
+    );
+    // An entry of text2sql-data, whose questions lie inside it.
+    if (!isTable && names.includes('sentences') && names.includes('sql'))
+      return names.map((name) => (['sql', 'sentences', 'variables'].includes(name) ? name : undefined));
+    return ofOneKind(named, this.besideDatabase).map((field, index) => {
       const column = mapped[index];
       if (column) {
         column.found = true;
-        return column.role;
+        return field;
       }
-      const field = isTable ? fieldOfHeading(name) : FIELDS.get(fold(name));
+      // Spider has both, and its `sql` is a syntax tree.
+      if (field === 'sql' && named[index] !== 'query' && named.includes('query')) return undefined;
       return taken.size > 0 && taken.has(roleOf(field) ?? '') ? undefined : field;
     });
   }

@@ -1,9 +1,12 @@
 /** How much data is read. Every simulator holds all of it, with an index of its own. */
 import { InputError } from '../core/errors';
 import { sizeMeter } from '../core/size-meter';
+import { isDatabaseName, isLogName } from './databases';
 
 /** Of a file when unpacked, and of all files as they are. Half of the longest string that V8 can hold. */
 export const MAX_BYTES = 256 * 2 ** 20;
+/** Of all databases together. The trainer and each simulator hold a copy. */
+export const MAX_DATABASE_BYTES = 1536 * 2 ** 20;
 /** Different ones, in all files together. */
 export const MAX_PASSAGES = 250_000;
 /** In one table. */
@@ -40,8 +43,16 @@ export function countOf<Item>(within: { indexOf(item: Item, from: number): numbe
 
 /** Comes before any of the files is read. */
 export function checkSizes(files: readonly { name: string; size: number }[]): void {
-  let total = 0;
+  let [total, databases] = [0, 0];
   for (const { name, size } of files) {
+    if (isDatabaseName(name) || isLogName(name)) {
+      databases += size;
+      if (databases <= MAX_DATABASE_BYTES) continue;
+      const what = databases === size ? 'the database is' : 'with it the databases are';
+      throw new InputError(
+        `${name}: ${what} larger than ${MAX_DATABASE_BYTES / 2 ** 20} MiB. Use a copy with fewer tables or rows.`,
+      );
+    }
     if (size > MAX_BYTES) throw tooLarge(name);
     total += size;
     if (total > MAX_BYTES)

@@ -2,6 +2,7 @@
 import type { DataFile, Dataset } from '../core/dataset';
 import { isInputError, messageOf } from '../core/errors';
 import { ColumnMap } from './columns';
+import { isDatabase } from './databases';
 import { CONVERTED, open } from './formats';
 import { isFields, type Value } from './json';
 import { unpackedMeter } from './limits';
@@ -50,13 +51,20 @@ function* metered(name: string, rows: Iterable<PlacedRow>, lines?: string[]): Ge
 export async function loadData(files: readonly GivenFile[], { columns, convert }: LoadOptions = {}): Promise<Loaded> {
   const pool = new Pool();
   const loaded: Loaded = { dataset: pool.dataset, previews: [], converted: [] };
-  const common = new ColumnMap(columns);
+  pool.besideDatabase = files.some(isDatabase);
+  const common = new ColumnMap(columns, pool.besideDatabase);
   let sawAllColumns = true;
   for (const { name, bytes, columns: own } of files) {
     const preview = emptyPreview(name);
     loaded.previews.push(preview);
     try {
-      const map = own === undefined ? common : new ColumnMap(own);
+      const notes = pool.addDatabase({ name, bytes });
+      if (notes) {
+        Object.assign(preview, { format: 'SQLite', notes });
+        if (convert) loaded.converted.push({ name, bytes });
+        continue;
+      }
+      const map = own === undefined ? common : new ColumnMap(own, pool.besideDatabase);
       const { rows, isPlainJson, wasConverted } = await open({ name, bytes }, map, preview);
       if (wasConverted || own !== undefined) sawAllColumns = false;
       const lines = convert && !isPlainJson ? [`${CONVERTED}${preview.format}`] : undefined;

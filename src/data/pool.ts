@@ -1,6 +1,7 @@
 /** Gathers the rows of several files into one dataset, in which identical passages are merged. */
-import type { Dataset, Passage } from '../core/dataset';
+import type { DataFile, Dataset, Passage } from '../core/dataset';
 import { InputError } from '../core/errors';
+import { checkDatabase, checkLog, isDatabase, isLogName } from './databases';
 import { MAX_PASSAGES, unpackedMeter } from './limits';
 import { errorAt, type Place } from './place';
 import { type Entry, entriesOf } from './shapes';
@@ -10,14 +11,29 @@ export class Pool {
   readonly dataset: Dataset = { questions: [], passages: [] };
   private readonly indexByTitleAndText = new Map<string, Map<string, number>>();
 
+  /** Whether one of the files is a database, so that the rows of the others are questions about it. */
+  besideDatabase = false;
+
   constructor(private readonly maxPassages: number = MAX_PASSAGES) {}
+
+  /** Takes a database or its log, and returns notes on it. It leaves any other file, and returns nothing. */
+  addDatabase(file: DataFile): string[] | undefined {
+    if (isLogName(file.name)) {
+      checkLog(file);
+      return [];
+    }
+    if (!isDatabase(file)) return undefined;
+    const notes = checkDatabase(file);
+    this.dataset.databases = [...(this.dataset.databases ?? []), file];
+    return notes;
+  }
 
   add(file: string, rows: Iterable<PlacedRow>, onEntry?: (entry: Entry) => void): void {
     let entries = 0;
     // One title may stand over any number of passages.
     const spend = unpackedMeter(file);
     for (const { value, place } of rows) {
-      for (const entry of entriesOf(value, place)) {
+      for (const entry of entriesOf(value, place, this.besideDatabase)) {
         entries++;
         for (const { title } of entry.passages) spend(title.length);
         this.addEntry(entry, place);
@@ -31,7 +47,11 @@ export class Pool {
     }
   }
 
-  private addEntry({ questions, passages, chat }: Entry, place: Place): void {
+  private addEntry({ questions, passages, chat, sqlQuestions = [] }: Entry, place: Place): void {
+    for (const question of sqlQuestions) {
+      this.dataset.sqlQuestions ??= [];
+      this.dataset.sqlQuestions.push(question);
+    }
     if (chat) {
       this.dataset.chats ??= [];
       this.dataset.chats.push(chat);

@@ -23,11 +23,15 @@ function shortened(text: string): string {
   return characters.slice(0, SAMPLE_CHARACTERS).join('') + (characters.length > SAMPLE_CHARACTERS ? '…' : '');
 }
 
-export function addToPreview({ counts, samples }: Preview, { questions, passages, chat }: Entry): void {
+export function addToPreview(
+  { counts, samples }: Preview,
+  { questions, passages, chat, sqlQuestions = [] }: Entry,
+): void {
   const add = (kind: keyof Preview['counts'], head: string, body: string): void => {
     if (counts[kind]++ < SAMPLES) samples.push({ kind, head: shortened(head), body: shortened(body) });
   };
   for (const { question, answers } of questions) add('question', question, answers.join(' | ') || '(unanswerable)');
+  for (const { question, query } of sqlQuestions) add('question', question, query);
   for (const { title, text } of passages) add('passage', title, text);
   if (chat) {
     const said = (who: string): string => chat.messages.find(({ role }) => role === who)?.content ?? '';
@@ -38,6 +42,7 @@ export function addToPreview({ counts, samples }: Preview, { questions, passages
 /** Such as `CSV: 3 questions, 3 passages`. */
 export function shapeOf({ format, counts }: Preview): string {
   const held = Object.entries(counts).filter(([, count]) => count > 0);
+  if (format === 'SQLite') return format;
   return `${format}: ${held.map(([kind, count]) => `${count.toLocaleString('en')} ${kind}${count === 1 ? '' : 's'}`).join(', ')}`;
 }
 

@@ -1,18 +1,20 @@
-/** Tells what each object of a file is: a question, a passage, a chat, a SQuAD article, or a wrapper around rows. */
+/** Tells what each object of a file is: a question, one with a gold query, a passage, a chat, a SQuAD article, or a wrapper around rows. */
 import type { Conversation } from '../core/corpus';
-import type { Passage, Question } from '../core/dataset';
+import type { Passage, Question, SqlQuestion } from '../core/dataset';
 import { chatOf } from './chats';
 import type { Value } from './json';
 import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
 import type { Place } from './place';
 import { ANSWER_FIELDS, QUESTION_FIELDS, questionOf } from './questions';
 import { Row } from './row';
+import { isSqlRow, sqlQuestionsOf } from './sql-questions';
 
 /** Questions with the passages that came with them. Either list may be empty. */
 export interface Entry {
   questions: Question[];
   passages: Passage[];
   chat?: Conversation;
+  sqlQuestions?: SqlQuestion[];
 }
 
 const WRAPPER_FIELDS = [
@@ -44,10 +46,12 @@ function squadParagraph(paragraph: Row, title: string): Entry {
   return { questions, passages: [{ title, text }] };
 }
 
-function* entriesOfRow(row: Row): Generator<Entry> {
+function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
   const wrapped = WRAPPER_FIELDS.filter((name) => Array.isArray(row.get(name)));
   if (row.get('messages') !== undefined && row.get(...QUESTION_FIELDS) === undefined) {
     yield { questions: [], passages: [], chat: chatOf(row) };
+  } else if (isSqlRow(row, besideDatabase)) {
+    yield { questions: [], passages: [], sqlQuestions: sqlQuestionsOf(row) };
   } else if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
     yield { questions: [questionOf(row)], passages: attachedPassages(row) };
   } else if (row.has(...TEXT_FIELDS)) {
@@ -56,20 +60,22 @@ function* entriesOfRow(row: Row): Generator<Entry> {
     const title = row.text('title');
     for (const paragraph of listIn(row, 'paragraphs')) yield squadParagraph(row.child(paragraph), title);
   } else if (wrapped.length > 0) {
-    for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place);
+    for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place, besideDatabase);
   } else {
     const fields =
       row.keys.length === 0 ? 'it is empty' : `its fields: ${row.keys.slice(0, 12).join(', ').slice(0, 200)}`;
+    if (besideDatabase) throw row.error(`the row has no question (${fields}). It needs "question" and "query".`);
     throw row.error(
       `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text"; a chat, "messages".`,
     );
   }
 }
 
-export function* entriesOf(value: Value, place: Place): Generator<Entry> {
+export function* entriesOf(value: Value, place: Place, besideDatabase = false): Generator<Entry> {
   if (!Array.isArray(value)) {
-    yield* entriesOfRow(new Row(value, place));
+    yield* entriesOfRow(new Row(value, place), besideDatabase);
     return;
   }
-  for (const [index, item] of value.entries()) yield* entriesOfRow(new Row(item, { ...place, row: index + 1 }));
+  for (const [index, item] of value.entries())
+    yield* entriesOfRow(new Row(item, { ...place, row: index + 1 }), besideDatabase);
 }

@@ -8,6 +8,7 @@ import { encyclopediaEnvironment } from './encyclopedia';
 import { outsideEnvironment } from './outside';
 import { ownEnvironment } from './own';
 import { searchEnvironment } from './search';
+import { sqlEnvironment } from './sql';
 
 export { type Definition, defineEnvironment, type Reply, type Tool } from './define';
 export { searchEnvironment } from './search';
@@ -25,12 +26,15 @@ function checkSearchable({ questions, passages }: Dataset): void {
   }
 }
 
-/** The environment that `config.env` names. Only `search` reads the user's data, and only an outside one needs `access`. */
+/** The environment that `config.env` names. Only `search` and `sql` read the user's data, and only an outside one needs `access`. */
 export function buildEnvironment(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
   const { env } = config;
   if (isOutside(env)) return outsideEnvironment(config, access);
   if (env.url !== undefined)
     throw new InputError(`The ${env.name} environment would ignore env.url. Set env.name to openenv or appworld.`);
+  if (env.name === 'sql') return sqlEnvironment(dataset, env);
+  const forSql = (['tables', 'queryBudget', 'today'] as const).find((name) => env[name] !== undefined);
+  if (forSql) throw new InputError(`The ${env.name} environment would ignore env.${forSql}. It is for the sql preset.`);
   if (env.name === 'assistant') return assistantEnvironment(env);
   if (env.name === 'encyclopedia') return encyclopediaEnvironment(env);
   if (env.name === 'own') return ownEnvironment(ownSource(env));

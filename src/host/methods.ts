@@ -78,6 +78,10 @@ export function checkCombination(config: RunConfig): void {
       'reward.judge compares answers to questions, and your environment has its own rewards. Set reward.judge=false.',
     ],
     [
+      reward.judge && env.name === 'sql',
+      'reward.judge compares answers in words, and a query is graded by its rows. Set reward.judge=false.',
+    ],
+    [
       reward.judge && isOutside(env),
       'reward.judge compares answers to questions, and the server has its own rewards. Set reward.judge=false.',
     ],

@@ -15,6 +15,7 @@ const PRESET_OF: Record<RunConfig['env']['name'], string> = {
   assistant: 'assistant',
   encyclopedia: 'search',
   search: 'search-qa',
+  sql: 'sql',
   own: 'own',
   openenv: 'own',
   appworld: 'own',

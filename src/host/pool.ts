@@ -1,6 +1,6 @@
 /** The simulator: episodes spread over a pool of workers, sampled in waves. */
 import type { Remote } from 'comlink';
-import type { Split, Task } from '../core/environment';
+import type { Note, Split, Task } from '../core/environment';
 import { type Seating, seatingOf } from '../core/outside';
 import type { Sampler, Sequence } from '../core/policy';
 import { type DemonstrationJob, type EpisodeJob, isFault, type Rollout, type Simulator } from '../core/trajectory';
@@ -31,6 +31,10 @@ export class SimulatorPool implements Simulator {
 
   tasks(split: Split): Promise<Task[]> {
     return this.worker(0).call((remote) => remote.tasks(split));
+  }
+
+  reviewData(): Promise<Note[]> {
+    return this.worker(0).call((remote) => remote.reviewData());
   }
 
   /** Each call starts on a cold cache, so what ran before it, or a restart, cannot change a sum. */

@@ -56,6 +56,22 @@ export const PRESETS = {
     eval: { every: 10, devTasks: 100, testTasks: 400 },
     env: { name: 'search', results: 1, passageWords: 50 },
   },
+  /** A hub model that calls tools, on the user's database and questions. It learns from reward alone. */
+  sql: {
+    model: 'ibm-granite/granite-4.0-350m',
+    steps: 40,
+    tasksPerStep: 12,
+    groupSize: 6,
+    epochs: 1,
+    minibatches: 2,
+    tracedGroups: 0,
+    lora: { rank: 8, alpha: 32 },
+    optimizer: { learningRate: 1e-4, warmupSteps: 4 },
+    rollout: { maxTurns: 2, maxTurnTokens: 96, maxReplyTokens: 96, maxTokens: 2048, timeoutSeconds: 600 },
+    reward: { parts: 'reward=1, returns_rows=0.1' },
+    eval: { every: 10, devTasks: 100, testTasks: 400 },
+    env: { name: 'sql', results: 5 },
+  },
   /** A hub model in the user's own environment, sized for a laptop with no GPU. */
   own: {
     model: 'HuggingFaceTB/SmolLM2-135M-Instruct',

@@ -18,12 +18,15 @@ export function isFixedInBranch(path: string): boolean {
   );
 }
 
-export function datasetSha256({ questions, passages, chats = [] }: Dataset): string {
+export function datasetSha256(dataset: Dataset): string {
+  const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
   const hash = sha256.create();
   for (const { question, answers, scope } of questions)
     hash.update(utf8ToBytes(JSON.stringify([question, answers, scope])));
   for (const { title, text } of passages) hash.update(utf8ToBytes(JSON.stringify([title, text])));
   for (const chat of chats) hash.update(utf8ToBytes(JSON.stringify(chat)));
+  for (const question of sqlQuestions) hash.update(utf8ToBytes(JSON.stringify(question)));
+  for (const { bytes } of databases) hash.update(bytes);
   return bytesToHex(hash.digest());
 }
 

@@ -4,6 +4,7 @@ import type { Dataset } from '../core/dataset';
 import type { RunEvent } from '../core/events';
 import type { JsonObject } from '../core/json';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
+import { noteText } from '../rollout/dry-run';
 import { type Backend, openBackend } from '../tensor/backend';
 import { readChatFiles } from './chat-files';
 import { METHODS } from './methods';
@@ -61,6 +62,8 @@ export async function withSession(
   });
   try {
     await simulator.tasks('train');
+    for (const note of await simulator.reviewData())
+      emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
     backend = await startBackend(config, platform, kernelChoice);
     let shown = '';
     const onProgress = (file: string, done: number, total: number): void => {

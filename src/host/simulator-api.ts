@@ -5,10 +5,11 @@ import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Conversation } from '../core/corpus';
 import type { Dataset } from '../core/dataset';
-import type { Environment, Split, Task } from '../core/environment';
+import type { Environment, Note, Split, Task } from '../core/environment';
 import type { ServerAccess } from '../core/outside';
 import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
+import { reviewData } from '../rollout/dry-run';
 import { rollOut, type World } from '../rollout/episode';
 import { demonstrate } from '../rollout/scripted';
 import { type Move, SteppedEpisode, type View } from '../rollout/stepped';
@@ -25,6 +26,8 @@ export type SampleForEpisode = (episode: number, request: SampleRequest) => Prom
 export interface SimulatorApi {
   open(setup: SimulatorSetup, sample: SampleForEpisode): void;
   tasks(split: Split): Promise<Task[]>;
+  /** Refuses data that leaves the model no room, and says what of it is not used. */
+  reviewData(): Promise<Note[]>;
   roll(episode: number, job: EpisodeJob, seat?: number): Promise<Rollout>;
   demonstrate(job: DemonstrationJob, seat?: number): Promise<Rollout>;
   generate(count: number, key: number): Promise<Task[]>;
@@ -55,6 +58,7 @@ export function simulatorApi(
       sampleFor = sample;
     },
     tasks: (split) => world.environment.tasks(split),
+    reviewData: () => reviewData(world.environment, world.chat, world.limits),
     roll: (episode, job, seat) => rollOut(job, { ...world, seat }, (request) => sampleFor(episode, request)),
     demonstrate: (job, seat) => demonstrate(job, { ...world, seat }),
     generate: (count, key) => syntheticTasks(world.environment, count, key),

@@ -1,6 +1,15 @@
 /** Episodes without a model: turns that a person typed, and the check that an environment is sound. */
 import type { ChatFormat } from '../core/chat';
-import { type Environment, type Message, type Opening, type Outcome, SPLITS, type Task } from '../core/environment';
+import type { RunConfig } from '../core/config';
+import {
+  type Environment,
+  type Message,
+  type Note,
+  type Opening,
+  type Outcome,
+  SPLITS,
+  type Task,
+} from '../core/environment';
 
 export interface CheckResult {
   tasks: number;
@@ -13,6 +22,24 @@ export interface CheckResult {
 export async function openingOf(environment: Environment, task: Task): Promise<Opening> {
   const episode = await environment.open(task);
   return episode.start().finally(() => episode.finish());
+}
+
+/** Refuses an opening that leaves no room for two turns and the reply between them, and gives the environment's notes. */
+export async function reviewData(
+  environment: Environment,
+  chat: ChatFormat,
+  limits: RunConfig['rollout'],
+): Promise<Note[]> {
+  const { maxTokens, maxTurnTokens, maxReplyTokens } = limits;
+  const room = maxTokens - 2 * maxTurnTokens - maxReplyTokens;
+  await environment.checkRoom?.(({ messages, tools }) => chat.begin(messages, tools).length, room);
+  return (await environment.notes?.()) ?? [];
+}
+
+/** With at most `most` of its details. */
+export function noteText({ text, details }: Note, most = Infinity): string {
+  const rest = details.length > most ? [`… and ${details.length - most} more, which the check lists`] : [];
+  return [text, ...details.slice(0, most), ...rest].join('\n  ');
 }
 
 export async function succeeds(environment: Environment, task: Task, actions: readonly Message[]): Promise<boolean> {

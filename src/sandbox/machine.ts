@@ -9,6 +9,7 @@ import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
 import type { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
 import { BudgetError, type Budgets, DEFAULT_BUDGETS, LARGEST_BUDGETS } from './budgets';
 import { type Meters, metered } from './meter';
+import { readWasm } from './read-wasm';
 
 const PAGE = 65_536;
 const STACK_BYTES = 5 * 2 ** 20;
@@ -40,7 +41,7 @@ export class Machine {
 
   static async start(): Promise<Machine> {
     const machine = new Machine();
-    const compiled = await WebAssembly.compile(metered(await readWasm()));
+    const compiled = await WebAssembly.compile(metered(await readQuickJs()));
     machine.module = await new Promise((resolve, reject) => {
       const options = {
         wasmMemory: machine.memory,
@@ -129,14 +130,9 @@ export class Machine {
   }
 }
 
-async function readWasm(): Promise<Uint8Array> {
-  // Not imports, which a bundler would try to follow for the browser.
-  const node = globalThis.process;
-  if (node?.getBuiltinModule) {
-    const { resolve } = node.getBuiltinModule('node:module').createRequire(import.meta.url);
-    return node.getBuiltinModule('node:fs').promises.readFile(resolve('@jitl/quickjs-wasmfile-release-sync/wasm'));
-  }
-  const response = await fetch(new URL('@jitl/quickjs-wasmfile-release-sync/wasm', import.meta.url));
-  if (!response.ok) throw new Error(`QuickJS did not load: ${response.url} answered ${response.status}`);
-  return new Uint8Array(await response.arrayBuffer());
+function readQuickJs(): Promise<Uint8Array> {
+  return readWasm(
+    '@jitl/quickjs-wasmfile-release-sync/wasm',
+    () => new URL('@jitl/quickjs-wasmfile-release-sync/wasm', import.meta.url),
+  );
 }

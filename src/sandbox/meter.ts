@@ -1,7 +1,8 @@
 /**
- * Rewrites QuickJS's WebAssembly so that it counts its own work and traps at a limit.
+ * Rewrites the WebAssembly of QuickJS or SQLite so that it counts its own work and traps at a limit.
  *
  * QuickJS has an interrupt handler, but asks it only between bytecodes: `Array(2 ** 32 - 1).indexOf(1)` never does.
+ * SQLite's progress handler has the same gap, in one `LIKE` on a long text.
  * Counting in the WebAssembly reaches every built-in, and a trap cannot be caught by the code that caused it.
  */
 
@@ -60,7 +61,7 @@ function meteredSection(id: number, section: Uint8Array): Bytes {
   const extended = (items: Bytes[]): Bytes => joined([encoded(count + items.length), reader.rest(), ...items]);
   switch (id) {
     case GLOBAL_SECTION:
-      if (count !== 1) throw new Error(`This build of QuickJS has ${count} globals, and the meter expects one`);
+      if (count !== 1) throw new Error(`This module has ${count} globals, and the meter expects one`);
       return extended([FIRST_FUEL, 0, 0, 0].map((value) => [0x7f, 1, CONST, ...encoded(value), 0x0b])); // mutable i32
     case EXPORT_SECTION:
       return extended([...EXPORTED.map((name, index) => exported(name, GLOBAL, index)), exported('table', TABLE, 0)]);

@@ -1,23 +1,11 @@
-/** Splits the questions by a hash of their wording, so that no seed, file order or added file moves one. */
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+/** The questions as tasks, each in its split. */
 import type { Dataset } from '../../core/dataset';
 import type { Split } from '../../core/environment';
+import { hash, splitOf } from '../split-by-hash';
 import { normalise } from './answers';
 
 export type SearchData = { question: string; answers: string[]; scope: number[] | null };
 export type SearchTasks = Record<Split, { id: string; data: SearchData }[]>;
-
-function hash(text: string): string {
-  return bytesToHex(sha256(utf8ToBytes(text)));
-}
-
-/** Takes other digits than the id does, so that the order within a split is independent of the split. */
-function splitOf(questionHash: string): Split {
-  const share = Number.parseInt(questionHash.slice(-8), 16) / 2 ** 32;
-  if (share < 0.65) return 'train';
-  return share < 0.75 ? 'dev' : 'test';
-}
 
 export function splitTasks({ questions, passages }: Dataset): SearchTasks {
   const tasks: SearchTasks = { train: [], dev: [], test: [], challenge: [] };

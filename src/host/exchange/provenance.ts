@@ -11,7 +11,7 @@ export const PROVENANCE = 'rehearse.json';
 
 /** What shapes the prompts, and the base's rounding. No path or address is among these, so an export tells none and an import follows none. */
 const JOB =
-  /^(baseWeights|chat\.(format|thinking)|rollout\.max\w+|env\.(name|deployment|scenarios|actions|briefing|naming|collateral|results|passageWords))$/;
+  /^(baseWeights|chat\.(format|thinking)|rollout\.max\w+|env\.(name|deployment|scenarios|actions|briefing|naming|collateral|results|passageWords|tables|queryBudget|today))$/;
 
 const schema = z.object({ preset: z.string(), settings: z.record(z.string(), z.string()) });
 

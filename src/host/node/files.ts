@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { checkAllUsed, type DataFile, type Dataset, NO_DATA, takesData, wantedData } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
+import { isDatabaseName, LOG_SUFFIXES } from '../../data/databases';
 import { download, isUrl } from '../../data/download';
 import { dataIn, isHidden } from '../../data/folders';
 import { checkSizes } from '../../data/limits';
@@ -60,24 +61,32 @@ async function* filesUnder(folder: string, seen = new Set<string>()): AsyncGener
   }
 }
 
-async function find(path: string): Promise<{ files: Found[]; note?: string }> {
+/** A database's logs may hold changes that its own file lacks. */
+async function logsOf(path: string): Promise<Found[]> {
+  const names = isDatabaseName(path) ? LOG_SUFFIXES.map((suffix) => `${path}${suffix}`) : [];
+  const sizes = await Promise.all(names.map(async (name) => (await stat(name).catch(() => undefined))?.size ?? 0));
+  return names.map((name, index) => ({ name, size: sizes[index] })).filter(({ size }) => size > 0);
+}
+
+async function find(path: string, forDatabases: boolean): Promise<{ files: Found[]; note?: string }> {
   if (isUrl(path)) {
     const { name, blob } = await download(path);
     return { files: [{ name, size: blob.size, blob }] };
   }
   const stats = await atPath(path, (file) => stat(file));
-  if (!stats.isDirectory()) return { files: [{ name: path, size: stats.size }] };
+  if (!stats.isDirectory()) return { files: [{ name: path, size: stats.size }, ...(await logsOf(path))] };
   const files: Found[] = [];
   for await (const file of filesUnder(path)) files.push(file);
-  return dataIn(join(path), files);
+  return dataIn(join(path), files, forDatabases);
 }
 
 /** Of files, folders and URLs. Whatever is left out is named on standard error. `summary` is for people. */
 export async function inspectDataFiles(
   paths: readonly string[],
   columns?: string,
+  forDatabases = false,
 ): Promise<{ dataset: Dataset; summary: string }> {
-  const found = await Promise.all(paths.map(find));
+  const found = await Promise.all(paths.map((path) => find(path, forDatabases)));
   const listed = found.flatMap(({ files }) => files);
   checkSizes(listed);
   const files: DataFile[] = [];
@@ -100,7 +109,7 @@ export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   if (config.data.length === 0)
     throw new InputError(`No data was given. Name a file of ${wantedData(config)} with --data FILE.`);
-  const dataset = await readDataFiles(config.data, config.columns);
+  const dataset = (await inspectDataFiles(config.data, config.columns, config.env.name === 'sql')).dataset;
   checkAllUsed(config, dataset);
   return dataset;
 }

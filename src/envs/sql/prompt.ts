@@ -1,0 +1,28 @@
+/** What the model is told. Every task of one database shares all of it but the question. */
+import type { Message, ToolSchema } from '../../core/environment';
+
+/** Rows are the answer, so the closing turn need not repeat them. */
+export const CLOSING = 'Done.';
+
+export const SQL_TOOL: Omit<ToolSchema, 'name'> = {
+  description: 'Run one SQLite SELECT query and return its rows.',
+  parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
+};
+
+const RULES = [
+  'Select only what is asked for, with no extra columns.',
+  'Write text values as the example rows do, in the same case.',
+  'If a query fails or finds no rows, call sql again with a corrected query.',
+  `When the rows answer the question, reply only "${CLOSING}"`,
+].join(' ');
+
+/** Without it, Granite writes the arguments as a string that holds JSON. */
+const CALL = 'A call looks like {"name": "sql", "arguments": {"query": "SELECT ..."}}.';
+
+export function openingMessages(schema: string, question: string, hint: string): Message[] {
+  const job = "Answer the user's question by querying this SQLite database with the sql tool.";
+  return [
+    { role: 'system', content: `${job}\n\n${schema}\n\n${RULES}\n${CALL}` },
+    { role: 'user', content: hint === '' ? question : `${question}\nHint: ${hint}` },
+  ];
+}
