@@ -25,6 +25,7 @@ const MAX_BLOCK_COLUMNS = 288;
 const MIN_TASK_PRODUCTS = 200_000;
 /** As in assembly/attention.ts. */
 const ATTENTION_SPAN = 16;
+const MAX_CACHED_SPAN = 64;
 
 const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const headSizes = (heads: Heads): number[] => [heads.query, heads.keyValue, heads.size];
@@ -32,6 +33,12 @@ const headSizes = (heads: Heads): number[] => [heads.query, heads.keyValue, head
 /** Bytes for a span's list of keys, its scores, and five copies of its queries. It serves both directions. */
 function attentionScratch(rows: number, { query, keyValue, size }: Heads): number {
   return 4 * (rows + 4 + ATTENTION_SPAN * (query / keyValue) * (rows + 5 * size + 66));
+}
+
+/** Bytes for one key head's packed context, and for the scores and sums of one row's queries. */
+function cachedScratch(longest: number, { query, keyValue, size }: Heads): number {
+  const [positions, numbers] = [roundUp(longest, 16) + 16, roundUp(size, 16)];
+  return 4 * (2 * positions * numbers + (query / keyValue) * (positions + numbers + 1));
 }
 
 /** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
@@ -56,6 +63,10 @@ export function simdKernels(machine: Machine): Kernels {
   const at = (tensor: Tensor | undefined, index = 0): number => (tensor ? machine.address(tensor) + 4 * index : 0);
   const viewAt = ({ tensor, offset, format = 'f32' }: View): number => at(tensor) + offset * (format === 'f32' ? 4 : 2);
 
+  /** A tile of 16 columns is as high as the registers allow. */
+  const wideTileRows = machine.wideVectors ? 6 : 2;
+  const wide = machine.wideVectors ? 1 : 0;
+
   function byRows(kernel: string, rows: number, width: number, args: readonly number[]): void {
     const span = Math.ceil(TASK_SIZE / width);
     machine.run(kernel, Math.ceil(rows / span), [span, rows, ...args]);
@@ -76,7 +87,7 @@ export function simdKernels(machine: Machine): Kernels {
 
   function matmul(product: Product): void {
     const { a, b, c, m, n, k, scale = 1, accumulate, bias, residual, lora } = product;
-    const wideRows = machine.wideVectors ? 6 : m <= FEW_ROWS ? 2 : 0;
+    const wideRows = machine.wideVectors || m <= FEW_ROWS ? wideTileRows : 0;
     const [blockRows, blockColumns] = blockShape(product, machine.threads, wideRows);
     const parts = lora?.parts ?? [];
     const [first = n, second = 0] = parts;
@@ -110,7 +121,7 @@ export function simdKernels(machine: Machine): Kernels {
     },
     attention({ qkv, heads, subtreeEnd, out, logSums }) {
       const [rows] = qkv.shape;
-      const args = [rows, ...headSizes(heads), at(qkv), at(subtreeEnd), at(out), at(logSums)];
+      const args = [rows, ...headSizes(heads), at(qkv), at(subtreeEnd), at(out), at(logSums), wide];
       machine.run('attention', Math.ceil(rows / ATTENTION_SPAN) * heads.keyValue, args, attentionScratch(rows, heads));
     },
     attentionGrad({ qkv, heads, subtreeEnd, out, logSums, dOut, dQkv }) {
@@ -120,7 +131,7 @@ export function simdKernels(machine: Machine): Kernels {
       const shareWidth = parts * heads.keyValue * 2 * heads.size;
       machine.withTemporary(4 * rows * shareWidth, (shares) => {
         const tensors = [qkv, subtreeEnd, out, logSums, dOut, dQkv].map((tensor) => at(tensor));
-        const args = [parts, rows, ...headSizes(heads), ...tensors, shares];
+        const args = [parts, rows, ...headSizes(heads), ...tensors, shares, wide];
         machine.run('attentionGrad', parts * heads.keyValue, args, attentionScratch(rows, heads));
         byRows('joinShares', rows, shareWidth, [parts, ...headSizes(heads), shares, at(dQkv)]);
       });
@@ -134,14 +145,10 @@ export function simdKernels(machine: Machine): Kernels {
       byRows('cacheStore', positions.size, 2 * heads.keyValue * heads.size, [...headSizes(heads), ...args]);
       const longest = 1 + machine.integers(positions).reduce((a, b) => Math.max(a, b));
       const [rows] = qkv.shape;
-      const span = Math.min(32, Math.ceil(rows / 4));
-      const attending = [span, rows, ...headSizes(heads), ...args, at(out), longest];
-      machine.run(
-        'cacheAttend',
-        Math.ceil(rows / span) * heads.keyValue,
-        attending,
-        8 * (longest + 8) * (heads.size + 1),
-      );
+      // Each task packs the context that its rows share, so there are only enough of them to keep the threads busy.
+      const span = Math.min(MAX_CACHED_SPAN, Math.ceil(rows / Math.ceil((2 * machine.threads) / heads.keyValue)));
+      const attending = [span, rows, ...headSizes(heads), ...args, at(out), longest, wideTileRows];
+      machine.run('cacheAttend', Math.ceil(rows / span) * heads.keyValue, attending, cachedScratch(longest, heads));
       projectApart(matmul, out, access.project);
     },
     swiglu({ x, out, project }) {

@@ -1,104 +1,123 @@
-// Attention for a single query. Each piece works on a list of rows: `count` addresses, to each of which `offset` bytes are added.
-import { at, clear, exp, largest, loadSome, madd, sumLanes } from './vector';
+// Attention of one row's queries over its context, as two products in the tiles of wide-tile.ts. The context is packed
+// for them: keys in strips of 16 positions, and values in strips of 16 of a head's numbers.
+import { exponentiate } from './exp';
+import { at, clear, F32, largest, opaque, sumLanes } from './vector';
+import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
 
-/** `out[i] = scale · (vector · row i)`. It writes whole groups of four. */
-function dots(vector: usize, list: usize, offset: usize, count: i32, size: i32, scale: f32, out: usize): void {
-  const bytes = (<usize>size) << 2;
-  for (let i = 0; i < count; i += 4) {
-    const r0 = load<usize>(at(list, i)) + offset;
-    const r1 = load<usize>(at(list, min(i + 1, count - 1))) + offset;
-    const r2 = load<usize>(at(list, min(i + 2, count - 1))) + offset;
-    const r3 = load<usize>(at(list, min(i + 3, count - 1))) + offset;
-    let s0 = f32x4.splat(0);
-    let s1 = s0;
-    let s2 = s0;
-    let s3 = s0;
-    for (let d: usize = 0; d < bytes; d += 32) {
-      const x = v128.load(vector + d);
-      const y = v128.load(vector + d, 16);
-      s0 = madd(y, v128.load(r0 + d, 16), madd(x, v128.load(r0 + d), s0));
-      s1 = madd(y, v128.load(r1 + d, 16), madd(x, v128.load(r1 + d), s1));
-      s2 = madd(y, v128.load(r2 + d, 16), madd(x, v128.load(r2 + d), s2));
-      s3 = madd(y, v128.load(r3 + d, 16), madd(x, v128.load(r3 + d), s3));
-    }
-    const s01 = f32x4.add(v128.shuffle<f32>(s0, s1, 0, 4, 1, 5), v128.shuffle<f32>(s0, s1, 2, 6, 3, 7));
-    const s23 = f32x4.add(v128.shuffle<f32>(s2, s3, 0, 4, 1, 5), v128.shuffle<f32>(s2, s3, 2, 6, 3, 7));
-    const sums = f32x4.add(v128.shuffle<f64>(s01, s23, 0, 2), v128.shuffle<f64>(s01, s23, 1, 3));
-    v128.store(at(out, i), f32x4.mul(sums, f32x4.splat(scale)));
-  }
+export function wholeStrips(count: i32): i32 {
+  return (count + WIDE_COLUMNS - 1) & -WIDE_COLUMNS;
 }
 
-/** `out += Σ weights[i] · row i`. */
-function addWeighted(weights: usize, list: usize, offset: usize, count: i32, size: i32, out: usize): void {
-  let d = 0;
-  for (; d + 32 <= size; d += 32) {
-    const to = at(out, d);
-    const shift = at(offset, d);
-    let s0 = v128.load(to);
-    let s1 = v128.load(to, 16);
-    let s2 = v128.load(to, 32);
-    let s3 = v128.load(to, 48);
-    let s4 = v128.load(to, 64);
-    let s5 = v128.load(to, 80);
-    let s6 = v128.load(to, 96);
-    let s7 = v128.load(to, 112);
-    for (let i = 0; i < count; i++) {
-      const w = v128.load32_splat(at(weights, i));
-      const row = load<usize>(at(list, i)) + shift;
-      s0 = madd(w, v128.load(row), s0);
-      s1 = madd(w, v128.load(row, 16), s1);
-      s2 = madd(w, v128.load(row, 32), s2);
-      s3 = madd(w, v128.load(row, 48), s3);
-      s4 = madd(w, v128.load(row, 64), s4);
-      s5 = madd(w, v128.load(row, 80), s5);
-      s6 = madd(w, v128.load(row, 96), s6);
-      s7 = madd(w, v128.load(row, 112), s7);
-    }
-    v128.store(to, s0);
-    v128.store(to, s1, 16);
-    v128.store(to, s2, 32);
-    v128.store(to, s3, 48);
-    v128.store(to, s4, 64);
-    v128.store(to, s5, 80);
-    v128.store(to, s6, 96);
-    v128.store(to, s7, 112);
-  }
-  for (; d < size; d += 8) {
-    const to = at(out, d);
-    let s0 = v128.load(to);
-    let s1 = v128.load(to, 16);
-    for (let i = 0; i < count; i++) {
-      const w = v128.load32_splat(at(weights, i));
-      const row = at(load<usize>(at(list, i)) + offset, d);
-      s0 = madd(w, v128.load(row), s0);
-      s1 = madd(w, v128.load(row, 16), s1);
-    }
-    v128.store(to, s0);
-    v128.store(to, s1, 16);
-  }
+/** Four numbers of the cache. `mask` and `bias` are the two constants of `widen` in vector.ts. */
+function loadCached(cache: usize, index: i32, format: i32, mask: v128, bias: v128): v128 {
+  if (format === F32) return v128.load(at(cache, index));
+  return f32x4.mul(v128.and(i32x4.shl(v128.load16x4_s(cache + ((<usize>index) << 1)), 13), mask), bias);
 }
 
-/** One head of one query against the listed rows. */
-export function attend(
-  query: usize,
-  list: usize,
-  keyOffset: usize,
-  valueOffset: usize,
-  count: i32,
+/**
+ * Packs the positions from `first` up to `count`, whose slots are listed at `slots`. `head` is the address of the key head
+ * in slot 0, and its value head lies half a slot on. `room` is how many positions a strip of values holds.
+ */
+export function packContext(
+  head: usize,
+  format: i32,
+  slotSize: i32,
   size: i32,
-  scores: usize,
+  slots: usize,
+  first: i32,
+  count: i32,
+  keys: usize,
+  values: usize,
+  room: i32,
+): void {
+  const mask = opaque(0x8fffe000, size);
+  const bias = opaque(0x77800000, size);
+  for (let position = first & ~3; position < count; position += 4) {
+    const strip = at(keys, (position & -WIDE_COLUMNS) * size);
+    // Unused lanes are cleared, since what scratch memory held may be subnormal, and slow.
+    if (position % WIDE_COLUMNS === 0 && position + WIDE_COLUMNS > count) clear(strip, WIDE_COLUMNS * size);
+    const from0 = slotSize * load<i32>(at(slots, position));
+    const from1 = slotSize * load<i32>(at(slots, min(position + 1, count - 1)));
+    const from2 = slotSize * load<i32>(at(slots, min(position + 2, count - 1)));
+    const from3 = slotSize * load<i32>(at(slots, min(position + 3, count - 1)));
+    for (let d = 0, to = at(strip, position % WIDE_COLUMNS); d < size; d += 4, to += 4 * WIDE_STEP) {
+      const r0 = loadCached(head, from0 + d, format, mask, bias);
+      const r1 = loadCached(head, from1 + d, format, mask, bias);
+      const r2 = loadCached(head, from2 + d, format, mask, bias);
+      const r3 = loadCached(head, from3 + d, format, mask, bias);
+      const low01 = v128.shuffle<f32>(r0, r1, 0, 4, 1, 5);
+      const low23 = v128.shuffle<f32>(r2, r3, 0, 4, 1, 5);
+      const high01 = v128.shuffle<f32>(r0, r1, 2, 6, 3, 7);
+      const high23 = v128.shuffle<f32>(r2, r3, 2, 6, 3, 7);
+      v128.store(to, v128.shuffle<f64>(low01, low23, 0, 2));
+      v128.store(to, v128.shuffle<f64>(low01, low23, 1, 3), 64);
+      v128.store(to, v128.shuffle<f64>(high01, high23, 0, 2), 128);
+      v128.store(to, v128.shuffle<f64>(high01, high23, 1, 3), 192);
+    }
+  }
+  for (let position = first; position < count; position++) {
+    const from = slotSize * load<i32>(at(slots, position)) + slotSize / 2;
+    for (
+      let d = 0, to = values + <usize>position * WIDE_STEP;
+      d < size;
+      d += WIDE_COLUMNS, to += <usize>room * WIDE_STEP
+    ) {
+      // A head's size is a multiple of 8. A strip that is half full repeats that half.
+      const later = d + 8 < size ? d + 8 : d;
+      v128.store(to, loadCached(head, from + d, format, mask, bias));
+      v128.store(to, loadCached(head, from + d + 4, format, mask, bias), 16);
+      v128.store(to, loadCached(head, from + later, format, mask, bias), 32);
+      v128.store(to, loadCached(head, from + later + 4, format, mask, bias), 48);
+    }
+  }
+}
+
+/** Turns `count` scores into weights that are not yet normalised, and gives their sum. It writes up to 8 floats past them. */
+function weigh(scores: usize, count: i32): f32 {
+  const top = largest(scores, count);
+  v128.store(at(scores, count), f32x4.splat(-3e38));
+  v128.store(at(scores, count), f32x4.splat(-3e38), 16);
+  exponentiate(scores, (count + 7) & ~7, top);
+  let left = f32x4.splat(0);
+  let right = left;
+  for (let i = 0; i < count; i += 8) {
+    left = f32x4.add(left, v128.load(at(scores, i)));
+    right = f32x4.add(right, v128.load(at(scores, i), 16));
+  }
+  return sumLanes(f32x4.add(left, right));
+}
+
+/** `group` heads of one row against the first `count` packed positions. `scratch` holds their scores, sums and totals. */
+export function attend(
+  queries: usize,
+  group: i32,
+  size: i32,
+  keys: usize,
+  values: usize,
+  room: i32,
+  count: i32,
+  tileRows: i32,
+  scratch: usize,
   out: usize,
 ): void {
-  dots(query, list, keyOffset, count, size, 1 / sqrt(<f32>size), scores);
-  const top = largest(scores, count);
-  let sums = f32x4.splat(0);
-  for (let i = 0; i < count; i += 4) {
-    const weights = exp(f32x4.sub(loadSome(at(scores, i), count - i, f32.MIN_SAFE_INTEGER), f32x4.splat(top)));
-    v128.store(at(scores, i), weights);
-    sums = f32x4.add(sums, weights);
+  const scoreWidth = wholeStrips(count) + WIDE_COLUMNS;
+  const sumWidth = wholeStrips(size);
+  const scores = scratch;
+  const sums = at(scores, group * scoreWidth);
+  const totals = at(sums, group * sumWidth);
+  clear(scores, group * (scoreWidth + sumWidth));
+  const scale: f32 = 1 / sqrt(<f32>size);
+  for (let i = 0; i < count; i += WIDE_COLUMNS) {
+    wideStrip(queries, at(0, size), at(keys, i * size), size, at(scores, i), at(0, scoreWidth), group, tileRows, scale);
   }
-  const total = sumLanes(sums);
-  clear(out, size);
-  addWeighted(scores, list, valueOffset, count, size, out);
-  for (let d = 0; d < size; d += 4) v128.store(at(out, d), f32x4.div(v128.load(at(out, d)), f32x4.splat(total)));
+  for (let head = 0; head < group; head++) store<f32>(at(totals, head), weigh(at(scores, head * scoreWidth), count));
+  for (let d = 0; d < size; d += WIDE_COLUMNS) {
+    wideStrip(scores, at(0, scoreWidth), at(values, d * room), count, at(sums, d), at(0, sumWidth), group, tileRows, 1);
+  }
+  for (let head = 0; head < group; head++) {
+    const total = v128.load32_splat(at(totals, head));
+    for (let d = 0; d < size; d += 4) {
+      v128.store(at(out, head * size + d), f32x4.div(v128.load(at(sums, head * sumWidth + d)), total));
+    }
+  }
 }

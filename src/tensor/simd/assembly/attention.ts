@@ -1,12 +1,17 @@
 // Tree-masked attention and its gradient, for a span of rows and one key head at a time. The span's queries, of all the
 // heads that share the key head, are the columns of its scores, head by head. The keys that any of them sees are the rows.
+
+import { exponentiate } from './exp';
 import { addWeightedRows, rowsTimes } from './listed';
-import { at, clear, dot, exp } from './vector';
+import { addRows, multiply, raiseTops, subtractFromRows } from './scores';
+import { at, clear, dot, opaque } from './vector';
 
 /** As in kernels.ts. */
 const SPAN: i32 = 16;
 /** Keys taken at once, so that they and their scores stay in the first-level cache. */
 const CHUNK: i32 = 32;
+/** The bits of −3e38, the score of a key that is not seen. */
+const LOWEST: i32 = 0xff61b1e6;
 
 /** Lists the first row's ancestors and then the span, and gives how many. The last is repeated up to a multiple of 4. */
 function listSeen(first: i32, rows: i32, subtreeEnd: usize, list: usize): i32 {
@@ -25,6 +30,14 @@ function listSeen(first: i32, rows: i32, subtreeEnd: usize, list: usize): i32 {
 function sees(first: i32, column: i32, key: i32, end: i32): v128 {
   const row = i32x4.add(i32x4.splat(first + (column & (SPAN - 1))), i32x4(0, 1, 2, 3));
   return v128.and(i32x4.ge_s(row, i32x4.splat(key)), i32x4.lt_s(row, i32x4.splat(end)));
+}
+
+/** Puts `fill` into the columns that do not see `key`. All of them see most keys, which are the span's ancestors. */
+function hideUnseen(line: usize, columns: i32, first: i32, key: i32, end: i32, fill: v128): void {
+  if (key <= first && end >= first + SPAN) return;
+  for (let c = 0; c < columns; c += 4) {
+    v128.store(at(line, c), v128.bitselect(v128.load(at(line, c)), fill, sees(first, c, key, end)));
+  }
 }
 
 /** Copies the span's vectors, scaled, into `columns × size` at `straight` and into its transpose at `turned`. */
@@ -67,6 +80,7 @@ export function attention(
   subtreeEnd: usize,
   out: usize,
   logSums: usize,
+  wide: bool,
 ): void {
   const width = (queries + 2 * keys) * size;
   const columns = SPAN * (queries / keys);
@@ -83,34 +97,40 @@ export function attention(
 
   const count = listSeen(first, rows, subtreeEnd, list);
   takeSpan(at(qkv, first * width + firstHead * size), width, live, columns, size, 1 / sqrt(<f32>size), sums, turned);
-  rowsTimes(keysAt, at(0, width), list, turned, scores, at(0, columns), 0, (count + 3) & ~3, size, columns, false);
-  const lowest = f32x4.splat(-3e38);
+  const lowest = opaque(LOWEST, rows);
   for (let c = 0; c < columns; c += 4) v128.store(at(tops, c), lowest);
-  for (let i = 0; i < count; i++) {
-    const key = load<i32>(at(list, i));
-    const end = load<i32>(at(subtreeEnd, key));
-    for (let c = 0; c < columns; c += 4) {
-      const score = v128.bitselect(v128.load(at(scores, i * columns + c)), lowest, sees(first, c, key, end));
-      v128.store(at(scores, i * columns + c), score);
-      v128.store(at(tops, c), f32x4.pmax(v128.load(at(tops, c)), score));
+  for (let done = 0; done < count; done += CHUNK) {
+    const some = min(CHUNK, count - done);
+    const chunk = at(scores, done * columns);
+    rowsTimes(
+      keysAt,
+      at(0, width),
+      at(list, done),
+      turned,
+      chunk,
+      at(0, columns),
+      0,
+      (some + 3) & ~3,
+      size,
+      columns,
+      false,
+      wide,
+    );
+    for (let i = 0; i < some; i++) {
+      const key = load<i32>(at(list, done + i));
+      hideUnseen(at(chunk, i * columns), columns, first, key, load<i32>(at(subtreeEnd, key)), lowest);
     }
+    raiseTops(tops, chunk, some, columns);
   }
   clear(sums, columns * size);
   clear(totals, columns);
   for (let done = 0; done < count; done += CHUNK) {
     const some = min(CHUNK, count - done);
     const weights = at(scores, done * columns);
-    for (let c = 0; c < columns; c += 4) {
-      const top = v128.load(at(tops, c));
-      let total = v128.load(at(totals, c));
-      for (let i = 0; i < some; i++) {
-        const weight = exp(f32x4.sub(v128.load(at(weights, i * columns + c)), top));
-        v128.store(at(weights, i * columns + c), weight);
-        total = f32x4.add(total, weight);
-      }
-      v128.store(at(totals, c), total);
-    }
-    addWeightedRows(weights, at(keysAt, keys * size), at(0, width), at(list, done), sums, some, columns, size);
+    subtractFromRows(weights, tops, some, columns);
+    exponentiate(weights, some * columns, 0);
+    addRows(totals, weights, some, columns);
+    addWeightedRows(weights, at(keysAt, keys * size), at(0, width), at(list, done), sums, some, columns, size, wide);
   }
   for (let c = 0; c < columns; c++) {
     if ((c & (SPAN - 1)) >= live) continue;
@@ -140,6 +160,7 @@ export function attentionGrad(
   dOut: usize,
   dQkv: usize,
   shares: usize,
+  wide: bool,
 ): void {
   const width = (queries + 2 * keys) * size;
   const pitch = at(0, width);
@@ -185,7 +206,7 @@ export function attentionGrad(
     for (let done = 0; done < count; done += CHUNK) {
       const some = (min(CHUNK, count - done) + 3) & ~3;
       const listed = at(list, done);
-      rowsTimes(keysAt, pitch, listed, queryTurned, weights, scorePitch, 0, some, size, columns, false);
+      rowsTimes(keysAt, pitch, listed, queryTurned, weights, scorePitch, 0, some, size, columns, false, wide);
       rowsTimes(
         at(keysAt, keys * size),
         pitch,
@@ -198,22 +219,20 @@ export function attentionGrad(
         size,
         columns,
         false,
+        wide,
       );
+      subtractFromRows(weights, ownLogSums, some, columns);
+      exponentiate(weights, some * columns, 0);
       for (let i = 0; i < some; i++) {
         const key = load<i32>(at(listed, i));
         const end = done + i < count ? load<i32>(at(subtreeEnd, key)) : 0;
-        for (let c = 0; c < columns; c += 4) {
-          const place = i * columns + c;
-          const score = f32x4.sub(v128.load(at(weights, place)), v128.load(at(ownLogSums, c)));
-          const weight = v128.and(exp(score), sees(first, c, key, end));
-          const change = f32x4.sub(v128.load(at(dScores, place)), v128.load(at(deltas, c)));
-          v128.store(at(weights, place), weight);
-          v128.store(at(dScores, place), f32x4.mul(weight, change));
-        }
+        hideUnseen(at(weights, i * columns), columns, first, key, end, f32x4.splat(0));
       }
-      addWeightedRows(dScores, keysAt, pitch, listed, dQuery, some, columns, size);
-      rowsTimes(dScores, scorePitch, 0, query, share, sharePitch, listed, some, columns, size, true);
-      rowsTimes(weights, scorePitch, 0, slope, at(share, size), sharePitch, listed, some, columns, size, true);
+      subtractFromRows(dScores, deltas, some, columns);
+      multiply(dScores, weights, some * columns);
+      addWeightedRows(dScores, keysAt, pitch, listed, dQuery, some, columns, size, wide);
+      rowsTimes(dScores, scorePitch, 0, query, share, sharePitch, listed, some, columns, size, true, wide);
+      rowsTimes(weights, scorePitch, 0, slope, at(share, size), sharePitch, listed, some, columns, size, true, wide);
     }
     for (let c = 0; c < columns; c++) {
       const row = c & (SPAN - 1);

@@ -1,6 +1,6 @@
 // Attention over the KV cache.
-import { attend } from './attend';
-import { at, F16, F32, loadFour } from './vector';
+import { attend, packContext, wholeStrips } from './attend';
+import { at, F32 } from './vector';
 
 /** Rounds four floats to f16, in the low 64 bits. Those too small for a normal f16 become zero: they widen slowly. */
 function narrow(v: v128): v128 {
@@ -39,7 +39,7 @@ export function cacheStore(
   }
 }
 
-/** A task is a span of rows for one key head. What a row’s context shares with the last one’s is not widened again. */
+/** A task is a span of rows for one key head. What a row’s context shares with the last one’s is not packed again. */
 export function cacheAttend(
   task: i32,
   scratch: usize,
@@ -56,13 +56,15 @@ export function cacheAttend(
   positions: usize,
   out: usize,
   longest: i32,
+  tileRows: i32,
 ): void {
   const group = queries / keys;
   const key = task % keys;
-  const room = (longest + 7) & ~3;
-  const scores = at(scratch, room);
-  const widened = at(scratch, 2 * room);
-  const valueOffset = at(0, format === F32 ? keys * size : longest * size);
+  const head = cache + ((<usize>(key * size)) << (format === F32 ? 2 : 1));
+  const room = wholeStrips(longest) + 1; // odd, so that the strips of values fall into different cache sets
+  const packedKeys = scratch;
+  const packedValues = at(packedKeys, wholeStrips(longest) * size);
+  const rest = at(packedValues, room * wholeStrips(size));
   let listedTable = -1;
   let listed = 0;
   const first = (task / keys) * span;
@@ -76,19 +78,23 @@ export function cacheAttend(
         listed++;
     }
     listedTable = table;
-    for (; listed < count; listed++) {
-      const from = (load<i32>(at(tables, table + listed)) * 2 * keys + key) * size;
-      const to = at(widened, listed * size);
-      store<usize>(at(scratch, listed), format === F32 ? at(cache, from) : to);
-      if (format === F32) continue;
-      for (let d = 0; d < size; d += 4) {
-        v128.store(at(to, d), loadFour(cache, from + d, F16));
-        v128.store(at(to + valueOffset, d), loadFour(cache, from + keys * size + d, F16));
-      }
+    if (listed < count) {
+      packContext(
+        head,
+        format,
+        2 * keys * size,
+        size,
+        at(tables, table),
+        listed,
+        count,
+        packedKeys,
+        packedValues,
+        room,
+      );
+      listed = count;
     }
-    for (let head = key * group; head < (key + 1) * group; head++) {
-      const query = at(qkv, (row * (queries + 2 * keys) + head) * size);
-      attend(query, scratch, 0, valueOffset, count, size, scores, at(out, (row * queries + head) * size));
-    }
+    const query = at(qkv, (row * (queries + 2 * keys) + key * group) * size);
+    const result = at(out, (row * queries + key * group) * size);
+    attend(query, group, size, packedKeys, packedValues, room, count, tileRows, rest, result);
   }
 }

@@ -1,10 +1,7 @@
 // Small products in which the rows of one matrix are picked by a list of row numbers, so that nothing is packed.
 // A list of 0 stands for 0, 1, 2 and so on. Pitches are in bytes. A tile is 4 rows by 2 vectors.
-import { at, madd } from './vector';
-
-function rowAt(base: usize, pitch: usize, list: usize, index: i32): usize {
-  return base + pitch * <usize>(list ? load<i32>(at(list, index)) : index);
-}
+import { at, clear, madd, rowAt } from './vector';
+import { addWideRowsTimes, addWideWeightedRows } from './wide-listed';
 
 function put(to: usize, left: v128, right: v128, add: bool): void {
   v128.store(to, add ? f32x4.add(left, v128.load(to)) : left);
@@ -24,7 +21,13 @@ export function rowsTimes(
   depth: i32,
   columns: i32,
   add: bool,
+  wide: bool,
 ): void {
+  if (wide && columns % 16 === 0) {
+    for (let i = 0; !add && i < count; i++) clear(rowAt(c, cPitch, cList, i), columns);
+    addWideRowsTimes(a, aPitch, aList, b, c, cPitch, cList, count, depth, columns);
+    return;
+  }
   const bPitch = at(0, columns);
   const bytes = at(0, depth);
   for (let i = 0; i < count; i += 4) {
@@ -85,7 +88,12 @@ export function addWeightedRows(
   count: i32,
   rows: i32,
   columns: i32,
+  wide: bool,
 ): void {
+  if (wide && columns % 16 === 0) {
+    addWideWeightedRows(weights, b, bPitch, list, c, count, rows, columns);
+    return;
+  }
   const weightPitch = at(0, rows);
   const cPitch = at(0, columns);
   const end = at(list, count);

@@ -1,19 +1,23 @@
 // What is done with a row of logits: scoring a token, the gradient of that, and drawing one. A task is a span of rows.
-import { at, exp, largest, loadSome, madd, storeSome, sumLanes } from './vector';
+import { exp } from './exp';
+import { at, largest, loadSome, madd, storeSome, sumLanes } from './vector';
 
 /** No Gumbel draw from 23 bits is larger. */
 const MAX_NOISE: f32 = 16.7;
 
 /** Returns `ln Σ exp(logit · sharpness)`, and writes the entropy. Long sums go on in f64. */
 function logSumAndEntropy(logits: usize, count: i32, top: f32, sharpness: f32, entropy: usize): f32 {
+  const tops = f32x4.splat(top);
+  const factor = f32x4.splat(sharpness);
   let total: f64 = 0;
   let moment: f64 = 0;
   for (let block = 0; block < count; block += 256) {
     let totals = f32x4.splat(0);
     let moments = f32x4.splat(0);
     for (let i = block; i < min(block + 256, count); i += 4) {
-      const logit = loadSome(at(logits, i), count - i, f32.MIN_SAFE_INTEGER);
-      const gap = f32x4.mul(f32x4.sub(logit, f32x4.splat(top)), f32x4.splat(sharpness));
+      let logit = v128.load(at(logits, i));
+      if (count - i < 4) logit = loadSome(at(logits, i), count - i, f32.MIN_SAFE_INTEGER);
+      const gap = f32x4.mul(f32x4.sub(logit, tops), factor);
       const weight = exp(gap);
       totals = f32x4.add(totals, weight);
       moments = madd(weight, gap, moments);
@@ -88,7 +92,10 @@ function gumbelMax(logits: usize, count: i32, top: f32, sharpness: f32, stream: 
   for (let id = 0; id < count; id++) {
     const gap = (load<f32>(at(logits, id)) - top) * sharpness;
     if (gap < hopeless) continue;
-    const v = (<f32>(mix(stream ^ mix(<u32>id + 0x9e3779b9)) >>> 9) + 0.5) / 8388608;
+    const hash = mix(stream ^ mix(<u32>id + 0x9e3779b9));
+    // The noise is below −ln v, which the hash's leading zeros bound. That rules out most tokens without a logarithm.
+    if (gap + 0.7 * <f32>(<i32>clz(hash) + 1) < hopeless + MAX_NOISE) continue;
+    const v = (<f32>(hash >>> 9) + 0.5) / 8388608;
     const score = gap - Mathf.log(-Mathf.log(1 - v));
     if (score > best) {
       best = score;

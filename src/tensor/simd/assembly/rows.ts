@@ -1,6 +1,8 @@
 // Kernels that treat each row alone. A task is a span of rows.
+
+import { exp } from './exp';
 import { INT8, loadFourQuantised } from './quantised';
-import { at, exp, loadFour, madd, storeSome } from './vector';
+import { at, loadFour, madd, storeSome } from './vector';
 
 export function gatherRows(
   task: i32,

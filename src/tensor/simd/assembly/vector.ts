@@ -9,6 +9,11 @@ export function at(base: usize, index: i32): usize {
   return base + ((<usize>index) << 2);
 }
 
+/** The address of the row that `list` names at `index`. A list of 0 stands for 0, 1, 2 and so on. */
+export function rowAt(base: usize, pitch: usize, list: usize, index: i32): usize {
+  return base + pitch * <usize>(list ? load<i32>(at(list, index)) : index);
+}
+
 /** a · b + c, fused where the build has relaxed SIMD. */
 export function madd(a: v128, b: v128, c: v128): v128 {
   if (ASC_FEATURE_RELAXED_SIMD) return f32x4.relaxed_madd(a, b, c);
@@ -29,23 +34,6 @@ export function maxLanes(v: v128): f32 {
     max(f32x4.extract_lane(v, 0), f32x4.extract_lane(v, 1)),
     max(f32x4.extract_lane(v, 2), f32x4.extract_lane(v, 3)),
   );
-}
-
-/** e to the x within 2e-7. Below −50 it is zero, which keeps slow subnormal numbers out of later products. */
-export function exp(x: v128): v128 {
-  const clamped = f32x4.pmin(f32x4.pmax(x, f32x4.splat(-51)), f32x4.splat(80));
-  // Adding 1.5 · 2²³ rounds to a whole number and leaves that in the low bits.
-  const shifted = madd(clamped, f32x4.splat(Mathf.LOG2E), f32x4.splat(12582912));
-  const n = f32x4.sub(shifted, f32x4.splat(12582912));
-  const r = madd(n, f32x4.splat(2.1219444e-4), madd(n, f32x4.splat(-0.693359375), clamped));
-  let p = madd(r, f32x4.splat(1.0 / 720), f32x4.splat(1.0 / 120));
-  p = madd(p, r, f32x4.splat(1.0 / 24));
-  p = madd(p, r, f32x4.splat(1.0 / 6));
-  p = madd(p, r, f32x4.splat(0.5));
-  p = madd(p, r, f32x4.splat(1));
-  p = madd(p, r, f32x4.splat(1));
-  const power = i32x4.add(i32x4.shl(shifted, 23), f32x4.splat(1));
-  return v128.andnot(f32x4.mul(p, power), f32x4.lt(x, f32x4.splat(-50)));
 }
 
 /** Widens 16-bit floats that stand in the high half of each lane, over a low half of zeros. */
@@ -96,8 +84,14 @@ export function dot(a: usize, b: usize, size: i32): f32 {
 
 export function largest(values: usize, count: i32): f32 {
   let top = f32x4.splat(f32.MIN_SAFE_INTEGER);
-  for (let i = 0; i < count; i += 4) top = f32x4.pmax(top, loadSome(at(values, i), count - i, f32.MIN_SAFE_INTEGER));
-  return maxLanes(top);
+  let other = top;
+  let i = 0;
+  for (; i + 8 <= count; i += 8) {
+    top = f32x4.pmax(top, v128.load(at(values, i)));
+    other = f32x4.pmax(other, v128.load(at(values, i), 16));
+  }
+  for (; i < count; i += 4) top = f32x4.pmax(top, loadSome(at(values, i), count - i, f32.MIN_SAFE_INTEGER));
+  return maxLanes(f32x4.pmax(top, other));
 }
 
 /**

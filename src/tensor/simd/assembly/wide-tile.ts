@@ -7,7 +7,7 @@ export const WIDE_COLUMNS: i32 = 16;
 export const WIDE_STEP: usize = 64;
 
 /** The higher half of a pair is stored first, or V8 stores the lower one twice. */
-function addWideRow(c: usize, s0: v128, s1: v128, s2: v128, s3: v128, scale: v128): void {
+export function addWideRow(c: usize, s0: v128, s1: v128, s2: v128, s3: v128, scale: v128): void {
   const v0 = madd(s0, scale, v128.load(c));
   const v1 = madd(s1, scale, v128.load(c, 16));
   const v2 = madd(s2, scale, v128.load(c, 32));
