@@ -36,6 +36,8 @@ type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'
 
 const MIB = 2 ** 20;
 const MAX_DECODE_ROWS = 256;
+/** Each step on `simd` reads all the weights, so it takes this many rows whatever their logits need, if there is room. */
+const SIMD_DECODE_ROWS = 128;
 const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
 
 /** `stored` is the format of the frozen matrices. `episodes` is how many sequences may be alive at once. */
@@ -84,14 +86,15 @@ export function planMemory(
   // A group that is split computes its prompt twice. A GPU's memory is unknown, so its passes are kept smaller.
   const wantedRows = engine.microBatchTokens ?? (device.name === 'simd' ? 2048 : 1024);
   const logitRows = 2 ** Math.floor(Math.log2(Math.max(1, LOGIT_CHUNK_BYTES / (4 * shape.vocabulary))));
-  const decodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
+  const leastDecodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
   const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, wantedRows));
   const fixed =
     (tuning === 'full' ? 0 : countOf(base) * numberBytes) + bytes.copiesOfTrained * 4 * countOf(trained) + logitBytes;
   // The least that works: one longest episode, learnt block by block or held in the cache.
   const learning = longest * bytes.recomputedRow;
-  const decoding = 2 * decodeRows * bytes.decodedRow + longest * bytes.blockRow;
-  const least = fixed + Math.max(learning, decoding + (maxTokens + 1) * layerSlotBytes * shape.layers);
+  const decodingOf = (rows: number): number => 2 * rows * bytes.decodedRow + longest * bytes.blockRow;
+  const episodeBytes = (maxTokens + 1) * layerSlotBytes * shape.layers;
+  const least = fixed + Math.max(learning, decodingOf(leastDecodeRows) + episodeBytes);
   const budget = engine.memoryMiB === undefined ? device.memoryBytes : engine.memoryMiB * MIB;
   const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
   if (least > total) {
@@ -104,6 +107,8 @@ export function planMemory(
   }
 
   const free = total - fixed;
+  const roomy = device.name === 'simd' && 2 * decodingOf(SIMD_DECODE_ROWS) + episodeBytes <= free;
+  const decodeRows = Math.max(leastDecodeRows, roomy ? SIMD_DECODE_ROWS : 0);
   const tapeRows = Math.floor(free / bytes.tapedRow);
   const passRows = Math.min(wantedRows, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
   let microBatchRows = Math.max(1, passRows);
@@ -112,7 +117,7 @@ export function planMemory(
   const batches = Array.from({ length: Math.min(episodes, decodeRows) }, (_, i) => device.bucket(i + 1));
   const decodedRows = device.name === 'webgpu' ? [...new Set(batches)].reduce((a, b) => a + b, 0) : batches.length;
   const steps = decodedRows * bytes.decodedRow + device.bucket(Math.min(microBatchRows, maxTokens)) * bytes.blockRow;
-  const cacheRoom = Math.max(free - Math.max(decoding, steps), (maxTokens + 1) * layerSlotBytes * shape.layers);
+  const cacheRoom = Math.max(free - Math.max(decodingOf(decodeRows), steps), episodeBytes);
   const slots = Math.min(cacheRoom / shape.layers, device.maxTensorBytes) / layerSlotBytes;
   const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
 

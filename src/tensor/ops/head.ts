@@ -1,4 +1,4 @@
-/** From hidden rows to tokens. Logits exist for one chunk of rows at a time, and are made again for the gradient. */
+/** From hidden rows to tokens. Logits exist for one chunk of rows at a time. */
 import * as tf from '@tensorflow/tfjs';
 import { mix } from '../../core/seed';
 import { activeDevice } from '../backend';
@@ -21,6 +21,27 @@ function project(device: Device, hidden: View, rows: number, table: Table, logit
     const { rows: n, columns: k, scale } = shard;
     device.kernels.matmul({ a: hidden, b: weightView(shard, true), c, m: rows, n, k, scale });
   });
+}
+
+/** From the gradient that stands in a chunk's logits to that of its rows of `hidden`. */
+function projectBack(device: Device, { logits, first, count }: LogitChunk, table: Table, dHidden: tf.Tensor): void {
+  firstRows(table).forEach((offset, index) => {
+    const shard = table[index];
+    const { rows: k, columns: n, scale } = shard;
+    const [a, c] = [{ ...view(logits), offset }, fromRow(dHidden, first)];
+    device.kernels.matmul({ a, b: weightView(shard), c, m: count, n, k, scale, accumulate: index > 0 });
+  });
+}
+
+/** Row i of `x` times `factors[i]`. It makes a call a row, which only `simd` can afford. */
+function scaleRows(device: Device, x: tf.Tensor, factors: tf.Tensor): tf.Tensor {
+  const [rows, n] = x.shape as [number, number];
+  const out = device.empty(x.shape);
+  for (let row = 0; row < rows; row++) {
+    const a = { tensor: factors, offset: row, stride: 1 };
+    device.kernels.matmul({ a, b: fromRow(x, row), c: fromRow(out, row), m: 1, n, k: 1 });
+  }
+  return out;
 }
 
 function referenceLogits(hidden: tf.Tensor2D, table: Table): tf.Tensor2D {
@@ -55,6 +76,24 @@ export function scoreTokens(
     }
   };
   const entropies = device.empty([rows]) as tf.Tensor1D;
+  if (device.name === 'simd' && tf.engine().isTapeOn() && !table.some(({ tensor }) => trained(tensor))) {
+    // A row's gradient is a multiple of that of its own log-probability, which can be taken while its logits exist.
+    const logprobs = fused<tf.Tensor1D>(
+      [hidden],
+      () => {
+        const [out, logSums, slopes] = [device.empty([rows]), device.empty([rows]), device.empty(hidden.shape)];
+        const dLogprobs = tf.ones([rows]);
+        eachChunk(hidden, (chunk) => {
+          device.kernels.tokenScores({ ...chunk, logprobs: out, entropies, logSums });
+          device.kernels.logitGrad({ ...chunk, logSums, dLogprobs });
+          projectBack(device, chunk, table, slopes);
+        });
+        return [out, slopes];
+      },
+      (dLogprobs, [slopes]) => [scaleRows(device, slopes, dLogprobs)],
+    );
+    return { logprobs, entropies };
+  }
   const logprobs = fused<tf.Tensor1D>(
     [hidden, ...table.map((shard) => trained(shard.tensor))],
     () => {
@@ -69,23 +108,13 @@ export function scoreTokens(
       eachChunk(input, (chunk) => {
         const { first, count } = chunk;
         logitGrad({ ...chunk, logSums, dLogprobs });
+        projectBack(device, chunk, table, dHidden);
         firstRows(table).forEach((offset, index) => {
           const [shard, dShard] = [table[index], dShards[index]];
-          const a = { ...view(chunk.logits), offset };
-          matmul({
-            a,
-            b: weightView(shard),
-            c: fromRow(dHidden, first),
-            m: count,
-            n: width,
-            k: shard.rows,
-            scale: shard.scale,
-            accumulate: index > 0,
-          });
           if (!dShard) return;
           const b = fromRow(input, first);
           matmul({
-            a: { ...a, transposed: true },
+            a: { ...view(chunk.logits, true), offset },
             b,
             c: view(dShard),
             m: shard.rows,
