@@ -1,4 +1,4 @@
-/** Reads tool calls in the two forms that templates write: tagged JSON (Qwen) and bare JSON (Llama). */
+/** Reads tool calls in the two forms that templates write: tagged JSON (Qwen, Granite 4) and bare JSON (Llama). */
 import type { ToolCall, ToolSchema } from '../core/environment';
 import { isJsonObject } from '../core/json';
 import { type Action, malformed, readObject } from './calls';

@@ -168,6 +168,7 @@ describe('input', () => {
     const user = await visit();
     await user.fill({ job: 'search-qa' });
     expect(await user.field('Model').inputValue()).toBe('HuggingFaceTB/SmolLM2-135M-Instruct');
+    expect(await user.field('Model').locator('option').allInnerTexts()).toContain('granite-4.0-350m, about 705 MB');
     const refused = async (form: Parameters<PageDriver['start']>[0], message: RegExp) => {
       await user.start(form);
       expect(await user.refusal()).toMatch(message);

@@ -17,10 +17,11 @@ import { chatsFor } from '../support/template-cases';
 import { PYTHON, theirs } from './python';
 
 const SMOLLM2 = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+const GRANITE = 'ibm-granite/granite-4.0-350m';
 const { LLAMA_CPP_CONVERTER: converter, LLAMA_CPP_BIN: programs } = process.env;
 const [SAME, DIFFERENT] = [2e-3, 0.1];
 
-describe.each(['bundled:search-v1', SMOLLM2])('%s', (model) => {
+describe.each(['bundled:search-v1', SMOLLM2, GRANITE])('%s', (model) => {
   const home = mkdtempSync(join(tmpdir(), 'rehearse-interop-'));
   const at = (path: string) => join(home, path);
   const { run } = programIn(home);

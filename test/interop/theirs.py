@@ -53,7 +53,9 @@ def exchange(home: str, tokens: list[int], chats: list[dict]) -> dict:
     result["answer"] = AutoTokenizer.from_pretrained("merged").decode(turn, skip_special_tokens=True)
 
     torch.manual_seed(0)
-    config = LoraConfig(r=3, lora_alpha=2, use_rslora=True, target_modules=["q_proj", "v_proj", "down_proj"], task_type="CAUSAL_LM")
+    # A model has either down_proj or, if it is a Granite 4, input_linear.
+    modules = ["q_proj", "v_proj", "down_proj", "input_linear"]
+    config = LoraConfig(r=3, lora_alpha=2, use_rslora=True, target_modules=modules, task_type="CAUSAL_LM")
     foreign = get_peft_model(adapted.unload(), config).eval()
     for name, weight in foreign.named_parameters():
         if "lora_B" in name:

@@ -3,6 +3,7 @@
     pip install -r test/oracle/requirements.txt
     python test/oracle/make_chat_fixtures.py                 # tiny tokenizers and templates of our own
     python test/oracle/make_chat_fixtures.py --smollm2 HuggingFaceTB/SmolLM2-135M-Instruct
+    python test/oracle/make_chat_fixtures.py --granite ibm-granite/granite-4.0-350m
     python test/oracle/make_chat_fixtures.py --data DIR      # the real templates in DIR/models
 
 An episode is an opening and some turns, each an action and a reply. For each, transformers renders the whole
@@ -107,6 +108,35 @@ BARE = r"""
 PIECES = r"""
 {%- for m in messages %}{{ '### ' ~ m.role ~ '\n' ~ m.content ~ eos_token ~ '\n' }}{% endfor %}
 {%- if add_generation_prompt %}{{ '### assistant\n' }}{% endif %}
+"""
+
+# In Granite's style: roles between control tokens with no newline, the end of text as the end of a turn, a default
+# system message only where there are no tools, and calls put together from strings.
+ROLES = r"""
+{%- macro role(name) %}{{ '<|start_of_role|>' + name + '<|end_of_role|>' }}{% endmacro %}
+{%- set system = namespace(parts=[messages[0].content] if messages[0].role == 'system' else []) %}
+{%- if tools %}
+  {%- set listed = namespace(text='Call these within <tool_call></tool_call>.\n<tools>') %}
+  {%- for tool in tools %}{% set listed.text = listed.text + '\n' + (tool | tojson) %}{% endfor %}
+  {%- set system.parts = system.parts + [listed.text + '\n</tools>'] %}
+{%- endif %}
+{{- role('system') + (system.parts | join('\n\n') or 'Answer well.') + eos_token + '\n' }}
+{%- for m in messages %}
+  {%- if m.role == 'tool' %}
+    {%- if messages[loop.index0 - 1].role != 'tool' %}{{ role('user') }}{% endif %}
+    {{- '\n<tool_response>\n' + m.content + '\n</tool_response>' }}
+    {%- if loop.last or messages[loop.index0 + 1].role != 'tool' %}{{ eos_token + '\n' }}{% endif %}
+  {%- elif m.role != 'system' or not loop.first %}
+    {{- role(m.role) + m.content }}
+    {%- for call in m.tool_calls or [] %}
+      {%- set given = call.function.arguments %}
+      {{- ('\n' if m.content or not loop.first else '') + '<tool_call>\n{"name": "' + call.function.name + '", ' }}
+      {{- '"arguments": ' + (given if given is string else given | tojson) + '}\n</tool_call>' }}
+    {%- endfor %}
+    {{- eos_token + '\n' }}
+  {%- endif %}
+{%- endfor %}
+{%- if add_generation_prompt %}{{ role('assistant') }}{% endif %}
 """
 
 # Episodes
@@ -234,6 +264,7 @@ FORMATS = {
     "thinking": (CHATS | NATIVE | PARALLEL, False),
     "thinking+": (CHATS | NATIVE | PARALLEL | REASONED, True),
     "bare": (CHATS | NATIVE, False),
+    "roles": (CHATS | NATIVE | PARALLEL, False),
 }
 
 # What transformers makes of them
@@ -368,6 +399,10 @@ def make_all_tiny() -> None:
     make_tiny("tagged", composing(), TAGGED.replace("BODY", "{{- m.content }}"), chatml, tags, 2)
     make_tiny("thinking", composing(), THINKING, chatml, tags + ["<tool_response>", "</tool_response>", "<think>", "</think>"], 2)
     make_tiny("bare", byte_level(words(r"\p{N}{1,3}"), False, ignore_merges=True), BARE, headers + ["<|python_tag|>"], [], 3)
+    # Granite's tokenizer keeps the matches of its pattern by removing everything else.
+    matches = pre_tokenizers.Split(Regex(WORDS.replace("DIGITS", r"\p{N}{1,3}")), "removed", invert=True)
+    roles = ["<|end_of_text|>", "<|start_of_role|>", "<|end_of_role|>", "<tools>", "</tools>"]
+    make_tiny("roles", byte_level(matches, False), ROLES, roles, tags + ["<tool_response>", "</tool_response>"], 1)
 
 
 def make_real(data: Path) -> None:
@@ -395,12 +430,15 @@ def make_real(data: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--smollm2", help="a hub id or a folder")
+    parser.add_argument("--granite", help="a hub id or a folder")
     parser.add_argument("--data", type=Path)
     options = parser.parse_args()
     if options.smollm2:
         # Not AutoTokenizer: its GPT2Tokenizer leaves out the step of tokenizer.json that splits digits.
         save(OUT / "smollm2-expected.json", expected(PreTrainedTokenizerFast.from_pretrained(options.smollm2), "chatml"))
+    if options.granite:
+        save(OUT / "granite-digests.json", digests(expected(AutoTokenizer.from_pretrained(options.granite), "roles")))
     if options.data:
         make_real(options.data)
-    if not options.smollm2 and not options.data:
+    if not any(vars(options).values()):
         make_all_tiny()

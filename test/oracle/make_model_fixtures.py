@@ -1,7 +1,7 @@
 """Makes test/fixtures/models, hub and bundled.json with transformers and PEFT.
 
     pip install -r test/oracle/requirements.txt
-    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [granite3] [granite4] [smollm2] [bundled]
+    python test/oracle/make_model_fixtures.py [llama] [qwen2] [qwen3] [granite3] [granite4] [smollm2] [granite] [bundled]
 
 Each tiny model is saved, then loaded again in f32, so the expected values belong to the files as stored.
 
@@ -48,6 +48,16 @@ CHAT = [
     {"role": "user", "content": "And at 4 °C?"},
     {"role": "assistant", "content": "It still rises, but it needs the whole night."},
 ]
+
+GRANITE = "ibm-granite/granite-4.0-350m"
+GRANITE_REVISION = "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2"
+TOOL = {
+    "name": "sql",
+    "description": "Runs a query.",
+    "parameters": {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
+}
+CALL = {"name": "sql", "arguments": {"query": "SELECT price FROM bread WHERE name = 'rye'"}}
+QUESTION, REPLY, ANSWER = "What does rye cost? The table is bread(name, price).", "price\n4.25", "It costs 4.25 €."
 
 
 @dataclass
@@ -311,6 +321,25 @@ def make_smollm2() -> None:
     write_json(FIXTURES / "hub" / "smollm2.json", {**fixture, "tokens": tokens, "logprobs": rounded(logprobs)})
 
 
+def make_granite() -> None:
+    """A question, a call, the tool's reply and an answer."""
+    tokenizer = AutoTokenizer.from_pretrained(GRANITE, revision=GRANITE_REVISION)
+    messages = [
+        {"role": "user", "content": QUESTION},
+        {"role": "assistant", "content": "", "tool_calls": [{"type": "function", "function": CALL}]},
+        {"role": "tool", "content": REPLY},
+        {"role": "assistant", "content": ANSWER},
+    ]
+    tokens = tokenizer.apply_chat_template(messages, tools=[{"type": "function", "function": TOOL}], return_dict=False)
+    # An episode ends on the model's stop token, before the template's newline.
+    tokens = tokens[:-1]
+    with torch.no_grad():
+        logprobs, _ = score(load_in_f32(GRANITE, revision=GRANITE_REVISION), tokens, list(range(1, len(tokens))))
+    episode = {"tool": TOOL, "question": QUESTION, "call": CALL, "reply": REPLY, "answer": ANSWER}
+    fixture = {"model": GRANITE, "revision": GRANITE_REVISION, **episode}
+    write_json(FIXTURES / "hub" / "granite.json", {**fixture, "tokens": tokens, "logprobs": rounded(logprobs)})
+
+
 def make_bundled() -> None:
     """Each model under public/models as transformers reads it, on the first screen's episode and on foreign text."""
     checkout = FIXTURES.parent.parent
@@ -339,7 +368,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def main() -> None:
-    everything = [*TINY_MODELS, "smollm2", "bundled"]
+    everything = [*TINY_MODELS, "smollm2", "granite", "bundled"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", help="the fixtures to make; all of them if none is named")
     names = parser.parse_args().names or everything
@@ -350,6 +379,8 @@ def main() -> None:
     for name in names:
         if name == "smollm2":
             make_smollm2()
+        elif name == "granite":
+            make_granite()
         elif name == "bundled":
             make_bundled()
         else:

@@ -18,7 +18,7 @@ const length = (values) => Math.sqrt(values.reduce((sum, value) => sum + value *
 const relativeGap = (ours, theirs) => length(ours.map((value, i) => value - theirs[i])) / length(theirs);
 const flat = (scores, name) => scores.flatMap((each) => [...each[name]]);
 
-async function readTensors(source, file) {
+export async function readTensors(source, file) {
   const reader = new SafetensorsReader(file, await source.stream(file));
   const tensors = new Map();
   for (const { name, start, end } of await reader.entries())

@@ -82,7 +82,7 @@ function templateCase(model: string, format: 'auto' | 'plain' = 'auto', thinking
 }
 
 export const TEMPLATE_CASES = [
-  ...['chatml', 'tagged', 'bare', 'thinking'].map((model) => templateCase(model)),
+  ...['chatml', 'tagged', 'bare', 'thinking', 'roles'].map((model) => templateCase(model)),
   templateCase('thinking', 'auto', true),
   templateCase('chatml', 'plain'),
 ];

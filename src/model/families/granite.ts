@@ -3,9 +3,18 @@ import { z } from 'zod';
 import { type ConfigReader, type Family, flag, PLAIN, positive, size, type Traits, width } from './family';
 
 const scalar = positive.default(1);
-const ATTENTION_LAYERS = ['attention', 'full_attention'];
+const wholeHead = z.literal(1).nullish();
+const layerTypes = z.array(z.string()).nullish();
 
-function denseTraits({ read, refuse }: ConfigReader): Traits {
+function checkLayers(types: readonly string[], { refuse }: ConfigReader): void {
+  const other = types.find((type) => type !== 'attention' && type !== 'full_attention');
+  if (other === 'mamba' || other === 'linear_attention')
+    refuse('a hybrid Granite, with Mamba layers, is not supported');
+  if (other !== undefined) refuse(`a Granite with layers of type "${other}" is not supported`);
+}
+
+function denseTraits(reader: ConfigReader): Traits {
+  const { read, refuse } = reader;
   const config = read({
     attention_bias: flag,
     mlp_bias: flag,
@@ -13,7 +22,15 @@ function denseTraits({ read, refuse }: ConfigReader): Traits {
     residual_multiplier: scalar,
     attention_multiplier: scalar,
     logits_scaling: scalar,
+    layer_types: layerTypes,
+    sliding_window: z.unknown().optional(),
+    partial_rotary_factor: wholeHead,
+    rope_parameters: z.object({ partial_rotary_factor: wholeHead }).nullish(),
+    rope_scaling: z.object({ partial_rotary_factor: wholeHead }).nullish(),
+    normalization_function: z.literal('rmsnorm').optional(),
   });
+  checkLayers(config.layer_types ?? [], reader);
+  if (config.sliding_window) refuse('sliding-window attention is not supported');
   // The residual multiplier is applied as a product's scale, which does not reach a bias.
   if (config.attention_bias) refuse('a Granite with attention_bias is not supported');
   if (config.mlp_bias) refuse('a Granite with mlp_bias is not supported');
@@ -35,16 +52,13 @@ export const granite4: Family = {
     // The defaults are those of transformers, where a config that names no layer has only Mamba layers.
     const config = reader.read({
       num_hidden_layers: size,
-      layer_types: z.array(z.string()).nullish(),
+      layer_types: layerTypes,
       num_local_experts: z.int().min(0).default(8),
       position_embedding_type: z.string().nullish(),
-      normalization_function: z.literal('rmsnorm').optional(),
       shared_intermediate_size: width.default(1024),
     });
     const { layer_types: layers, num_local_experts: experts, position_embedding_type: positions } = config;
-    const other = (layers ?? ['mamba']).find((type) => !ATTENTION_LAYERS.includes(type));
-    if (other !== undefined)
-      reader.refuse(`a hybrid Granite, with Mamba or other layers beside attention ("${other}"), is not supported`);
+    checkLayers(layers ?? ['mamba'], reader);
     if (experts > 0) reader.refuse(`a Granite with experts (${experts} in each layer) is not supported`);
     if (layers?.length !== config.num_hidden_layers)
       reader.refuse(`config.json has ${config.num_hidden_layers} layers, but ${layers?.length} layer_types`);

@@ -7,6 +7,7 @@ import { TokenField } from './token-field';
 
 /** Each with about the size of its download. None is gated. */
 const SUGGESTIONS = new Map([
+  ['ibm-granite/granite-4.0-350m', '705 MB'],
   ['HuggingFaceTB/SmolLM2-135M-Instruct', '270 MB'],
   ['HuggingFaceTB/SmolLM2-360M-Instruct', '730 MB'],
   ['Qwen/Qwen2.5-0.5B-Instruct', '1 GB'],
@@ -76,7 +77,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
       )}
       <p class="hint">
         {choice === 'folder'
-          ? 'A Llama, Qwen2 or Qwen3 model as transformers saves it. This browser keeps a copy; nothing is uploaded.'
+          ? 'A Llama, Qwen2, Qwen3 or dense Granite model as transformers saves it. This browser keeps a copy; nothing is uploaded.'
           : 'Downloaded from Hugging Face when you press Train, and kept in this browser.'}
       </p>
       <ModelCache />

@@ -89,7 +89,7 @@ describe('stop tokens', () => {
   });
 });
 
-describe.each(['chatml', 'tagged', 'thinking', 'bare'])('arguments in %s', (model) => {
+describe.each(['chatml', 'tagged', 'thinking', 'bare', 'roles'])('arguments in %s', (model) => {
   const format = formatOf(filesOf(model));
   const write = (args) => format.write(calling('book', args), TOOLS);
 

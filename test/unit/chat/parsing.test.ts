@@ -70,6 +70,7 @@ describe('tools as text', () => {
 
 describe.each([
   ['tagged', (json: string) => `<tool_call>\n${json}\n</tool_call>`],
+  ['roles', (json: string) => `<tool_call>\n${json}\n</tool_call>`],
   ['bare', (json: string) => json],
   ['bare', (json: string) => `<|python_tag|>${json}`],
 ])('native calls in %s (%#)', (model, wrap) => {
@@ -77,6 +78,7 @@ describe.each([
 
   test.each([
     '{"name": "search", "arguments": {"query": "Dune"}}',
+    '{"name": "search", "arguments": "{\\n  \\"query\\": \\"Dune\\"\\n}"}',
     '{"name": "search", "parameters": {"query": "Dune"}}',
     '{"type": "function", "name": "search", "parameters": "{\\"query\\": \\"Dune\\"}"}',
   ])('%s is a call', (json) => expect(format.parseText(wrap(json), TOOLS)).toEqual(SEARCH));
@@ -89,6 +91,7 @@ describe.each([
     ['{"name": "search", "arguments": {"query": "Du', /valid JSON/],
     ["{'name': 'search', 'arguments': {}}", /valid JSON/],
     ['{"name": "search", "arguments": null}', /"arguments" must be a JSON object/],
+    ['{"name": "search", "arguments": "Dune"}', /"arguments" must be a JSON object/],
     ['{"name": "search", "parameters": ["Dune"]}', /"parameters" must be a JSON object/],
     ['{"name": 3, "parameters": {}}', /no "name"/],
   ])('%s is malformed', (json, reason) => expectMalformed(format, wrap(json), reason));
@@ -133,7 +136,7 @@ describe('reasoning', () => {
 });
 
 describe.each([
-  ...['chatml', 'pieces', 'tagged', 'thinking', 'bare'].map(
+  ...['chatml', 'pieces', 'tagged', 'thinking', 'bare', 'roles'].map(
     (model) => [model, formatOf(filesOf(model), true)] as const,
   ),
   ['plain', plainOf(filesOf('chatml'))] as const,

@@ -17,7 +17,7 @@ import {
 } from './fixtures';
 
 describe.each([
-  ...['chatml', 'pieces', 'tagged', 'thinking', 'bare'].map((model) => [model, formatOf] as const),
+  ...['chatml', 'pieces', 'tagged', 'thinking', 'bare', 'roles'].map((model) => [model, formatOf] as const),
   ['thinking', plainOf] as const,
 ])('text stays text in %s (%#)', (model, create) => {
   const format = create(filesOf(model), true);

@@ -12,7 +12,7 @@ test.each(TEMPLATE_CASES)('$name renders as it was appended', ({ files, options,
     expect(template.render({ messages, tools, add_generation_prompt: true })).toBe(text);
 });
 
-test.each(['chatml', 'tagged', 'bare', 'pieces', 'thinking'])(
+test.each(['chatml', 'tagged', 'bare', 'pieces', 'thinking', 'roles'])(
   '%s, once exported, trains on the same tokens',
   (model) => {
     const files = filesOf(model);

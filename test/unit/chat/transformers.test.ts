@@ -10,6 +10,7 @@ describe.each([
   ['pieces', false],
   ['tagged', false],
   ['bare', false],
+  ['roles', false],
   ['thinking', false],
   ['thinking', true],
 ])('%s (thinking: %s) gives the ids of transformers', (model, thinking) => {
