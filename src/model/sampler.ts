@@ -7,10 +7,14 @@ import { type Lease, PrefixCache } from './prefix-cache';
 import { checkTokens } from './shape';
 import type { Transformer } from './transformer';
 
+/** A prefill reads all the weights once more, so rows are refilled only when this share of them is vacant. */
+const REFILL_SHARE = 1 / 4;
+
 interface Live {
   request: SampleRequest;
   lease: Lease;
-  sequence: number;
+  /** The slots that it reads: its lease's, but a twin's where they were computed once. */
+  table: Int32Array;
   drawn: Drawn[];
 }
 
@@ -19,18 +23,25 @@ function stopOf({ request, drawn }: Live): Completion['stop'] | undefined {
   return drawn.length >= request.maxTokens ? 'length' : undefined;
 }
 
-/** Leases slots to as many of the first requests as fit. What is evicted is computed again when next needed. */
+/** Leases slots to as many of the first requests as fit without an eviction. */
+function leaseFirst(cache: PrefixCache, requests: readonly SampleRequest[]): Live[] {
+  const admitted: Live[] = [];
+  for (const request of requests) {
+    if (cache.cost(request.tokens, request.maxTokens) > cache.available) break;
+    const lease = cache.lease(request.tokens, request.maxTokens);
+    admitted.push({ request, lease, table: lease.table.slice(), drawn: [] });
+  }
+  return admitted;
+}
+
+/** Starts a cohort, while no lease is out. What is evicted is computed again when next needed. */
 function admit(cache: PrefixCache, waiting: readonly SampleRequest[], maxRows: number): Live[] {
   const cost = ({ tokens, maxTokens }: SampleRequest): number => cache.cost(tokens, maxTokens);
   const next = waiting.slice(0, maxRows);
   const fits = (): boolean => next.reduce((sum, request) => sum + cost(request), 0) <= cache.available;
   if (!fits()) cache.keepOnly(waiting.map((request) => request.tokens));
   if (cost(next[0]) > cache.available) cache.keepOnly([next[0].tokens]);
-  const cohort: Live[] = [];
-  for (const request of next) {
-    if (cost(request) > cache.available) break;
-    cohort.push({ request, lease: cache.lease(request.tokens, request.maxTokens), sequence: cohort.length, drawn: [] });
-  }
+  const cohort = leaseFirst(cache, next);
   if (cohort.length === 0) throw new Error('The KV cache cannot hold one episode. Lower rollout.maxTokens.');
   return cohort;
 }
@@ -79,12 +90,10 @@ export class CachedSampler implements Sampler {
     const done: Live[] = [];
     try {
       while (done.length < requests.length) {
-        const cohort = admit(cache, requests.slice(done.length), plan.decodeRows);
-        decoder.setTables(cohort.map(({ lease }) => lease.table));
-        await this.prefill(decoder, cohort, signal);
-        await this.decode(decoder, cohort, signal, (live) =>
-          onEnd?.(done.length + live.sequence, this.completionOf(live)),
+        const cohort = await this.runCohort(decoder, cache, requests.slice(done.length), signal, (index, live) =>
+          onEnd?.(done.length + index, this.completionOf(live)),
         );
+        // In this order the first of twins, whose slots were filled, enters the trie first.
         for (const { request, lease, drawn } of cohort)
           cache.giveBack(
             request.tokens,
@@ -124,9 +133,39 @@ export class CachedSampler implements Sampler {
     };
   }
 
+  /** Decodes the first of `waiting` to their ends. Later ones take over finished rows for as long as the cache has room. */
+  private async runCohort(
+    decoder: Decoder,
+    cache: PrefixCache,
+    waiting: readonly SampleRequest[],
+    signal: AbortSignal,
+    onEnd: (index: number, live: Live) => void,
+  ): Promise<Live[]> {
+    const { decodeRows } = this.plan;
+    const cohort = admit(cache, waiting, decodeRows);
+    await this.prefill(decoder, cohort, signal);
+    // Twins and vacant rows are followed only where every step is read back. Elsewhere the first tables stay in place.
+    const stepwise = this.backend.decodeSteps === 1;
+    let active = [...cohort];
+    while (active.length > 0) {
+      await this.step(decoder, active, stepwise ? active : cohort, stepwise);
+      for (const live of active) if (stopOf(live)) onEnd(cohort.indexOf(live), live);
+      active = active.filter((live) => !stopOf(live));
+      await this.pause(signal);
+      const vacant = decodeRows - active.length;
+      if (!stepwise || active.length === 0 || vacant < REFILL_SHARE * decodeRows) continue;
+      const joining = leaseFirst(cache, waiting.slice(cohort.length, cohort.length + vacant));
+      if (joining.length > 0) await this.prefill(decoder, joining, signal);
+      cohort.push(...joining);
+      active.push(...joining);
+    }
+    return cohort;
+  }
+
   private async prefill(decoder: Decoder, cohort: readonly Live[], signal: AbortSignal): Promise<void> {
+    decoder.setTables(cohort.map(({ table }) => table));
     const rows: Row[] = [];
-    for (const { request, lease, sequence } of cohort) {
+    for (const [sequence, { request, lease }] of cohort.entries()) {
       for (let position = lease.firstNew; position < request.tokens.length - 1; position++) {
         rows.push({ sequence, token: request.tokens[position], position });
       }
@@ -140,28 +179,28 @@ export class CachedSampler implements Sampler {
     }
   }
 
-  private async decode(
+  /** Draws the next tokens of `active`. `tabled` are the sequences whose tables the decoder is to have, in their order. */
+  private async step(
     decoder: Decoder,
-    cohort: readonly Live[],
-    signal: AbortSignal,
-    onEnd: (live: Live) => void,
+    active: readonly Live[],
+    tabled: readonly Live[],
+    twins: boolean,
   ): Promise<void> {
-    const tables = cohort.map(({ lease }) => lease.table.slice());
-    for (let active = cohort; active.length > 0; active = active.filter((live) => !stopOf(live))) {
-      const rows = active.map(({ request: { tokens, key, temperature }, sequence, drawn }) => ({
-        sequence,
-        token: drawn.at(-1)?.token ?? tokens[tokens.length - 1],
-        position: tokens.length - 1 + drawn.length,
+    const rows = active.map((live) => {
+      const { tokens, key, temperature } = live.request;
+      const token = live.drawn.at(-1)?.token ?? tokens[tokens.length - 1];
+      return {
+        sequence: tabled.indexOf(live),
+        token,
+        position: tokens.length - 1 + live.drawn.length,
         key,
         temperature,
-      }));
-      // Twins can be followed only where every step is read back.
-      const drawing = this.backend.decodeSteps === 1 ? decodeTwins(decoder, rows, tables) : decoder.decode(rows);
-      for (const [row, steps] of (await drawing).entries()) {
-        for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
-        if (stopOf(active[row])) onEnd(active[row]);
-      }
-      await this.pause(signal);
+      };
+    });
+    const tables = tabled.map(({ table }) => table);
+    const drawing = twins ? decodeTwins(decoder, rows, tables) : decoder.decode(rows);
+    for (const [row, steps] of (await drawing).entries()) {
+      for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
     }
   }
 

@@ -285,14 +285,14 @@ addAttention('a deep forest with padding', HEADS[0], [[40, [70], [5, [33], [1], 
 addAttention('scores in the hundreds', HEADS[0], [[20, [30], [30]]], 12, 2e-3);
 
 /**
- * Rows of [sequence, position]. The first two positions of all sequences share their slots. The angles are quarter
+ * Rows of [sequence, position]. The first `shared` positions of all sequences share their slots. The angles are quarter
  * turns, which are exact, so that keys round to the same f16 as in the oracle.
  */
-function decoding(heads: Heads, format: 'f32' | 'f16', rows: number[][]) {
+function decoding(heads: Heads, format: 'f32' | 'f16', rows: number[][], shared = 2) {
   const lengths: number[] = [];
   for (const [sequence, position] of rows) lengths[sequence] = Math.max(lengths[sequence] ?? 0, position + 1);
   const free = shuffled(range(lengths.reduce((a, b) => a + b) + 2), 1);
-  const prefix = free.splice(0, 2);
+  const prefix = free.splice(0, shared);
   const tables = lengths.map((length) => range(length).map((p) => prefix[p] ?? free.pop()));
   const cache = random([tables.flat().length + 2, 2 * heads.keyValue * heads.size], 1.5, format);
   for (const slot of [...free, ...rows.map(([sequence, p]) => tables[sequence][p])]) cache.row(slot).fill(Number.NaN);
@@ -330,6 +330,12 @@ for (const format of ['f32', 'f16'] as const) {
   }
   const prompt = range(21).map((position) => [0, position]);
   add('cachedAttention', `a prompt in one call, in ${format}`, () => decoding(HEADS[1], format, [...prompt, [1, 2]]));
+}
+// `simd` keeps what it has packed of the last row's context, in strips of 16 positions.
+for (const shared of [16, 21]) {
+  add('cachedAttention', `contexts that part after ${shared} positions`, () =>
+    decoding(HEADS[1], 'f16', nextTokens(50, 23, 31, 32, 21, 47), shared),
+  );
 }
 for (const [name, positions] of [
   ['short contexts', [0, 40]],

@@ -185,6 +185,14 @@ describe('the memory plan', () => {
     expect(cacheSlots).toBe(32 * 1024 + 1);
   });
 
+  test('simd decodes 128 rows of a large vocabulary, unless memory is short', () => {
+    const simd = { ...gpu, name: 'simd', maxTensorBytes: 2 ** 30 };
+    const rowsIn = (memoryMiB) =>
+      planMemory(halfBillion, 'bf16', settings({ rollout: { maxTokens: 256 }, engine: { memoryMiB } }), 128, simd)
+        .decodeRows;
+    expect([rowsIn(3840), rowsIn(1200), plan(halfBillion).decodeRows]).toEqual([128, 32, 32]);
+  });
+
   test('holds the cache and the activations together where both fit, unless a teacher needs the room', () => {
     const roomy = { engine: { memoryMiB: 8192 } };
     const [both, turns] = [plan(halfBillion, roomy), plan(halfBillion, { ...roomy, teacher: { model: 'large' } })];
