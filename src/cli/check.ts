@@ -1,7 +1,6 @@
 import { InputError } from '../core/errors';
 import { isOutside } from '../core/outside';
-import { type Finding, runCheckup } from '../host/checkup';
-import { runCheck } from '../host/dry-runs';
+import { type Finding, runCheckup, runShortCheckup } from '../host/checkup';
 import { datasetFor } from '../host/node/files';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
@@ -20,7 +19,12 @@ export const check: Command = {
       output.print({ event: 'finding', ...finding }, `${status}  ${name.padEnd(12)} ${text}`);
     };
     const thorough = config.env.name === 'own' || isOutside(config.env) || flags.trial;
-    const result = await (thorough ? runCheckup({ config, dataset, platform }, report) : runCheck(config, dataset));
+    const { prompt, ...result } = await (thorough ? runCheckup : runShortCheckup)(
+      { config, dataset, platform },
+      report,
+    );
+    if (prompt !== undefined)
+      output.print({ event: 'sample', prompt }, `\nThe model reads one task as:\n\n${prompt}\n`);
     if (flags.trial) {
       const { runTrial } = await import('../host/trial'); // tfjs takes a while to load
       await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report);

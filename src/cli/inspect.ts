@@ -1,11 +1,13 @@
 /** The commands that only look: at an environment, at data files, at the settings. */
+import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
 import { inspectDataFiles } from '../host/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
-import { messageLines } from './output';
+import { messageLines, type Output } from './output';
 
 function withCalls(message: Message): Message {
   const calls = (message.toolCalls ?? []).map(
@@ -14,32 +16,70 @@ function withCalls(message: Message): Message {
   return { ...message, content: [message.content, ...calls].filter(Boolean).join(' ') };
 }
 
+function dump({ questions, passages, chats = [], sqlQuestions = [] }: Dataset, output: Output): void {
+  for (const { question, answers } of questions)
+    output.print(
+      { event: 'question', question, answers },
+      `Q  ${question}\nA  ${answers.join(' | ') || '(unanswerable)'}`,
+    );
+  for (const each of sqlQuestions)
+    output.print({ event: 'sql-question', ...each }, `Q  ${each.question}\nS  ${each.query}`);
+  for (const { title, text } of passages) output.print({ event: 'passage', title, text }, `P  ${title}: ${text}`);
+  for (const chat of chats)
+    output.print({ event: 'chat', ...chat }, `C  ${messageLines(chat.messages.map(withCalls))}`);
+}
+
+interface Totals {
+  fields: object;
+  lines: string[];
+}
+
+function searchTotals({ questions, passages, chats }: Dataset): Totals {
+  const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
+  const lines = [`Questions: ${questions.length} (unanswerable: ${unanswerable})`, `Passages: ${passages.length}`];
+  return {
+    fields: { questions: questions.length, unanswerable, passages: passages.length, chats: chats?.length },
+    lines: chats ? [...lines, `Chats: ${chats.length}`] : lines,
+  };
+}
+
+/** Where it has both questions and their databases, it runs the gold queries. */
+async function sqlTotals(config: RunConfig, dataset: Dataset): Promise<Totals | undefined> {
+  const fields = { sqlQuestions: dataset.sqlQuestions?.length ?? 0, databases: dataset.databases?.length ?? 0 };
+  if (fields.sqlQuestions + fields.databases === 0) return undefined;
+  const lines = [`Databases: ${fields.databases}`, `Questions with a gold query: ${fields.sqlQuestions}`];
+  if (fields.sqlQuestions === 0 || fields.databases === 0) return { fields, lines };
+  const { noteText, screenQuestions } = await import('../host/dry-runs');
+  const { tasks, notes } = await screenQuestions(config, dataset);
+  const usable = `Usable: ${tasks.train} in train, ${tasks.dev} in dev and ${tasks.test} in test`;
+  return {
+    fields: { ...fields, tasks, notes },
+    lines: [...notes.map((note) => `${noteText(note)}\n`), ...lines, usable],
+  };
+}
+
 export const data: Command = {
   usage: 'data FILE… [--columns MAP] [--dump]',
-  summary: 'Preview the questions, passages and chats in files, folders or URLs, or list them as they were read.',
+  summary:
+    'Preview the questions, passages, chats and databases in files, folders or URLs, or list them as they were read.',
   flags: [...COMMON_FLAGS, 'columns', 'dump'],
   takesFiles: true,
   async run({ flags, files, output }) {
     const config = await configFrom(flags);
     const paths = [...files, ...config.data];
     if (paths.length === 0) throw new InputError('Name the files to read, as in `rehearse data questions.jsonl`.');
-    const { dataset, summary } = await inspectDataFiles(paths, flags.columns ?? config.columns);
-    const { questions, passages, chats } = dataset;
-    if (flags.dump) {
-      for (const { question, answers } of questions) {
-        output.print(
-          { event: 'question', question, answers },
-          `Q  ${question}\nA  ${answers.join(' | ') || '(unanswerable)'}`,
-        );
-      }
-      for (const { title, text } of passages) output.print({ event: 'passage', title, text }, `P  ${title}: ${text}`);
-      for (const chat of chats ?? [])
-        output.print({ event: 'chat', ...chat }, `C  ${messageLines(chat.messages.map(withCalls))}`);
-    }
-    const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
+    const { dataset, summary } = await inspectDataFiles(
+      paths,
+      flags.columns ?? config.columns,
+      config.env.name === 'sql',
+    );
+    if (flags.dump) dump(dataset, output);
+    const [search, sql] = [searchTotals(dataset), await sqlTotals(config, dataset)];
+    const onlySql = sql && dataset.questions.length + dataset.passages.length === 0 && !dataset.chats;
+    const lines = [...(sql?.lines ?? []), ...(onlySql ? [] : search.lines)];
     output.print(
-      { event: 'data', questions: questions.length, unanswerable, passages: passages.length, chats: chats?.length },
-      `${flags.dump ? '' : summary}Questions: ${questions.length} (unanswerable: ${unanswerable})\nPassages: ${passages.length}${chats ? `\nChats: ${chats.length}` : ''}`,
+      { event: 'data', ...search.fields, ...sql?.fields },
+      `${flags.dump ? '' : summary}${lines.join('\n')}`,
     );
   },
 };

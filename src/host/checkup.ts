@@ -1,13 +1,13 @@
 /** The check before training, as far as it needs no weights. `trial.ts` has the rest. */
-import { createChatFormat } from '../chat';
 import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
-import { messageOf } from '../core/errors';
+import type { Environment } from '../core/environment';
+import { isInputError, messageOf } from '../core/errors';
 import { buildEnvironment } from '../envs';
 import { weightsOf } from '../rl/rewards';
-import type { CheckResult } from '../rollout/dry-run';
+import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
 import * as soundness from '../rollout/soundness';
-import { readChatFiles } from './chat-files';
+import { chatFormatOf } from './dry-runs';
 import { checkCombination } from './methods';
 import { cannotReadOwnText } from './presets';
 import type { Job } from './session';
@@ -27,11 +27,60 @@ function unknownParts(all: readonly soundness.Played[], { reward }: RunConfig): 
   };
 }
 
-/** Reports each finding as it is made. Of the model it reads only the tokenizer and the chat template. */
-export async function runCheckup(
-  { config, dataset, platform }: Pick<Job, 'config' | 'dataset' | 'platform'>,
+type Checked = Pick<Job, 'config' | 'dataset' | 'platform'>;
+
+export interface Checkup extends CheckResult {
+  /** One task's opening, decoded from the tokens that the model reads. */
+  prompt?: string;
+}
+
+/** The checks that need the model's tokenizer, which are skipped with a warning where that cannot be had. */
+async function checkPrompts(
+  { config, platform }: Checked,
+  environment: Environment,
   report: Report,
-): Promise<CheckResult> {
+  played?: readonly soundness.Played[],
+): Promise<Pick<Checkup, 'prompt'>> {
+  let chat: ChatFormat;
+  try {
+    chat = await chatFormatOf(config, platform);
+  } catch (error) {
+    report({ name: 'context', status: 'warn', text: `Not checked, for want of the tokenizer: ${messageOf(error)}` });
+    return {};
+  }
+  try {
+    await checkRoom(environment, chat, config.rollout);
+    if (played) report(await soundness.context(played, environment, chat, config.rollout, mustFit(config)));
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    report({ name: 'context', status: 'fail', text: error.message });
+  }
+  const task = played ? played.find(({ idle }) => idle)?.task : (await environment.tasks('train'))[0];
+  const opening = task && (await openingOf(environment, task));
+  return opening ? { prompt: chat.decode(chat.begin(opening.messages, opening.tools)) } : {};
+}
+
+/** A gold query is often far longer than a model needs to write, and matters only if it is imitated. */
+function mustFit({ env, warmStart }: RunConfig): boolean {
+  return env.name !== 'sql' || (warmStart.demonstrations > 0 && warmStart.source === 'solutions');
+}
+
+async function reportNotes(environment: Environment, report: Report): Promise<void> {
+  for (const note of (await environment.notes?.()) ?? [])
+    report({ name: 'data', status: 'warn', text: noteText(note) });
+}
+
+/** For an environment that we wrote, where only the user's data is in doubt. */
+export async function runShortCheckup(checked: Checked, report: Report): Promise<Checkup> {
+  const environment = buildEnvironment(checked.config, checked.dataset);
+  const counts = await checkEnvironment(environment);
+  await reportNotes(environment, report);
+  return { ...counts, ...(await checkPrompts(checked, environment, report)) };
+}
+
+/** Reports each finding as it is made. Of the model it reads only the tokenizer and the chat template. */
+export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
+  const { config, dataset, platform } = checked;
   checkCombination(config);
   const environment = buildEnvironment(config, dataset, platform.serverAccess);
   const all = await soundness.playAll(environment);
@@ -44,12 +93,6 @@ export async function runCheckup(
   if (parts) report(parts);
   const unreadable = config.env.name === 'own' && cannotReadOwnText(config.model);
   if (unreadable) report({ name: 'model', status: 'warn', text: unreadable });
-  let chat: ChatFormat | undefined;
-  try {
-    chat = createChatFormat(await readChatFiles(await platform.openModel(config.model, config.revision)), config.chat);
-  } catch (error) {
-    report({ name: 'context', status: 'warn', text: `Not checked, for want of the tokenizer: ${messageOf(error)}` });
-  }
-  if (chat) report(await soundness.context(all, environment, chat, config.rollout));
-  return soundness.countsOf(all);
+  await reportNotes(environment, report);
+  return { ...soundness.countsOf(all), ...(await checkPrompts(checked, environment, report, all)) };
 }

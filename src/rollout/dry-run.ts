@@ -24,15 +24,23 @@ export async function openingOf(environment: Environment, task: Task): Promise<O
   return episode.start().finally(() => episode.finish());
 }
 
-/** Refuses an opening that leaves no room for two turns and the reply between them, and gives the environment's notes. */
+/** Refuses an opening that leaves no room for two turns and the reply between them. */
+export async function checkRoom(
+  environment: Environment,
+  chat: ChatFormat,
+  limits: RunConfig['rollout'],
+): Promise<void> {
+  const room = limits.maxTokens - 2 * limits.maxTurnTokens - limits.maxReplyTokens;
+  await environment.checkRoom?.(({ messages, tools }) => chat.begin(messages, tools).length, room);
+}
+
+/** What a run does first with the user's data: it refuses what does not fit, and says what it leaves out. */
 export async function reviewData(
   environment: Environment,
   chat: ChatFormat,
   limits: RunConfig['rollout'],
 ): Promise<Note[]> {
-  const { maxTokens, maxTurnTokens, maxReplyTokens } = limits;
-  const room = maxTokens - 2 * maxTurnTokens - maxReplyTokens;
-  await environment.checkRoom?.(({ messages, tools }) => chat.begin(messages, tools).length, room);
+  await checkRoom(environment, chat, limits);
   return (await environment.notes?.()) ?? [];
 }
 

@@ -150,12 +150,13 @@ export function overlap(all: readonly Played[]): Finding {
   return say('pass', `None of the ${heldOut.length} held-out tasks is among the ${train.length} of train.`);
 }
 
-/** Every prompt must leave room for a turn, and the solutions of a sample must pass within the run's limits. */
+/** Every prompt must leave room for a turn, and the solutions of a sample should pass within the run's limits. */
 export async function context(
   all: readonly Played[],
   environment: Environment,
   chat: ChatFormat,
   limits: RunConfig['rollout'],
+  mustFit = true,
 ): Promise<Finding> {
   const say = verdicts('context');
   let longestPrompt = 0;
@@ -185,7 +186,10 @@ export async function context(
       return say('fail', `The solution of ${task.id} fails once it is written as the model would write it.`);
     const full = rollout.stop === 'context' || rollout.tokens.length >= limits.maxTokens;
     const limit = full ? 'maxTokens' : cut ? 'maxTurnTokens' : 'maxTurns';
-    return say('fail', `The solution of ${task.id} does not fit rollout.${limit}=${limits[limit]}. Raise that.`);
+    return say(
+      mustFit ? 'fail' : 'warn',
+      `The solution of ${task.id} does not fit rollout.${limit}=${limits[limit]}. Raise that.`,
+    );
   }
   const solved = longest > 0 ? `, and the longest solved episode of a sample ${longest}` : '';
   return say('pass', `The longest prompt has ${longestPrompt} tokens${solved}. The limit is ${limits.maxTokens}.`);

@@ -3,7 +3,7 @@ import type { RunConfig } from '../../core/config';
 import { differences } from './settings';
 
 export function trlReadme(config: RunConfig, step: number): string {
-  const readsData = config.env.name === 'search';
+  const readsData = ['search', 'sql'].includes(config.env.name);
   const job = `--config environment.json${readsData ? ' --data FILE' : ''}`;
   return `# Train on with TRL
 

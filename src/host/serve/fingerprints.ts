@@ -9,9 +9,9 @@ import { datasetSha256 } from '../resume';
 const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
 
 /** What decides the tasks and their rewards. Where a file lies is no part of that, nor are a warm start's chats. */
-export function environmentSha256({ env, reward }: RunConfig, { questions, passages }: Dataset): string {
+export function environmentSha256({ env, reward }: RunConfig, dataset: Dataset): string {
   const { mode, parts } = reward;
-  return digest(JSON.stringify([{ ...env, file: undefined }, mode, parts, datasetSha256({ questions, passages })]));
+  return digest(JSON.stringify([{ ...env, file: undefined }, mode, parts, datasetSha256({ ...dataset, chats: [] })]));
 }
 
 export function tokenizerSha256({ tokenizer }: ChatFiles): string {
