@@ -243,6 +243,10 @@ export const runConfigSchema = z.strictObject({
       queryBudget: count(1, 2000)
         .optional()
         .describe('Millions of instructions that a query may take. Unset, 15 and 4 more for each MB of the database.'),
+      stopAtRows: z
+        .boolean()
+        .optional()
+        .describe('End an episode as soon as a query returns rows, which makes training cheaper. Unset, it goes on.'),
       today: z.iso
         .date('Write a date as 2026-01-31')
         .optional()

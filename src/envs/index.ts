@@ -33,7 +33,7 @@ export function buildEnvironment(config: RunConfig, dataset: Dataset, access?: S
   if (env.url !== undefined)
     throw new InputError(`The ${env.name} environment would ignore env.url. Set env.name to openenv or appworld.`);
   if (env.name === 'sql') return sqlEnvironment(dataset, env);
-  const forSql = (['tables', 'queryBudget', 'today'] as const).find((name) => env[name] !== undefined);
+  const forSql = (['tables', 'queryBudget', 'stopAtRows', 'today'] as const).find((name) => env[name] !== undefined);
   if (forSql) throw new InputError(`The ${env.name} environment would ignore env.${forSql}. It is for the sql preset.`);
   if (env.name === 'assistant') return assistantEnvironment(env);
   if (env.name === 'encyclopedia') return encyclopediaEnvironment(env);

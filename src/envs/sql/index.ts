@@ -8,7 +8,7 @@ import { defineEnvironment, type Reply } from '../define';
 import { mistake } from '../tools';
 import type { Catalog } from './catalog';
 import { isOrdered, sameRows } from './compare';
-import { CLOSING, openingMessages, SQL_TOOL } from './prompt';
+import { CLOSING, openingMessages, SQL_TOOL, TRY_AGAIN } from './prompt';
 import type { SqlData, SqlTasks } from './tasks';
 
 interface State extends SqlData {
@@ -29,7 +29,11 @@ function grade({ query, queries, last }: State, gold: QueryResult): Outcome {
     reward: Number(success),
     success,
     checks: [{ name: 'gold rows', passed: success, reason }],
-    metrics: { returns_rows: Number((last?.rows.length ?? 0) > 0), queries },
+    metrics: {
+      first_try: Number(success && queries === 1),
+      returns_rows: Number((last?.rows.length ?? 0) > 0),
+      queries,
+    },
   };
 }
 
@@ -65,11 +69,12 @@ export function sqlEnvironment(dataset: Dataset, options: RunConfig['env']): Env
           state.queries++;
           try {
             state.last = database.query(String(args.query));
-            return resultText(state.last, options.results);
           } catch (error) {
-            if (error instanceof Error && error.name === 'QueryError') return mistake(error.message);
-            throw error;
+            if (!(error instanceof Error && error.name === 'QueryError')) throw error;
+            return { content: `${mistake(error.message).content}\n${TRY_AGAIN}`, isError: true };
           }
+          if (state.last.rows.length === 0) return `No rows.\n${TRY_AGAIN}`;
+          return { content: resultText(state.last, options.results), done: options.stopAtRows };
         },
       },
     },

@@ -4,6 +4,9 @@ import type { Message, ToolSchema } from '../../core/environment';
 /** Rows are the answer, so the closing turn need not repeat them. */
 export const CLOSING = 'Done.';
 
+/** Told only in the system message, Granite apologises for a failed query and gives up. */
+export const TRY_AGAIN = 'Call sql again with a corrected query.';
+
 export const SQL_TOOL: Omit<ToolSchema, 'name'> = {
   description: 'Run one SQLite SELECT query and return its rows.',
   parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
