@@ -50,7 +50,14 @@ export interface TaskLabel {
   text: string;
 }
 
-/** What a person needs to do a task. */
+/** A task apart from any model's format. */
+export interface Description {
+  briefing: string[];
+  tools: ToolSchema[];
+  solution: Message[];
+}
+
+/** The same, with turns as the model writes them. */
 export interface Guide {
   briefing: string[];
   /** Each with a call to fill in. */
@@ -65,6 +72,10 @@ const LISTED_TASKS = 200;
 function blankCall({ name, parameters: { properties } }: ToolSchema): Message {
   const blanks = Object.keys(isJsonObject(properties) ? properties : {}).map((key) => [key, '']);
   return { role: 'assistant', content: '', toolCalls: [{ name, arguments: Object.fromEntries(blanks) }] };
+}
+
+function turnText(chat: ChatFormat, action: Message, tools?: ToolSchema[]): string {
+  return chat.decode(chat.write(action, tools).subarray(0, -1));
 }
 
 /** Every episode is played again from its start, so there is no state to lose. Make one call at a time. */
@@ -94,20 +105,40 @@ export class Stage {
     return labels;
   }
 
-  async guide(id: string): Promise<Guide> {
-    const [task, chat, { config }] = [await this.task(id), await this.chatFormat(), this];
+  /** Needs no file of the model's. */
+  async describe(id: string): Promise<Description> {
+    const [task, { config }] = [await this.task(id), this];
     const explained = buildEnvironment(
       { ...config, env: { ...config.env, briefing: true } },
       this.dataset,
       this.platform.serverAccess,
     );
     const { messages, tools = [] } = await openingOf(explained, task);
-    const asText = (action: Message): string => chat.decode(chat.write(action, tools).subarray(0, -1));
     return {
       briefing: messages.filter(({ role }) => role === 'system').map(({ content }) => content),
-      tools: tools.map((tool) => ({ name: tool.name, description: tool.description, call: asText(blankCall(tool)) })),
-      solution: ((await this.environment.solve?.(task)) ?? []).map(asText),
+      tools: [...tools],
+      solution: [...((await this.environment.solve?.(task)) ?? [])],
     };
+  }
+
+  async guide(id: string): Promise<Guide> {
+    const [{ briefing, tools, solution }, chat] = [await this.describe(id), await this.chatFormat()];
+    const asText = (action: Message): string => turnText(chat, action, tools);
+    return {
+      briefing,
+      tools: tools.map((tool) => ({ name: tool.name, description: tool.description, call: asText(blankCall(tool)) })),
+      solution: solution.map(asText),
+    };
+  }
+
+  /** The turn that the model would write to take `action` in this task. */
+  async write(id: string, action: Message): Promise<string> {
+    return turnText(await this.chatFormat(), action, await this.tools(id));
+  }
+
+  /** The action in a turn of this task. */
+  async read(id: string, turn: string): Promise<Message> {
+    return (await this.chatFormat()).parseText(turn, await this.tools(id));
   }
 
   async play({ task: id, turns, agent }: Scene): Promise<Performance> {
@@ -162,6 +193,10 @@ export class Stage {
     const { model, revision, chat } = this.config;
     this.chat ??= createChatFormat(await readChatFiles(await this.platform.openModel(model, revision)), chat);
     return this.chat;
+  }
+
+  private async tools(id: string): Promise<ToolSchema[] | undefined> {
+    return (await openingOf(this.environment, await this.task(id))).tools;
   }
 
   private async task(id: string): Promise<Task> {

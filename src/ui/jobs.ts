@@ -1,5 +1,6 @@
 /** The presets as the page offers them. */
 import type { RunSummary } from '../host/browser/library';
+import type { Plan } from '../host/plan';
 import { isFromHub, shortModelName } from './format';
 
 export interface JobText {
@@ -7,6 +8,8 @@ export interface JobText {
   about: string;
   /** The user brings the model and the data. */
   ownInputs?: boolean;
+  /** Her data is databases, and questions about them. */
+  databases?: boolean;
   /** The user writes the environment, which makes its own tasks. */
   ownEnvironment?: boolean;
   /** Bundled models that know this job's world. */
@@ -42,6 +45,15 @@ export const JOBS: Record<string, JobText> = {
       'The model is tiny and comes with this page: it was pretrained on scripted demonstrations from other editions, ' +
       'and knows no English beyond this world.',
   },
+  sql: {
+    label: 'A real model on your database',
+    about:
+      'A small language model learns to answer questions from your SQLite database. It writes a query, reads the rows ' +
+      'or the error, and may try again. It is rewarded when its rows match those of your gold query, which it never ' +
+      'sees. The database is only read, and your data stays here.',
+    ownInputs: true,
+    databases: true,
+  },
   'search-qa': {
     label: 'A real model on your questions',
     about: 'A small language model learns to search your passages and answer your questions. Your data stays here.',
@@ -56,6 +68,12 @@ export const JOBS: Record<string, JobText> = {
     ownEnvironment: true,
   },
 };
+
+/** Whether these settings give the `sql` environment, which `env.name` can choose in any job. */
+export function usesDatabases({ preset, settings }: Plan): boolean {
+  const name = settings['env.name']?.trim();
+  return name ? name === 'sql' : JOBS[preset]?.databases === true;
+}
 
 /** What the user called it, or else its model and seed. */
 export function runName(summary: RunSummary | undefined): string {

@@ -1,10 +1,10 @@
 /** The bundled demo, and every view of it, on the page as it is shipped. */
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { expectAccessible } from './page/checks';
 import type { PageDriver } from './page/driver';
 import { TINY } from './page/inputs';
 import { Visitors } from './page/visitors';
@@ -13,26 +13,6 @@ const visitors = new Visitors();
 const WEIGHTS = 'Weights SHA-256';
 const SMALL = 'v=1&job=assistant&steps=4&tasksPerStep=8&eval.every=2&eval.devTasks=12&eval.testTasks=24';
 const link = (query: string, site = visitors.site.isolated) => `${site}#/train?${query}`;
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
-
-/** In both themes, and on a phone too, where nothing may stick out. */
-async function expectAccessible({ page }: PageDriver) {
-  await page.evaluate(AXE);
-  for (const [colorScheme, width] of [
-    ['light', 390],
-    ['dark', 1440],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 900 });
-    const faults = await page.evaluate(async () =>
-      (await axe.run()).violations
-        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-    );
-    expect(faults).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-  }
-}
 
 async function downloaded(user: PageDriver, button: string) {
   const [download] = await Promise.all([user.page.waitForEvent('download'), user.press(button)]);
@@ -68,6 +48,7 @@ test('the first screen needs under 150 kB of script, one press trains, and no ot
   expect(await user.fact('Model')).toBe('bundled:assistant-v1');
   expect(requests).toContain(`${site.isolated}models/assistant-v1/model.safetensors`);
   expect(requests.filter((url) => !url.startsWith(site.isolated))).toEqual([]);
+  expect(requests.filter((url) => /sqlite3|sql-inputs|published-run/.test(url))).toEqual([]);
 });
 
 describe('a run of the demo', () => {

@@ -14,10 +14,10 @@ export async function fromAddress(address: string): Promise<Added> {
   return { files: [new File([blob], name)] };
 }
 
-export function fromPickedFolder(picked: readonly File[]): Added {
+export function fromPickedFolder(picked: readonly File[], forDatabases: boolean): Added {
   const shown = picked.filter(({ webkitRelativePath }) => !webkitRelativePath.split('/').slice(1).some(isHidden));
   const files = shown.map((file) => new File([file], file.webkitRelativePath));
-  return dataIn(picked[0]?.webkitRelativePath.split('/')[0] ?? 'The folder', files);
+  return dataIn(picked[0]?.webkitRelativePath.split('/')[0] ?? 'The folder', files, forDatabases);
 }
 
 async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
@@ -34,11 +34,11 @@ async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
   }
 }
 
-export async function fromDrop(dropped: readonly (File | FileSystemEntry)[]): Promise<Added> {
+export async function fromDrop(dropped: readonly (File | FileSystemEntry)[], forDatabases: boolean): Promise<Added> {
   const added = await Promise.all(
     dropped.map(
       async (item): Promise<Added> =>
-        item instanceof File ? { files: [item] } : dataIn(item.name, await filesUnder(item)),
+        item instanceof File ? { files: [item] } : dataIn(item.name, await filesUnder(item), forDatabases),
     ),
   );
   const notes = added.flatMap(({ note }) => note ?? []);

@@ -3,12 +3,9 @@ import { ownSource, type RunConfig } from '../../core/config';
 import { checkAllUsed, type DataFile, takesData, wantedData } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
-import { MAX_BYTES } from '../../data/text';
 import { parseShape } from '../../model/shape';
-import { chunksOf } from '../../store/browser/blob-chunks';
 import { importFolder } from '../../store/browser/imported-models';
 import { pickModel } from '../../store/browser/picked-files';
-import { type Bytes, joinBytes } from '../../store/bytes';
 import { configOf, type Plan } from '../plan';
 import { datasetSha256 } from '../resume';
 
@@ -27,13 +24,12 @@ export interface Makings {
   dataSha256: string;
 }
 
-/** Cheap checks come first. */
-export async function makingsOf(draft: Draft): Promise<Makings> {
+/** `inputs` are the draft's files as a run stores them. Cheap checks come first. */
+export async function makingsOf(draft: Draft, inputs: DataFile[]): Promise<Makings> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
   if (config.env.name === 'own') ownSource(config.env);
   if (takesData(config) && draft.data.length === 0)
     throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
-  const inputs = await readDataFiles(draft.data);
   const dataset = readDataset(inputs);
   checkAllUsed(config, dataset);
   const dataSha256 = datasetSha256(dataset);
@@ -41,19 +37,6 @@ export async function makingsOf(draft: Draft): Promise<Makings> {
   else if (draft.settings.model?.trim() === '')
     throw new InputError('No model was named. Type its Hugging Face id, as owner/name.');
   return { config, inputs, dataSha256 };
-}
-
-export async function readDataFiles(files: readonly File[]): Promise<DataFile[]> {
-  const read: DataFile[] = [];
-  for (const file of files) {
-    // Before it is read, since a file of gigabytes would take the tab with it.
-    if (file.size > MAX_BYTES)
-      throw new InputError(`${file.name}: it is larger than ${MAX_BYTES / 2 ** 20} MiB. Use a part of the file.`);
-    const chunks: Bytes[] = [];
-    for await (const chunk of chunksOf(file)) chunks.push(chunk);
-    read.push({ name: file.name, bytes: joinBytes(chunks) });
-  }
-  return read;
 }
 
 /** A folder is copied into the browser's storage, unless its model is one that we cannot train. */

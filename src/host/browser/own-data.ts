@@ -1,12 +1,11 @@
-/** The page's data files, in the library's worker. A run stores them as JSON, so that no other worker needs a reader. */
+/** The page's data files. A run stores all but databases as JSON, so that its workers need no reader. */
+import type { DataFile } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { ColumnMap, roleOf } from '../../data/columns';
-import { checkSizes } from '../../data/limits';
 import { type Loaded, type LoadOptions, loadData } from '../../data/load';
 import { type Preview, shapeOf } from '../../data/preview';
-import type { Bytes } from '../../store/bytes';
-import { readDataFiles } from './draft';
 import { mappingOf } from './file-columns';
+import { readDataFiles } from './read-files';
 
 export interface FilePreview extends Preview {
   shape: string;
@@ -21,12 +20,14 @@ export interface DataCounts {
   unanswerable: number;
   passages: number;
   chats: number;
+  databases: number;
+  /** Those with a gold query, which `questions` leaves out. */
+  sqlQuestions: number;
   previews: FilePreview[];
   error?: string;
 }
 
-async function load(files: readonly File[], options: LoadOptions): Promise<Loaded> {
-  checkSizes(files);
+export async function loadFiles(files: readonly File[], options: LoadOptions): Promise<Loaded> {
   const read = await readDataFiles(files);
   return loadData(
     read.map((file, index) => ({ ...file, columns: mappingOf(files[index]) })),
@@ -34,29 +35,33 @@ async function load(files: readonly File[], options: LoadOptions): Promise<Loade
   );
 }
 
-function forPage(preview: Preview, mapping?: string): FilePreview {
+function forPage(preview: Preview, besideDatabase: boolean, mapping?: string): FilePreview {
   const roles = preview.columns.flatMap(({ name, field }): FilePreview['roles'] => {
     const role = roleOf(field);
     return role ? [[role, name]] : [];
   });
-  return { ...preview, shape: shapeOf(preview), roles, mapped: new ColumnMap(mapping).pairs };
+  return { ...preview, shape: shapeOf(preview), roles, mapped: new ColumnMap(mapping, besideDatabase).pairs };
 }
 
 export async function countData(files: readonly File[], columns?: string): Promise<DataCounts> {
-  const { dataset, previews, error } = await load(files, { columns });
-  const { questions, passages, chats = [] } = dataset;
+  const { dataset, previews, error } = await loadFiles(files, { columns });
+  const { questions, passages, chats = [], databases = [], sqlQuestions = [] } = dataset;
   return {
     questions: questions.length,
     unanswerable: questions.filter(({ answers }) => answers.length === 0).length,
     passages: passages.length,
     chats: chats.length,
-    previews: previews.map((preview, index) => forPage(preview, mappingOf(files[index]) ?? columns)),
+    databases: databases.length,
+    sqlQuestions: sqlQuestions.length,
+    previews: previews.map((preview, index) =>
+      forPage(preview, databases.length > 0, mappingOf(files[index]) ?? columns),
+    ),
     error,
   };
 }
 
-export async function asJson(files: readonly File[], columns?: string): Promise<File[]> {
-  const { converted, error } = await load(files, { columns, convert: true });
+export async function storedInputs(files: readonly File[], columns?: string): Promise<DataFile[]> {
+  const { converted, error } = await loadFiles(files, { columns, convert: true });
   if (error) throw new InputError(error);
-  return converted.map(({ name, bytes }) => new File([bytes as Bytes], name));
+  return converted;
 }

@@ -2,12 +2,12 @@
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
-import type { Split } from '../../core/environment';
+import type { Message, Split } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
 import { type Finding, runCheckup } from '../checkup';
 import type { Job } from '../session';
-import { type Guide, type Performance, type Scene, Stage, type TaskLabel } from '../stage';
+import { type Description, type Guide, type Performance, type Scene, Stage, type TaskLabel } from '../stage';
 import { runTrial } from '../trial';
 import { exposeToPage } from './connection';
 import type { HeldRun } from './library';
@@ -52,6 +52,9 @@ const api = {
       await Promise.all(heard);
     }),
   tasks: (split: Split): Promise<TaskLabel[]> => inTurn(() => stage.tasks(split)),
+  describe: (task: string): Promise<Description> => inTurn(() => stage.describe(task)),
+  write: (task: string, action: Message): Promise<string> => inTurn(() => stage.write(task, action)),
+  read: (task: string, turn: string): Promise<Message> => inTurn(() => stage.read(task, turn)),
   guide: (task: string): Promise<Guide> => inTurn(() => stage.guide(task)),
   play: (scene: Scene): Promise<Performance> => inTurn(() => stage.play(scene)),
 };

@@ -4,6 +4,7 @@ import type { RunEvent } from '../../core/events';
 import { Connection } from './connection';
 import type { Draft } from './draft';
 import type { Library } from './library';
+import type { SqlPreviewApi } from './sql-preview-worker';
 import type { StageApi } from './stage-worker';
 import type { Changes, Secrets, Trainer } from './trainer';
 
@@ -52,6 +53,13 @@ export class TrainerConnection {
   }
 }
 
+export function connectSqlPreview(): Connection<SqlPreviewApi> {
+  return new Connection(
+    new Worker(new URL('./sql-preview-worker.ts', import.meta.url), { type: 'module', name: 'sql preview' }),
+    (cause) => `The worker that checks databases died: ${cause}. Add the files again.`,
+  );
+}
+
 export type StageConnection = Connection<StageApi>;
 
 /** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
@@ -68,7 +76,9 @@ export async function connectStage(
     (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
   );
   try {
-    await stage.call((remote) => remote.open(config, inputs, lent && transfer(lent, [lent]), hubToken, allowedServer));
+    // The page's copy of the files is moved, since copying a large database again would stall it.
+    const moved = transfer(inputs, [...new Set(inputs.map(({ bytes }) => bytes.buffer))]);
+    await stage.call((remote) => remote.open(config, moved, lent && transfer(lent, [lent]), hubToken, allowedServer));
     return stage;
   } catch (error) {
     stage.close();

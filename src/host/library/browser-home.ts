@@ -6,8 +6,7 @@ import { readDataset } from '../../data';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import type { Bytes } from '../../store/bytes';
 import { exposeToPage } from '../browser/connection';
-import { readDataFiles } from '../browser/draft';
-import { asJson } from '../browser/own-data';
+import { storedInputs } from '../browser/own-data';
 import { BROWSER_ACCESS } from '../browser/server-access';
 import { workerPlatform } from '../browser/worker-platform';
 import { datasetSha256 } from '../resume';
@@ -64,7 +63,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
       const config = { ...given, data: files.map(({ name }) => name) };
       if (takesData(config) && files.length === 0)
         throw new InputError(`No data was given. Pass a file of ${wantedData(config)} in the option data.`);
-      const inputs = await readDataFiles(await asJson(files, config.columns));
+      const inputs = await storedInputs(files, config.columns);
       const dataset = readDataset(inputs);
       checkAllUsed(config, dataset);
       return {

@@ -2,7 +2,9 @@
 import type { JSX } from 'preact';
 import type { Message } from '../../core/environment';
 import type { Transcript } from '../../core/events';
+import { parseResultText } from '../../core/query-result';
 import type { Fork } from '../state/page-state';
+import { ResultTable } from './result-table';
 
 const ENDINGS = new Map([
   ['turns', 'It used up its turns (rollout.maxTurns).'],
@@ -41,6 +43,7 @@ export function Turns({ transcript, speakers = [], onFork }: TurnsProps): JSX.El
   const line = ({ role, content, isError }: Message, index: number): JSX.Element => {
     const turn = role === 'assistant' ? turns++ : undefined;
     const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : (speakers[turn] ?? 'Agent');
+    const result = role === 'tool' && !isError ? parseResultText(content) : undefined;
     return (
       <li key={index} class={turn === undefined ? (isError ? 'reply error' : 'reply') : 'action'}>
         <div class="speaker">
@@ -51,7 +54,7 @@ export function Turns({ transcript, speakers = [], onFork }: TurnsProps): JSX.El
             </button>
           )}
         </div>
-        <p dir="auto">{content}</p>
+        {result ? <ResultTable result={result} /> : <p dir="auto">{content}</p>}
       </li>
     );
   };

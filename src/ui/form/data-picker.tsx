@@ -5,6 +5,7 @@ import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../host/
 import { withMapping } from '../../host/browser/file-columns';
 import type { DataCounts } from '../../host/browser/library';
 import { counted, fileSize } from '../format';
+import { JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
 import { DataPreview } from './data-preview';
@@ -13,17 +14,38 @@ import './data-picker.css';
 /** A folder may hold thousands. */
 const FILES_LISTED = 20;
 
+/** What a job's data is. */
+export interface DataKind {
+  /** Whether a folder is searched for databases and their questions, or for documents. */
+  forDatabases: boolean;
+  hint: string;
+  /** The fields that a column can be mapped to, with their labels. */
+  roles: Record<string, string>;
+  inWords(counts: DataCounts): string;
+  /** Public data to try the job on, which is offered while there are no files. */
+  example?: { label: string; about: string; fetch(): Promise<Added> };
+}
+
 interface Props {
+  kind?: DataKind;
   files: File[];
   onChange(files: File[]): void;
   count(files: File[]): Promise<DataCounts>;
 }
 
-function inWords({ questions, unanswerable, passages, chats }: DataCounts): string {
+function inWords({ questions, unanswerable, passages, chats, databases, sqlQuestions }: DataCounts): string {
+  if (databases + sqlQuestions > 0) return `For databases and gold queries, choose the job “${JOBS.sql.label}”.`;
   if (questions + passages === 0) return counted(chats, 'chat');
   const without = unanswerable > 0 ? ` (${unanswerable.toLocaleString('en')} unanswerable)` : '';
   return `${counted(questions, 'question')}${without} and ${counted(passages, 'passage')}${chats > 0 ? `, with ${counted(chats, 'chat')}` : ''}`;
 }
+
+const DOCUMENTS: DataKind = {
+  forDatabases: false,
+  hint: 'Questions, passages or chats: JSON, CSV, Excel, Parquet, text, Markdown or PDF',
+  roles: { question: 'Question', answers: 'Answers', title: 'Passage title', text: 'Passage text' },
+  inWords,
+};
 
 /** A drop's items can be asked for only during its event. */
 function droppedIn({ dataTransfer }: DragEvent): (File | FileSystemEntry)[] {
@@ -34,7 +56,8 @@ function droppedIn({ dataTransfer }: DragEvent): (File | FileSystemEntry)[] {
   });
 }
 
-export function DataPicker({ files, onChange, count }: Props): JSX.Element {
+export function DataPicker({ kind = DOCUMENTS, files, onChange, count }: Props): JSX.Element {
+  const { forDatabases, example } = kind;
   const [over, setOver] = useState(false);
   const [address, setAddress] = useState('');
   const [adding, setAdding] = useState<{ busy?: boolean; note?: string; error?: string }>({});
@@ -84,13 +107,13 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
         onDrop={(event) => {
           setOver(false);
           const dropped = droppedIn(event);
-          addFrom(() => fromDrop(dropped));
+          addFrom(() => fromDrop(dropped, forDatabases));
         }}
       >
         <span>
           Drop or <u>pick data files</u>
         </span>
-        <span class="hint">Questions, passages or chats: JSON, CSV, Excel, Parquet, text, Markdown or PDF</span>
+        <span class="hint">{kind.hint}</span>
         <input
           type="file"
           class="visually-hidden"
@@ -112,7 +135,7 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
             onChange={({ currentTarget }) => {
               const picked = [...(currentTarget.files ?? [])];
               currentTarget.value = '';
-              addFrom(() => fromPickedFolder(picked));
+              addFrom(() => fromPickedFolder(picked, forDatabases));
             }}
           />
         </label>
@@ -133,6 +156,14 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
           Fetch
         </button>
       </div>
+      {example && files.length === 0 && (
+        <div class="row">
+          <p class="hint grow">{example.about}</p>
+          <button type="button" aria-disabled={adding.busy} onClick={() => adding.busy || addFrom(example.fetch)}>
+            {example.label}
+          </button>
+        </div>
+      )}
       {files.length > 0 && (
         <ul class="files data-files">
           {listed.map((file) => {
@@ -151,8 +182,8 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
                 >
                   Remove
                 </button>
-                {preview && (!preview.error || preview.columns.length > 0) && (
-                  <DataPreview preview={preview} onMap={map} />
+                {preview && (preview.columns.length > 0 || (!preview.error && preview.format !== 'SQLite')) && (
+                  <DataPreview preview={preview} labels={kind.roles} onMap={map} />
                 )}
               </li>
             );
@@ -176,7 +207,7 @@ export function DataPicker({ files, onChange, count }: Props): JSX.Element {
       {adding.error && <Notice kind="error">{adding.error}</Notice>}
       {error && <Notice kind="error">{error}</Notice>}
       <output class="counts">
-        {adding.busy ? 'Reading…' : files.length > 0 && !error && (counts && fresh ? inWords(counts) : 'Reading…')}
+        {adding.busy ? 'Reading…' : files.length > 0 && !error && (counts && fresh ? kind.inWords(counts) : 'Reading…')}
       </output>
     </fieldset>
   );

@@ -2,15 +2,15 @@ import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { FilePreview } from '../../host/browser/own-data';
 
-const ROLES = { question: 'Question', answers: 'Answers', title: 'Passage title', text: 'Passage text' };
-
 interface Props {
   preview: FilePreview;
+  /** Of the fields that a column can be mapped to. */
+  labels: Record<string, string>;
   /** Takes the whole mapping, as the setting `columns` is written. */
   onMap(columns: string): void;
 }
 
-function Columns({ preview: { columns, roles, mapped }, onMap }: Props): JSX.Element {
+function Columns({ preview: { columns, roles, mapped }, labels, onMap }: Props): JSX.Element {
   const id = useId();
   const names = [...new Set(columns.map(({ name }) => name))];
   const choose = (role: string, name: string): void => {
@@ -20,7 +20,7 @@ function Columns({ preview: { columns, roles, mapped }, onMap }: Props): JSX.Ele
   };
   return (
     <div class="data-columns">
-      {Object.entries(ROLES).map(([role, label]) => (
+      {Object.entries(labels).map(([role, label]) => (
         <div class="field" key={role}>
           <label for={`${id}-${role}`}>{label} column</label>
           <select

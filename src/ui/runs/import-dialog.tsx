@@ -93,7 +93,11 @@ export function ImportDialog({ onClose, controller }: PageProps & { onClose(): v
               onPick={(files) => edit({ folder: files.length > 0 ? files : undefined })}
             />
             {JOBS[job]?.ownInputs && (
-              <FileField key={job} label="Questions and passages" onPick={(data) => edit({ data })} />
+              <FileField
+                key={job}
+                label={JOBS[job].databases ? 'Databases and questions' : 'Questions and passages'}
+                onPick={(data) => edit({ data })}
+              />
             )}
             {fetches && <p class="hint">This reads {fetches}.</p>}
           </>

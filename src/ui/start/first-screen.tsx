@@ -8,14 +8,14 @@ import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
 import { SettingsForm } from '../form/settings-form';
-import { downloadsFor, JOBS } from '../jobs';
+import { downloadsFor, JOBS, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
 import { serverIn } from '../state/server';
 import { ChangedSettings } from './changed-settings';
-import { OwnEnvironment } from './own-environment';
+import { LazyPart } from './lazy-part';
 import recorded from './recorded.json';
 
 /** What the bundled models really do before training. A test plays these again, and fails if they differ. */
@@ -23,7 +23,10 @@ const ATTEMPTS = recorded as Record<string, Transcript | undefined>;
 
 const usualModel = ({ preset }: Draft): string => PRESETS[preset as keyof typeof PRESETS].model;
 
-function OwnData({ state: { draft }, controller }: PageProps): JSX.Element {
+function OwnData(props: PageProps): JSX.Element {
+  const { state, controller } = props;
+  const { draft } = state;
+  if (usesDatabases(draft)) return <LazyPart name="data picker" {...props} />;
   return (
     <DataPicker
       files={draft.data}
@@ -78,7 +81,8 @@ export function FirstScreen(props: PageProps): JSX.Element {
   const server = serverIn(draft.settings);
   const receivers = [server, endpoint].filter(Boolean).join(' and ');
   // Files that were picked stay in sight, so that they can be removed.
-  const takesChats = draft.settings['warmStart.source']?.trim() === 'chats' || draft.data.length > 0;
+  const takesFiles =
+    draft.settings['warmStart.source']?.trim() === 'chats' || usesDatabases(draft) || draft.data.length > 0;
 
   // Some eighty fields are too many to draw again at every event while they are folded away.
   const [asked, setAsked] = useState(false);
@@ -103,14 +107,14 @@ export function FirstScreen(props: PageProps): JSX.Element {
               The environment is the server at <code>{server}</code>. It sets the tasks and gives the rewards.
             </p>
           )}
-          {job.ownEnvironment && !server && <OwnEnvironment {...props} />}
-          {job.ownInputs && <OwnInputs {...props} withData={!job.ownEnvironment || takesChats} />}
-          {!job.ownInputs && takesChats && (
+          {job.ownEnvironment && !server && <LazyPart name="editor" {...props} />}
+          {job.ownInputs && <OwnInputs key={draft.preset} {...props} withData={!job.ownEnvironment || takesFiles} />}
+          {!job.ownInputs && takesFiles && (
             <div class="card stack">
               <OwnData {...props} />
             </div>
           )}
-          {attempt && !takesChats && !server && (
+          {attempt && !takesFiles && !server && (
             <Attempt
               transcript={attempt}
               changed={Object.keys(draft.settings).some((path) => /^(model|env|rollout)/.test(path))}

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import type { StageConnection } from '../../host/browser/workers';
+import { CLOSING, queryIn, queryTurn } from '../../host/sql-turns';
 import type { Agent, Performance } from '../../host/stage';
 import { Grade, Turns, taskText, turnsOf, Verdict } from '../episode/episode';
 import { significant } from '../format';
@@ -10,6 +11,8 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { Fork } from '../state/page-state';
 import { Help } from './help';
+import { QueryHelp } from './query-help';
+import { type Entry, TurnEditor } from './turn-editor';
 
 interface Props {
   stage: StageConnection;
@@ -19,6 +22,8 @@ interface Props {
   checkpoints: readonly number[];
   /** Playing may download a model, so a fork waits for a click. */
   downloads: boolean;
+  /** In the `sql` job, a person writes bare queries. */
+  queries: boolean;
 }
 
 interface Played extends Performance {
@@ -26,14 +31,23 @@ interface Played extends Performance {
   speakers: string[];
 }
 
+interface Move {
+  kept: string[];
+  /** A person's turn after those. */
+  added?: Entry;
+  agent?: Agent;
+  /** The turn to leave in the editor. */
+  next?: string;
+}
+
 const TEMPERATURES = [
   ['0', 'Its likeliest tokens'],
   ['1', 'A random sample'],
 ] as const;
 
-export function Rehearsal({ stage, task, text, fork, checkpoints, downloads }: Props): JSX.Element {
+export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, queries }: Props): JSX.Element {
   const [played, setPlayed] = useState<Played>();
-  const [action, setAction] = useState(fork?.action ?? '');
+  const [entry, setEntry] = useState<Entry>({ text: fork?.action ?? '', isQuery: queries && !fork });
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
   const [wanted, setWanted] = useState(fork?.step ?? Number.POSITIVE_INFINITY);
@@ -45,41 +59,51 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads }: P
   const step = checkpoints.findLast((kept) => kept <= wanted);
   const turns = played ? turnsOf(played.transcript) : [];
 
-  async function play(given: string[], nextAction: string, agent?: Agent): Promise<void> {
+  async function turnOf({ text, isQuery }: Entry): Promise<string> {
+    return isQuery ? stage.call((remote) => remote.write(task, queryTurn(text))) : text;
+  }
+  async function entryOf(turn?: string): Promise<Entry> {
+    if (turn === undefined) return { text: '', isQuery: entry.isQuery };
+    const query = queries ? queryIn(await stage.call((remote) => remote.read(task, turn))) : undefined;
+    return { text: query ?? turn, isQuery: query !== undefined };
+  }
+  async function play({ kept, added, agent, next }: Move): Promise<void> {
     if (busy) return;
     setBusy(true);
     setError(undefined);
     const [earlier, spoke] = played ? [turns, played.speakers] : [fork?.turns ?? [], []];
-    const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
     try {
+      const given = added ? [...kept, await turnOf(added)] : kept;
+      const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
+      const nextEntry = await entryOf(next);
       setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), speakers });
-      setAction((now) => (now === action ? nextAction : now)); // what was typed meanwhile stays
+      setEntry((now) => (now === entry ? nextEntry : now)); // what was typed meanwhile stays
     } catch (failure) {
       setError(messageOf(failure));
     }
     setBusy(false);
   }
   useEffect(() => {
-    if (fork && !waiting) play(fork.turns, fork.action).then(() => editor.current?.focus());
+    if (fork && !waiting) play({ kept: fork.turns, next: fork.action }).then(() => editor.current?.focus());
   }, [waiting]);
   // The editor, which had the focus, goes when the episode ends.
   useEffect(() => {
     if (played?.over) goOn.current?.focus();
   }, [played?.over]);
 
-  const written = action.trim() === '' ? [] : [action];
-  const send = (event: Event): void => {
-    event.preventDefault();
-    if (written.length > 0) play([...turns, action], '');
-  };
+  const written = entry.text.trim() === '' ? undefined : entry;
   const handOver = (): Promise<void> => {
     // If the given turns ended the episode by themselves, the agent starts afresh.
     const again = played && played.speakers.length < turns.length ? turns.slice(0, played.speakers.length) : [];
-    const given = played?.over ? again : [...turns, ...written];
-    return play(given, '', { step, temperature: Number(temperature), draw: draws.current++ });
+    const agent = { step, temperature: Number(temperature), draw: draws.current++ };
+    return play(played?.over ? { kept: again, agent } : { kept: turns, added: written, agent });
+  };
+  const finish = (): void => {
+    if (written) setError('What you wrote has not been sent. Send it or delete it, and then finish.');
+    else play({ kept: turns, added: { text: CLOSING, isQuery: false } });
   };
   const forkAt = (turn: number): Promise<void> =>
-    play(turns.slice(0, turn), turns[turn]).then(() => editor.current?.focus());
+    play({ kept: turns.slice(0, turn), next: turns[turn] }).then(() => editor.current?.focus());
 
   if (waiting) {
     return (
@@ -108,26 +132,15 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads }: P
         {played?.over && <Grade transcript={played.transcript} />}
         {error && <Notice kind="error">{error}</Notice>}
         {!played?.over && (
-          <form class="stack" onSubmit={send}>
-            <label class="field">
-              Your turn
-              <textarea
-                ref={editor}
-                rows={4}
-                value={action}
-                autocapitalize="off"
-                spellcheck={false}
-                onInput={(event) => setAction(event.currentTarget.value)}
-                onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && send(event)}
-              />
-            </label>
-            <div class="row">
-              <button type="submit" aria-disabled={busy || written.length === 0}>
-                Send
-              </button>
-              <span class="hint">or Ctrl+Enter</span>
-            </div>
-          </form>
+          <TurnEditor
+            entry={entry}
+            queries={queries}
+            busy={busy}
+            field={editor}
+            onChange={setEntry}
+            onSend={() => play({ kept: turns, added: entry })}
+            onFinish={finish}
+          />
         )}
         <div class="row controls ruled">
           {step !== undefined && (
@@ -143,13 +156,17 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads }: P
             {played?.over ? 'Let the agent try again' : 'Let the agent go on'}
           </button>
           {turns.length > 0 && (
-            <button type="button" aria-disabled={busy} onClick={() => play([], '')}>
+            <button type="button" aria-disabled={busy} onClick={() => play({ kept: [] })}>
               Start over
             </button>
           )}
         </div>
       </section>
-      <Help stage={stage} task={task} onUse={setAction} />
+      {queries ? (
+        <QueryHelp stage={stage} task={task} onUse={(query) => setEntry({ text: query, isQuery: true })} />
+      ) : (
+        <Help stage={stage} task={task} onUse={(turn) => setEntry({ text: turn, isQuery: false })} />
+      )}
     </div>
   );
 }

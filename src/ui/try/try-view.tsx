@@ -4,7 +4,7 @@ import { SPLITS, type Split } from '../../core/environment';
 import { messageOf } from '../../core/errors';
 import { connectStage, type StageConnection } from '../../host/browser/workers';
 import { isFromHub } from '../format';
-import { runName } from '../jobs';
+import { runName, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
@@ -80,6 +80,7 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
           text={fork ? undefined : label?.text}
           fork={fork}
           downloads={props.downloads}
+          queries={run ? run.config.env.name === 'sql' : usesDatabases(state.draft)}
           checkpoints={runs.find(({ id }) => id === run?.id)?.checkpoints ?? []}
         />
       )}

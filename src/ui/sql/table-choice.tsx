@@ -1,0 +1,49 @@
+import type { JSX } from 'preact';
+import type { SqlPreview } from '../../host/browser/sql-preview';
+import { counted } from '../format';
+
+/** With more databases than this, their lists start folded. */
+const OPEN_DATABASES = 3;
+
+interface Props {
+  databases: SqlPreview['databases'];
+  /** As the setting `env.tables` is written. */
+  value: string;
+  disabled: boolean;
+  onChange(value: string): void;
+}
+
+export function TableChoice({ databases, value, disabled, onChange }: Props): JSX.Element {
+  const chosen = value.split(',').flatMap((name) => name.trim() || []);
+  const without = (table: string): string[] => chosen.filter((name) => name.toLowerCase() !== table.toLowerCase());
+  const box = (table: string): JSX.Element => (
+    <label class="choice" key={table}>
+      <input
+        type="checkbox"
+        checked={without(table).length < chosen.length}
+        disabled={disabled}
+        onChange={({ currentTarget }) =>
+          onChange([...without(table), ...(currentTarget.checked ? [table] : [])].join())
+        }
+      />
+      <code dir="auto">{table}</code>
+    </label>
+  );
+  return (
+    <fieldset class="stack tight">
+      <legend>Tables</legend>
+      <p class="hint">
+        The model is shown all of a database’s tables, or only those that you tick (<code>env.tables</code>). Fewer
+        tables make a shorter prompt.
+      </p>
+      {databases.map(({ name, tables }) => (
+        <details key={name} class="tables" open={databases.length <= OPEN_DATABASES}>
+          <summary>
+            {name}: {counted(tables.length, 'table')}
+          </summary>
+          <div class="choices">{tables.map(box)}</div>
+        </details>
+      ))}
+    </fieldset>
+  );
+}
