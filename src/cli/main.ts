@@ -44,8 +44,8 @@ Flags of every command but pretrain:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated
-  --model HUB_ID|DIR    a Llama, Qwen2 or Qwen3 model
-  --data FILE           questions and passages; may be repeated
+  --model HUB_ID|DIR    a Llama, Qwen2, Qwen3 or Granite model
+  --data FILE           questions, passages or a database; may be repeated
   --env FILE|URL        your own environment, in JavaScript or TypeScript; or an OpenEnv server
   --task-ids DIR        with --env URL, AppWorld's lists of tasks
   --seed N

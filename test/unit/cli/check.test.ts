@@ -118,8 +118,9 @@ test('check --trial reports on a file saved as UTF-16, and fails a model that do
   writeFileSync(join(home, 'wide.js'), `\uFEFF${file().replaceAll('\n', '\r\n')}`, 'utf16le');
   const { status, events } = rehearse('check --env wide.js --config small.json --trial');
   expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
-  expect(events.map(({ name }) => name).join()).toBe(
-    'faults,determinism,solutions,idling,overlap,context,memory,signal,time',
+  expect(events.find(({ event }) => event === 'sample').prompt).toMatch(/Répète \d/);
+  expect(events.map(({ event, name = event }) => name).join()).toBe(
+    'faults,determinism,solutions,idling,overlap,context,sample,memory,signal,time',
   );
   expect(status).toBe(0);
   const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');

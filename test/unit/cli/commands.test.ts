@@ -124,7 +124,8 @@ test('play takes whole turns, and grades the last', async () => {
 });
 
 test('check and data count', async () => {
-  expect((await rehearse('check --preset search-qa --data gems.jsonl --json')).events).toEqual([
+  expect((await rehearse('check --preset search-qa --model tiny --data gems.jsonl --json')).events).toEqual([
+    { event: 'sample', prompt: expect.stringMatching(/only the short answer.*hue of gem\d+/s) },
     { event: 'check', tasks: 40, solved: 40, idleSolved: 0 },
   ]);
   const { events } = await rehearse('data gems.jsonl --dump --json');
