@@ -8,7 +8,7 @@ export interface JobText {
   about: string;
   /** The user brings the model and the data. */
   ownInputs?: boolean;
-  /** Her data is databases, and questions about them. */
+  /** The data is databases, and questions about them. */
   databases?: boolean;
   /** The user writes the environment, which makes its own tasks. */
   ownEnvironment?: boolean;

@@ -2,9 +2,9 @@
 import type { JSX } from 'preact';
 import type { Message } from '../../core/environment';
 import type { Transcript } from '../../core/events';
-import { parseResultText } from '../../core/query-result';
 import type { Fork } from '../state/page-state';
 import { ResultTable } from './result-table';
+import { rowsIn } from './rows-in';
 
 const ENDINGS = new Map([
   ['turns', 'It used up its turns (rollout.maxTurns).'],
@@ -40,10 +40,11 @@ export function Turns({ transcript, speakers = [], onFork }: TurnsProps): JSX.El
   const { messages } = transcript;
   const first = messages.findIndex(({ role }) => role === 'assistant');
   let turns = 0;
-  const line = ({ role, content, isError }: Message, index: number): JSX.Element => {
+  const line = (message: Message, index: number): JSX.Element => {
+    const { role, content, isError } = message;
     const turn = role === 'assistant' ? turns++ : undefined;
     const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : (speakers[turn] ?? 'Agent');
-    const result = role === 'tool' && !isError ? parseResultText(content) : undefined;
+    const result = rowsIn(message);
     return (
       <li key={index} class={turn === undefined ? (isError ? 'reply error' : 'reply') : 'action'}>
         <div class="speaker">

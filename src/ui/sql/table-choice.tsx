@@ -33,8 +33,8 @@ export function TableChoice({ databases, value, disabled, onChange }: Props): JS
     <fieldset class="stack tight">
       <legend>Tables</legend>
       <p class="hint">
-        The model is shown all of a database’s tables, or only those that you tick (<code>env.tables</code>). Fewer
-        tables make a shorter prompt.
+        With none ticked, the model is shown all of a database’s tables. Tick some to show it only those, which makes
+        the prompt shorter (<code>env.tables</code>).
       </p>
       {databases.map(({ name, tables }) => (
         <details key={name} class="tables" open={databases.length <= OPEN_DATABASES}>

@@ -22,7 +22,7 @@ export function QueryHelp({ stage, task, onUse }: Props): JSX.Element {
         rows as the gold query.
       </p>
       <details open>
-        <summary>The tables, as the agent is told them</summary>
+        <summary>What the agent is told</summary>
         {about?.briefing
           .flatMap((text) => text.split(/\n+/))
           .map((line, index) => (

@@ -44,7 +44,7 @@ export function TurnEditor({ entry, queries, busy, field, onChange, onSend, onFi
         <button type="submit" aria-disabled={busy || empty}>
           {isQuery ? 'Run the query' : 'Send'}
         </button>
-        <span class={queries ? 'hint grow' : 'hint'}>or Ctrl+Enter</span>
+        <span class="hint">or Ctrl+Enter</span>
         {queries && (
           <button type="button" aria-disabled={busy} onClick={onFinish}>
             Finish and grade
