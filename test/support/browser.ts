@@ -5,7 +5,7 @@
  *     const sum = await browser.call<number>('test/browser/pages/sums.ts', 'add', 1, 2);
  *     await browser.close();
  */
-import { type Browser, chromium, type Page } from 'playwright-core';
+import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from 'playwright-core';
 import { findOrInstallChromium } from './chromium';
 import { BLANK_PAGE, type ServerOptions, serveCheckout } from './server';
 
@@ -61,13 +61,22 @@ export async function openBrowser(options: BrowserOptions): Promise<BrowserSessi
   }
 }
 
-export function launchChromium(webgpu: boolean): Promise<Browser> {
-  return chromium.launch({
+function launchOptions(webgpu: boolean): LaunchOptions {
+  return {
     executablePath: findOrInstallChromium(),
     // Playwright's own flags already turn off updates and other traffic in the background.
     args: ['--disable-quic', webgpu ? '--enable-unsafe-webgpu' : '--disable-gpu'],
     timeout: TIMEOUT_MS,
-  });
+  };
+}
+
+export function launchChromium(webgpu: boolean): Promise<Browser> {
+  return chromium.launch(launchOptions(webgpu));
+}
+
+/** Its storage is on disk, in `folder`. Any other context keeps it in memory, where a real model may not fit. */
+export function launchWithProfile(folder: string, webgpu: boolean): Promise<BrowserContext> {
+  return chromium.launchPersistentContext(folder, launchOptions(webgpu));
 }
 
 function collectLogs(page: Page, onLog?: (line: string) => void): string[] {
