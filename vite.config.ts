@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Plugin } from 'vite';
 import { offline } from './scripts/offline-plugin.ts';
-import { CONTENT_POLICY, ISOLATION_HEADERS, SITE_HEADERS } from './src/host/page-headers.ts';
+import { CONTENT_POLICY, ISOLATION_HEADERS, SITE_HEADERS } from './src/platform/page-headers.ts';
 
 /** In the page itself too, for hosts that send no headers. The development server needs inline code, and so has none. */
 const contentPolicy: Plugin = {

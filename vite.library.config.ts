@@ -21,9 +21,9 @@ const entries: UserConfig = {
     outDir,
     rolldownOptions: {
       input: {
-        node: 'src/host/library/node.ts',
-        'node-process': 'src/host/library/node-process.ts',
-        browser: 'src/host/library/browser.ts',
+        node: 'src/library/node.ts',
+        'node-process': 'src/library/node-process.ts',
+        browser: 'src/library/browser.ts',
         env: 'src/envs/author.ts',
       },
       output: {
@@ -44,7 +44,7 @@ const worker: UserConfig = {
     outDir,
     emptyOutDir: false,
     reportCompressedSize: false,
-    lib: { entry: 'src/host/library/browser-worker.ts', formats: ['es'], fileName: 'browser-worker' },
+    lib: { entry: 'src/library/browser-worker.ts', formats: ['es'], fileName: 'browser-worker' },
     rolldownOptions: { output: { codeSplitting: false, minify: true } },
   },
 };

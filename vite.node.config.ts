@@ -12,8 +12,8 @@ export default defineConfig({
     rolldownOptions: {
       input: {
         cli: 'src/cli/main.ts',
-        'simulator-worker': 'src/host/node/simulator-worker.ts',
-        'simd-worker': 'src/host/node/simd-worker.ts',
+        'simulator-worker': 'src/platform/node/simulator-worker.ts',
+        'simd-worker': 'src/platform/node/simd-worker.ts',
       },
       output: {
         entryFileNames: '[name].js',

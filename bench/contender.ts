@@ -1,6 +1,6 @@
 /** The worker of one contender. */
-import { serveSides } from '../src/host/bench/side';
-import { ourSide, PAGE_SIDES } from '../src/host/bench/sides';
+import { serveSides } from '../src/speed/side';
+import { ourSide, PAGE_SIDES } from '../src/speed/sides';
 import { stockWasm, stockWebGpu } from './peers/tfjs';
 import { transformersJs } from './peers/transformers-js';
 import { TRANSFORMERS_JS } from './rows';

@@ -3,9 +3,9 @@
  * what ten times the rollouts cost. See docs/performance.md.
  */
 import { resolveConfig } from '../src/core/settings';
-import { assistantSteps } from '../src/host/bench/steps';
-import { interleave, summarise } from '../src/host/bench/timing';
-import { startBackend } from '../src/host/session';
+import { startBackend } from '../src/run/session';
+import { assistantSteps } from '../src/speed/steps';
+import { interleave, summarise } from '../src/speed/timing';
 import { platform } from '../test/support/program';
 
 const ROUNDS = 5;

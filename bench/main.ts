@@ -1,9 +1,9 @@
 /** `npm run bench [-- --json] [--only TEXT]… [--rounds N]`: runs each row beside its peer. See docs/performance.md. */
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/core/errors';
-import { type Contender, type Duel, duel, hasVerdict, overall } from '../src/host/bench/duel';
-import type { Row } from '../src/host/bench/rows';
-import { linesOf } from '../src/host/bench/text';
+import { type Contender, type Duel, duel, hasVerdict, overall } from '../src/speed/duel';
+import type { Row } from '../src/speed/rows';
+import { linesOf } from '../src/speed/text';
 import { type BrowserSession, openBrowser } from '../test/support/browser';
 import { installFor, servePeers } from './peers/install';
 import { trlContender } from './peers/trl';

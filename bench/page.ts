@@ -1,7 +1,7 @@
 /** The browser's half of `npm run bench`: contenders by number. */
-import type { Contender, Prepared } from '../src/host/bench/duel';
-import { contenderIn } from '../src/host/bench/in-worker';
-import type { Work } from '../src/host/bench/rows';
+import type { Contender, Prepared } from '../src/speed/duel';
+import { contenderIn } from '../src/speed/in-worker';
+import type { Work } from '../src/speed/rows';
 
 const contenders: Contender[] = [];
 

@@ -4,11 +4,11 @@
  */
 import { readFileSync } from 'node:fs';
 import { learnFormat } from '../src/chat/learn';
+import { readChatFiles } from '../src/chat/read-files';
 import type { RunConfig } from '../src/core/config';
 import { resolveConfig } from '../src/core/settings';
-import { readChatFiles } from '../src/host/chat-files';
-import { nodePlatform } from '../src/host/node/platform';
 import { loadPolicy } from '../src/model/policy';
+import { nodePlatform } from '../src/platform/node/platform';
 import { mean } from '../src/rl/statistics';
 import { openBackend } from '../src/tensor/backend';
 

@@ -1,5 +1,5 @@
 /** Every row of `npm run bench`: the page's, and those whose peers it cannot have. */
-import { type Case, layer, PAGE_ROWS, type Row, type ScriptedStep } from '../src/host/bench/rows';
+import { type Case, layer, PAGE_ROWS, type Row, type ScriptedStep } from '../src/speed/rows';
 
 export const TRL = 'TRL';
 export const TRANSFORMERS_JS = 'transformers.js';

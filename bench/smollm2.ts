@@ -4,11 +4,11 @@ import type { Sampler } from '../src/core/policy';
 import { derive } from '../src/core/seed';
 import { resolveConfig } from '../src/core/settings';
 import type { EpisodeJob, Simulator, Trajectory } from '../src/core/trajectory';
-import { randomTokens } from '../src/host/bench/learning';
-import type { Decoding, ScriptedStep } from '../src/host/bench/rows';
-import { type Ready, repeating } from '../src/host/bench/side';
-import { ONLY_STEPS, steps } from '../src/host/bench/steps';
 import { loadPolicy } from '../src/model/policy';
+import { randomTokens } from '../src/speed/learning';
+import type { Decoding, ScriptedStep } from '../src/speed/rows';
+import { type Ready, repeating } from '../src/speed/side';
+import { ONLY_STEPS, steps } from '../src/speed/steps';
 import { modelSource } from '../src/store/model-files';
 import type { Backend } from '../src/tensor/backend';
 

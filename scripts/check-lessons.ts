@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RunEvent } from '../src/core/events';
-import type { Curves } from '../src/host/curves';
-import { LESSONS } from '../src/host/lessons';
-import { armPlan, findingsOf, LESSON_SEED } from '../src/host/lessons/lesson';
-import type { Plan } from '../src/host/plan';
+import type { Curves } from '../src/experiment/curves';
+import type { Plan } from '../src/settings/plan';
+import { LESSONS } from '../src/ui/lessons/content';
+import { armPlan, findingsOf, LESSON_SEED } from '../src/ui/lessons/content/lesson';
 
 function train({ preset, settings }: Plan): Curves {
   const out = mkdtempSync(join(tmpdir(), 'rehearse-lesson-'));

@@ -4,9 +4,9 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Plugin, transformWithOxc } from 'vite';
-import { SITE_HEADERS } from '../src/host/page-headers.ts';
+import { SITE_HEADERS } from '../src/platform/page-headers.ts';
 
-const SOURCE = fileURLToPath(new URL('../src/host/browser/service-worker.ts', import.meta.url));
+const SOURCE = fileURLToPath(new URL('../src/platform/browser/service-worker.ts', import.meta.url));
 const NAME = 'service-worker.js';
 
 /** The models that the demos start with. Any other is fetched when it is chosen. */

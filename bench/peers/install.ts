@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { createReadStream, existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plugin } from 'vite';
-import { contentTypeOf } from '../../src/host/node/page-server';
+import { contentTypeOf } from '../../src/cli/page-server';
 import { PYTHON } from '../../test/interop/python';
 import setUpPython from '../../test/interop/set-up';
 import { CHECKOUT } from '../../test/support/server';

@@ -1,9 +1,9 @@
 /** Stock `tf.matMul`, on two backends. */
 import * as tf from '@tensorflow/tfjs';
 import type { WebGPUBackend } from '@tensorflow/tfjs-backend-webgpu';
-import { tensorProduct } from '../../src/host/bench/products';
-import type { Side } from '../../src/host/bench/side';
-import { activateStock } from '../../src/host/bench/sides';
+import { tensorProduct } from '../../src/speed/products';
+import type { Side } from '../../src/speed/side';
+import { activateStock } from '../../src/speed/sides';
 
 /** As many as `simd` takes. tfjs-backend-wasm is built with a pool of eight. */
 export const THREADS = Math.min(navigator.hardwareConcurrency, 8);

@@ -1,5 +1,5 @@
 /** transformers.js on ONNX Runtime's WebAssembly, with SmolLM2 in f32. */
-import { repeating, type Side } from '../../src/host/bench/side';
+import { repeating, type Side } from '../../src/speed/side';
 import { PEERS, promptsOf } from '../smollm2';
 import { THREADS } from './tfjs';
 

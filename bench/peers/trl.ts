@@ -3,8 +3,8 @@ import { type ChildProcessByStdio, execFileSync, spawn } from 'node:child_proces
 import { availableParallelism } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import type { Contender } from '../../src/host/bench/duel';
-import type { ScriptedStep } from '../../src/host/bench/rows';
+import type { Contender } from '../../src/speed/duel';
+import type { ScriptedStep } from '../../src/speed/rows';
 import { PYTHON } from '../../test/interop/python';
 import { MODEL } from './install';
 

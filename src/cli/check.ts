@@ -1,7 +1,7 @@
+import { type Finding, runCheckup, runShortCheckup } from '../check/checkup';
 import { InputError } from '../core/errors';
 import { isOutside } from '../core/outside';
-import { type Finding, runCheckup, runShortCheckup } from '../host/checkup';
-import { datasetFor } from '../host/node/files';
+import { datasetFor } from '../platform/node/files';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -26,7 +26,7 @@ export const check: Command = {
     if (prompt !== undefined)
       output.print({ event: 'sample', prompt }, `\nThe model reads one task as:\n\n${prompt}\n`);
     if (flags.trial) {
-      const { runTrial } = await import('../host/trial'); // tfjs takes a while to load
+      const { runTrial } = await import('../check/trial'); // tfjs takes a while to load
       await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report);
     }
     const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;

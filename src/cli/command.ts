@@ -1,6 +1,6 @@
 import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
-import type { Platform } from '../host/platform';
+import type { Platform } from '../run/platform';
 import type { FlagName, Flags } from './flags';
 import type { Output } from './output';
 

@@ -1,4 +1,4 @@
-import type { CostEvent } from '../host/endpoint-eval';
+import type { CostEvent } from '../run/endpoint-eval';
 
 const figure = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 0 });
 const money = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 4 });

@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors';
-import { datasetFor } from '../host/node/files';
-import { folderStore } from '../host/node/runs';
+import { datasetFor } from '../platform/node/files';
+import { folderStore } from '../platform/node/runs';
 import { type Command, interruption, splitNamed } from './command';
 import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
@@ -26,10 +26,10 @@ export const evaluate: Command = {
     const dataset = await datasetFor(config);
     const job = { config, dataset, platform, signal: interruption(), emit: output.show };
     if (!flags.endpoint) {
-      const { runEvaluation } = await import('../host/jobs');
+      const { runEvaluation } = await import('../run/jobs');
       return runEvaluation(job, wanted, store && { store, step });
     }
-    const { evaluateEndpoint } = await import('../host/endpoint-eval');
+    const { evaluateEndpoint } = await import('../run/endpoint-eval');
     for await (const event of evaluateEndpoint(job, wanted)) {
       if (event.event === 'cost') output.print(event, costLines(event));
       else output.show(event);

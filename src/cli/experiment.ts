@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, isInputError } from '../core/errors';
 import { parseAssignment } from '../core/settings';
-import { parseDesign } from '../host/experiment/design';
-import type { ExperimentEvent } from '../host/node/experiment';
-import { readUserText } from '../host/node/files';
+import { parseDesign } from '../experiment/design';
+import type { ExperimentEvent } from '../experiment/node/experiment';
+import { readUserText } from '../platform/node/files';
 import { type Command, interruption } from './command';
 import { type Flags, wholeNumber } from './flags';
 
@@ -48,9 +48,9 @@ export const experiment: Command = {
     const [file] = files;
     const design = parseDesign(await readUserText(file), file);
     // These load tfjs with the methods, which takes a while.
-    const { planRuns } = await import('../host/node/experiment-plan');
-    const { RESULTS_JSON, RESULTS_MARKDOWN } = await import('../host/node/experiment-folder');
-    const { runExperiment } = await import('../host/node/experiment');
+    const { planRuns } = await import('../experiment/node/experiment-plan');
+    const { RESULTS_JSON, RESULTS_MARKDOWN } = await import('../experiment/node/experiment-folder');
+    const { runExperiment } = await import('../experiment/node/experiment');
     const runs = await planRuns(design, { file, out }, overridesFrom(flags));
     const failures = await runExperiment({
       design,

@@ -1,10 +1,10 @@
 import { InputError } from '../core/errors';
-import { describeChats } from '../host/exchange/chat-counts';
-import { datasetFor } from '../host/node/files';
-import { fillNewFolder } from '../host/node/new-folder';
-import { folderStore } from '../host/node/runs';
+import { describeChats } from '../export/chat-counts';
+import { datasetFor } from '../platform/node/files';
+import { folderStore } from '../platform/node/runs';
 import { type Command, interruption, splitNamed } from './command';
 import { configFrom, wholeNumber } from './flags';
+import { fillNewFolder } from './new-folder';
 
 const FORMATS = ['peft', 'merged', 'chat', 'trl'] as const;
 
@@ -30,16 +30,16 @@ export const exportRun: Command = {
     const config = await configFrom(flags, header.config);
     const exporting = { config, store, platform };
     if (format === 'chat') {
-      const { exportChats } = await import('../host/exchange/export-chats');
+      const { exportChats } = await import('../export/export-chats');
       const counts = await fillNewFolder(out, interruption(), async (sink) =>
         exportChats({ ...exporting, sink }, await datasetFor(config), split, step),
       );
       output.print({ event: 'export', format, out, ...counts }, describeChats(counts));
     } else {
-      const { exportModel } = await import('../host/exchange/export-model');
+      const { exportModel } = await import('../export/export-model');
       const written = await fillNewFolder(out, interruption(), async (sink) => {
         if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last');
-        const { exportTrl } = await import('../host/exchange/export-trl');
+        const { exportTrl } = await import('../export/export-trl');
         return exportTrl({ ...exporting, sink }, await datasetFor(config), step ?? 'last');
       });
       output.print(

@@ -3,11 +3,11 @@ import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { parseAssignment, resolveConfig } from '../core/settings';
-import { readUserText } from '../host/node/files';
-import { readTaskIds } from '../host/node/task-ids';
-import { withWholePaths } from '../host/node/whole-paths';
-import { OUTSIDE_SETTINGS } from '../host/outside-settings';
-import { cannotReadOwnText, presetSettings } from '../host/presets';
+import { readUserText } from '../platform/node/files';
+import { withWholePaths } from '../platform/node/whole-paths';
+import { OUTSIDE_SETTINGS } from '../settings/outside-settings';
+import { cannotReadOwnText, presetSettings } from '../settings/presets';
+import { readTaskIds } from './task-ids';
 
 const OPTIONS = {
   preset: { type: 'string' },

@@ -1,9 +1,9 @@
 import { InputError } from '../core/errors';
-import { readDataFiles } from '../host/node/files';
-import { createNewFile } from '../host/node/new-file';
-import type { Reason } from '../host/questions/sieve';
+import { readDataFiles } from '../platform/node/files';
+import type { Reason } from '../questions/sieve';
 import { type Command, INTERRUPTED, interruption } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
+import { createNewFile } from './new-file';
 
 const USUAL_COUNT = '100';
 
@@ -25,8 +25,8 @@ export const generate: Command = {
     const paths = [...config.data, ...files];
     if (paths.length === 0) throw new InputError('No data was given. Name a file of passages with --data FILE.');
     const dataset = await readDataFiles(paths, config.columns);
-    const { generateQuestions } = await import('../host/questions/generate');
-    const { REASONS } = await import('../host/questions/sieve');
+    const { generateQuestions } = await import('../questions/generate');
+    const { REASONS } = await import('../questions/sieve');
 
     const reasons = Object.keys(REASONS) as Reason[];
     const dropped = Object.fromEntries(reasons.map((reason) => [reason, 0])) as Record<Reason, number>;

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors';
-import { adapterFolder } from '../host/node/adapter-folder';
-import { datasetFor } from '../host/node/files';
-import { folderStore, lockFolder } from '../host/node/runs';
-import { configOf } from '../host/plan';
-import { datasetSha256 } from '../host/resume';
+import { datasetFor } from '../platform/node/files';
+import { folderStore, lockFolder } from '../platform/node/runs';
+import { configOf } from '../settings/plan';
+import { datasetSha256 } from '../settings/resume';
+import { adapterFolder } from './adapter-folder';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -17,7 +17,7 @@ export const importAdapter: Command = {
     if (!flags.adapter) throw new InputError('Name the adapter’s folder with --adapter DIR.');
     if (!out) throw new InputError('Name a folder for the run with --out DIR.');
     const adapter = await adapterFolder(flags.adapter);
-    const { adapterPlan, BASE_FOLDER, startFrom } = await import('../host/exchange/import-adapter');
+    const { adapterPlan, BASE_FOLDER, startFrom } = await import('../export/import-adapter');
     const plan = await adapterPlan(adapter, flags.preset);
     if (plan.settings.model === BASE_FOLDER) plan.settings.model = resolve(flags.adapter, BASE_FOLDER);
     if (!plan.settings.model && !flags.model)

@@ -4,7 +4,7 @@ import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { listSettings, settingAt } from '../core/settings';
-import { inspectDataFiles } from '../host/node/files';
+import { inspectDataFiles } from '../platform/node/files';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import { messageLines, type Output } from './output';
@@ -49,7 +49,7 @@ async function sqlTotals(config: RunConfig, dataset: Dataset): Promise<Totals | 
   if (fields.sqlQuestions + fields.databases === 0) return undefined;
   const lines = [`Databases: ${fields.databases}`, `Questions with a gold query: ${fields.sqlQuestions}`];
   if (fields.sqlQuestions === 0 || fields.databases === 0) return { fields, lines };
-  const { noteText, screenQuestions } = await import('../host/dry-runs');
+  const { noteText, screenQuestions } = await import('../check/dry-runs');
   const { tasks, notes } = await screenQuestions(config, dataset);
   const usable = `Usable: ${tasks.train} in train, ${tasks.dev} in dev and ${tasks.test} in test`;
   return {

@@ -1,7 +1,7 @@
 /** `rehearse`: picks the command, and turns what goes wrong into a message and an exit code. */
 import { InputError, isInputError } from '../core/errors';
-import { nodePlatform } from '../host/node/platform';
-import { PRESETS } from '../host/presets';
+import { nodePlatform } from '../platform/node/platform';
+import { PRESETS } from '../settings/presets';
 import { check } from './check';
 import { type Command, INTERRUPTED } from './command';
 import { evaluate } from './eval';

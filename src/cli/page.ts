@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
-import { servePage } from '../host/node/page-server';
 import { type Command, interruption } from './command';
 import { wholeNumber } from './flags';
+import { servePage } from './page-server';
 
 /** A browser keeps runs by address, so the port is the same each time. */
 const DEFAULT_PORT = '4173';

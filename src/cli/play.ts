@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
+import { runPlay } from '../check/dry-runs';
 import { InputError } from '../core/errors';
-import { runPlay } from '../host/dry-runs';
-import { datasetFor } from '../host/node/files';
+import { datasetFor } from '../platform/node/files';
 import { type Command, splitNamed } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { messageLines } from './output';

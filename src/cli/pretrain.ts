@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors';
 import type { PretrainEvent } from '../core/events';
-import { DEFAULT_PRESET } from '../host/presets';
+import { DEFAULT_PRESET } from '../settings/presets';
 import { type Command, interruption } from './command';
 import { configFrom, wholeNumber } from './flags';
 
@@ -29,7 +29,7 @@ export const pretrain: Command = {
     if (stopAfter === 0) throw new InputError('--steps takes the update to stop after, from 1.');
     const machine = await configFrom({ backend: flags.backend, set: set.filter(isAboutEngine) });
     const report = (event: PretrainEvent): void => output.print(event, progressLine(event));
-    const { pretrainInto } = await import('../host/node/pretraining'); // tfjs takes a while to load
+    const { pretrainInto } = await import('../pretrain/pretraining'); // tfjs takes a while to load
     const resume = flags.resume === true;
     await pretrainInto({ preset, changes, machine, out, resume, stopAfter, signal: interruption(), report }, platform);
     output.print({ event: 'done', out }, `The model is in ${out}.`);

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { InputError } from '../core/errors';
 import { isOutside } from '../core/outside';
-import { datasetFor } from '../host/node/files';
-import { folderStore } from '../host/node/runs';
-import { TOKEN_VARIABLE } from '../host/serve/guard';
+import { datasetFor } from '../platform/node/files';
+import { folderStore } from '../platform/node/runs';
+import { TOKEN_VARIABLE } from '../serve/guard';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { printable } from './output';
@@ -36,7 +36,7 @@ export const serve: Command = {
     if (isOutside(config.env))
       throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
     const dataset = await datasetFor(config);
-    const { serveEnvironment } = await import('../host/serve/server');
+    const { serveEnvironment } = await import('../serve/server');
     const signal = interruption();
     const report = (fault: string): void => console.error(printable(`Fault: ${fault}`));
     const { url, close } = await serveEnvironment({ config, dataset, platform, signal, report }, options);

@@ -1,6 +1,6 @@
 import { InputError, messageOf, NO_SPACE } from '../core/errors';
-import { datasetFor } from '../host/node/files';
-import { folderStore, lockFolder } from '../host/node/runs';
+import { datasetFor } from '../platform/node/files';
+import { folderStore, lockFolder } from '../platform/node/runs';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -13,7 +13,7 @@ export const train: Command = {
     const store = folderStore(flags.out);
     const config = await configFrom(flags, flags.resume ? (await store.header())?.config : undefined);
     const dataset = await datasetFor(config);
-    const { runTraining } = await import('../host/jobs'); // tfjs takes a while to load
+    const { runTraining } = await import('../run/jobs'); // tfjs takes a while to load
     const unlock = await lockFolder(flags.out);
     try {
       if (!flags.resume && (await store.steps()).length > 0) {

@@ -1,7 +1,8 @@
 /** The presets as the page offers them. */
-import type { RunSummary } from '../host/browser/library';
-import type { Plan } from '../host/plan';
+
+import type { Plan } from '../settings/plan';
 import { isFromHub, shortModelName } from './format';
+import type { RunSummary } from './workers/library';
 
 export interface JobText {
   label: string;

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
+import { readChatFiles } from '../../src/chat/read-files';
 import type { ChatFiles, ChatFormat } from '../../src/core/chat';
 import type { ModelSource } from '../../src/core/model-source';
 import { resolveConfig } from '../../src/core/settings';
-import { readChatFiles } from '../../src/host/chat-files';
 import { loadPolicy } from '../../src/model/policy';
 import { openBackend } from '../../src/tensor/backend';
 import { largestGap } from '../support/model-checks';

@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { resolveConfig } from '../../src/core/settings';
-import { nodePlatform } from '../../src/host/node/platform';
 import { loadPolicy } from '../../src/model/policy';
+import { nodePlatform } from '../../src/platform/node/platform';
 import { openBackend } from '../../src/tensor/backend';
 import { largestGap } from '../support/model-checks';
 

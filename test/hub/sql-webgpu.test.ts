@@ -6,7 +6,7 @@ import { createWriteStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { PRESETS } from '../../src/host/presets';
+import { PRESETS } from '../../src/settings/presets';
 import { PageDriver } from '../browser/page/driver';
 import { dataFile } from '../browser/page/inputs';
 import { buildSite } from '../browser/page/site';

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
 import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
-import { presetSettings } from '../../src/host/presets';
+import { presetSettings } from '../../src/settings/presets';
 import { crowdTests } from '../support/crowd';
 import { sessionsAt, startServer } from '../support/served';
 import { PYTHON, program } from './python';

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
 import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
-import { presetSettings } from '../../src/host/presets';
+import { presetSettings } from '../../src/settings/presets';
 import { connect, sessionsAt, startServer } from './served';
 
 const CROWD = 256;

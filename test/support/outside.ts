@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
 import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
-import { nodeServerAccess } from '../../src/host/node/server-access';
+import { nodeServerAccess } from '../../src/platform/node/server-access';
 import { toyFiles } from './toy';
 
 export const say = (content) => ({ role: 'assistant', content });

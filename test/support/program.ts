@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { resolveConfig } from '../../src/core/settings';
-import { nodePlatform } from '../../src/host/node/platform';
-import { policySettings } from '../../src/host/session';
 import { loadPolicy } from '../../src/model/policy';
+import { nodePlatform } from '../../src/platform/node/platform';
+import { policySettings } from '../../src/run/session';
 import { folderStore } from '../../src/store/node/folder-store';
 import { openBackend } from '../../src/tensor/backend';
 

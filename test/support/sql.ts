@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { resolveConfig } from '../../src/core/settings';
 import { readDataset } from '../../src/data';
 import { buildEnvironment } from '../../src/envs';
-import { PRESETS } from '../../src/host/presets';
+import { PRESETS } from '../../src/settings/presets';
 
 export const fixture = (name) => ({ name, bytes: new Uint8Array(readFileSync(`test/fixtures/sql/${name}`)) });
 export const [SHOP, LIBRARY, QUESTIONS] = ['shop.sqlite', 'library.sqlite', 'questions.jsonl'].map(fixture);

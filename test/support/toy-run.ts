@@ -1,7 +1,7 @@
 /** Runs the toy task through the real host. */
 import { expose } from 'comlink';
-import { runTraining } from '../../src/host/jobs';
-import { simulatorApi } from '../../src/host/simulator-api';
+import { simulatorApi } from '../../src/rollout/simulator-api';
+import { runTraining } from '../../src/run/jobs';
 import { memoryStore } from '../../src/store/memory-store';
 import { toyConfig, toyEnvironment, toySource } from './toy';
 

@@ -3,8 +3,8 @@ import { scaleLinear } from 'd3-scale';
 import { area, line } from 'd3-shape';
 import type { JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { dashesFor, MOST_MARKERS, markerFor } from '../../host/chart-looks';
-import type { Point } from '../../host/curves';
+import { dashesFor, MOST_MARKERS, markerFor } from '../../experiment/chart-looks';
+import type { Point } from '../../experiment/curves';
 import { percent, significant } from '../format';
 import type { Series } from './series';
 

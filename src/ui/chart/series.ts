@@ -1,8 +1,8 @@
 /** From runs to what a chart draws. */
 
-import type { Point } from '../../host/curves';
+import type { Point } from '../../experiment/curves';
 
-export { acrossSeeds } from '../../host/across-seeds';
+export { acrossSeeds } from '../../experiment/across-seeds';
 
 export interface Series {
   name: string;

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../host/browser/data-sources';
-import { withMapping } from '../../host/browser/file-columns';
-import type { DataCounts } from '../../host/browser/library';
+import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../platform/browser/data-sources';
+import { withMapping } from '../../platform/browser/file-columns';
 import { counted, fileSize } from '../format';
 import { JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
+import type { DataCounts } from '../workers/library';
 import { DataPreview } from './data-preview';
 import './data-picker.css';
 

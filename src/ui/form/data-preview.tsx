@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
-import type { FilePreview } from '../../host/browser/own-data';
+import type { FilePreview } from '../../platform/browser/own-data';
 
 interface Props {
   preview: FilePreview;

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import type { EpisodesEvent, Trace, Transcript } from '../../core/events';
-import { FORMULAS } from '../../host/formulas';
+import { FORMULAS } from '../../rl/formulas';
 import { Dots } from '../episode/dots';
 import { Grade, Task, Turns, taskText, Verdict } from '../episode/episode';
 import { signed, significant } from '../format';

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
-import type { EpisodesKey, RunView } from '../../host/browser/run-view';
 import { forkAt } from '../episode/episode';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
+import type { EpisodesKey, RunView } from '../workers/run-view';
 import { Evaluation } from './evaluation';
 import { Groups } from './groups';
 import type { Colouring } from './tokens';

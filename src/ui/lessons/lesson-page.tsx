@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { RunView } from '../../host/browser/run-view';
-import { pointsOf } from '../../host/curves';
-import { armPlan, findingsOf, LESSON_SEED, type Lesson } from '../../host/lessons/lesson';
+import { pointsOf } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import { Notice } from '../notice';
 import { Prose } from '../prose';
 import type { PageProps } from '../state/controller';
 import { Status, Warnings } from '../train/status';
+import type { RunView } from '../workers/run-view';
+import { armPlan, findingsOf, LESSON_SEED, type Lesson } from './content/lesson';
 import { useExperiment } from './use-experiment';
 
 /** Where the reader is in each lesson, kept while they look at other views. */

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { LESSONS } from '../../host/lessons';
 import { Prose } from '../prose';
 import type { PageProps } from '../state/controller';
+import { LESSONS } from './content';
 import { LessonPage } from './lesson-page';
 
 export function LessonsView(props: PageProps): JSX.Element {

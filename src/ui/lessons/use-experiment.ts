@@ -1,8 +1,9 @@
 /** A lesson's runs. They are ordinary saved runs, found again by their names. */
-import type { RunView } from '../../host/browser/run-view';
-import { armPlan, type Lesson } from '../../host/lessons/lesson';
+
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
+import type { RunView } from '../workers/run-view';
+import { armPlan, type Lesson } from './content/lesson';
 
 export interface Experiment {
   /** By arm. */

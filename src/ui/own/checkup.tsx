@@ -2,14 +2,14 @@
 import { proxy } from 'comlink';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Finding } from '../../check/checkup';
 import { messageOf } from '../../core/errors';
-import { connectStage } from '../../host/browser/workers';
-import type { Finding } from '../../host/checkup';
-import { PRESETS } from '../../host/presets';
+import { PRESETS } from '../../settings/presets';
 import { downloadsFor } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
+import { connectStage } from '../workers/workers';
 
 const WORDS: Record<Finding['status'], string> = { pass: 'Passed', warn: 'Warning', fail: 'Failed', note: 'Note' };
 

@@ -2,8 +2,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import { readSourceFile } from '../../host/browser/source-file';
-import { cannotReadOwnText } from '../../host/presets';
+import { readSourceFile } from '../../platform/browser/source-file';
+import { cannotReadOwnText } from '../../settings/presets';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';

@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import type { RunSummary } from '../../host/browser/library';
-import type { Plan } from '../../host/plan';
+import type { Plan } from '../../settings/plan';
 import { Dialog } from '../dialog';
 import { SettingsForm } from '../form/settings-form';
 import { runName } from '../jobs';
@@ -10,6 +9,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
+import type { RunSummary } from '../workers/library';
 
 export function BranchDialog({
   summary,

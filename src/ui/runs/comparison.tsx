@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { lastStepOf, type RunView } from '../../host/browser/run-view';
-import type { Metric } from '../../host/curves';
+import type { Metric } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import { acrossSeeds } from '../chart/series';
 import { runName } from '../jobs';
@@ -9,6 +8,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
+import { lastStepOf, type RunView } from '../workers/run-view';
 import { download } from './download';
 import { differences, familiesOf } from './families';
 

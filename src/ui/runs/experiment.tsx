@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { CHART_NOTE, TABLE_NOTE } from '../../host/experiment/notes';
-import type { ComparisonReport, Report } from '../../host/experiment/report';
+import { CHART_NOTE, TABLE_NOTE } from '../../experiment/notes';
+import type { ComparisonReport, Report } from '../../experiment/report';
 import { Chart } from '../chart/chart';
 import { Notice } from '../notice';
 import './experiment.css';

@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { exportRun } from '../../host/browser/exchange';
-import type { ExportFormat } from '../../host/browser/exchange-worker';
-import type { RunSummary } from '../../host/browser/library';
-import { describeChats } from '../../host/exchange/chat-counts';
+import { describeChats } from '../../export/chat-counts';
 import { Dialog } from '../dialog';
 import { downloadsFor, runName } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { exportRun } from '../workers/exchange';
+import type { ExportFormat } from '../workers/exchange-worker';
+import type { RunSummary } from '../workers/library';
 import { download } from './download';
 import { useWork } from './use-work';
 

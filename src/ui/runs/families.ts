@@ -1,5 +1,5 @@
 /** Which runs are repeats of one experiment, and how experiments differ. */
-import type { RunView } from '../../host/browser/run-view';
+import type { RunView } from '../workers/run-view';
 
 /** These change where and how far a run goes, and not what it learns on the way. */
 const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;

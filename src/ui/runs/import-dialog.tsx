@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
-import { exchange } from '../../host/browser/exchange';
-import type { Importing } from '../../host/browser/exchange-worker';
 import { Dialog } from '../dialog';
 import { downloadsFor, JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { exchange } from '../workers/exchange';
+import type { Importing } from '../workers/exchange-worker';
 import { useWork } from './use-work';
 
 function FileField({

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { RunSummary } from '../../host/browser/library';
 import { fileSize } from '../format';
 import { downloadsFor, runName } from '../jobs';
 import type { PageProps } from '../state/controller';
+import type { RunSummary } from '../workers/library';
 import { BranchDialog } from './branch-dialog';
 import { downloadRun } from './download';
 import { ExportDialog } from './export-dialog';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import type { Report } from '../../host/experiment/report';
+import type { Report } from '../../experiment/report';
 
 interface ExperimentFile {
   shown?: Report;
@@ -24,7 +24,7 @@ export function useExperimentFile(): ExperimentFile {
   async function open(file: File | undefined): Promise<void> {
     if (!file) return;
     try {
-      const { openResults } = await import('../../host/experiment/open');
+      const { openResults } = await import('../../experiment/open');
       show(await openResults(file));
     } catch (cause) {
       setError(messageOf(cause));

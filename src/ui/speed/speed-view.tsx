@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import { duelOnPage } from '../../host/bench/on-page';
-import { PAGE_ROWS, type Row } from '../../host/bench/rows';
-import { linesOf } from '../../host/bench/text';
+import { duelOnPage } from '../../speed/on-page';
+import { PAGE_ROWS, type Row } from '../../speed/rows';
+import { linesOf } from '../../speed/text';
 import { CopyButton } from '../copy-button';
 import { Notice } from '../notice';
 import { useWork } from '../runs/use-work';

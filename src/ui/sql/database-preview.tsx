@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Note } from '../../core/environment';
-import type { SqlPreview } from '../../host/browser/sql-preview';
 import { counted } from '../format';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
+import type { SqlPreview } from '../workers/sql-preview';
 import { TableChoice } from './table-choice';
 import { usePreview } from './use-preview';
 

@@ -1,10 +1,10 @@
 /** The data of the `sql` job: the files, the offer of GeoQuery, and what a run would make of them. */
 import type { JSX } from 'preact';
-import { fetchGeoQuery, GEOQUERY } from '../../host/browser/geoquery';
-import type { DataCounts } from '../../host/browser/library';
+import { fetchGeoQuery, GEOQUERY } from '../../platform/browser/geoquery';
 import { type DataKind, DataPicker } from '../form/data-picker';
 import { counted } from '../format';
 import type { PageProps } from '../state/controller';
+import type { DataCounts } from '../workers/library';
 import { DatabasePreview } from './database-preview';
 import './sql.css';
 

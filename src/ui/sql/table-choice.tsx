@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { SqlPreview } from '../../host/browser/sql-preview';
 import { counted } from '../format';
+import type { SqlPreview } from '../workers/sql-preview';
 
 /** With more databases than this, their lists start folded. */
 const OPEN_DATABASES = 3;

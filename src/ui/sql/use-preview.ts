@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import type { Draft } from '../../host/browser/draft';
-import type { SqlPreview } from '../../host/browser/sql-preview';
-import { connectSqlPreview } from '../../host/browser/workers';
 import type { Answer } from '../state/use-answer';
+import type { Draft } from '../workers/draft';
+import type { SqlPreview } from '../workers/sql-preview';
+import { connectSqlPreview } from '../workers/workers';
 
 /** So that ticking several tables, or typing a setting, runs the gold queries once. */
 const PAUSE_MS = 250;

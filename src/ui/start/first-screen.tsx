@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
-import type { Draft } from '../../host/browser/draft';
-import { PRESETS } from '../../host/presets';
+import { PRESETS } from '../../settings/presets';
 import { Episode, Task } from '../episode/episode';
 import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
@@ -14,6 +13,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
 import { serverIn } from '../state/server';
+import type { Draft } from '../workers/draft';
 import { ChangedSettings } from './changed-settings';
 import { LazyPart } from './lazy-part';
 import recorded from './recorded.json';

@@ -1,8 +1,8 @@
 /** What a user can do to the page, and how its address follows. Components only show the state and call this. */
 import { messageOf } from '../../core/errors';
-import type { Draft } from '../../host/browser/draft';
-import type { Plan } from '../../host/plan';
-import { DEFAULT_PRESET } from '../../host/presets';
+import type { Plan } from '../../settings/plan';
+import { DEFAULT_PRESET } from '../../settings/presets';
+import type { Draft } from '../workers/draft';
 import { isMarkedTraining, lastShown, markTraining } from './bookmarks';
 import { hashOf, type Link, parseLink, type Route, samePlan, type View } from './link';
 import { type Fork, Page, type PageState } from './page-state';

@@ -1,5 +1,5 @@
 /** Where a run's episodes go, and the keys that the user typed. */
-import type { Plan } from '../../host/plan';
+import type { Plan } from '../../settings/plan';
 
 /** The endpoint's address, if these settings use one. */
 export function endpointIn(settings: Plan['settings']): string | undefined {

@@ -1,6 +1,6 @@
 /** The page's address: `#/view/item?v=1&job=assistant&seed=2&hide=runs`. It all stays after the `#`, so no server sees it. */
-import type { Plan } from '../../host/plan';
-import { DEFAULT_PRESET, PRESETS } from '../../host/presets';
+import type { Plan } from '../../settings/plan';
+import { DEFAULT_PRESET, PRESETS } from '../../settings/presets';
 
 export const VIEWS = {
   train: 'Train',

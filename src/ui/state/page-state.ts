@@ -3,10 +3,10 @@
 import type { Remote } from 'comlink';
 import { messageOf } from '../../core/errors';
 import type { ProgressEvent } from '../../core/events';
-import type { Draft } from '../../host/browser/draft';
-import type { About, Library, RunSummary } from '../../host/browser/library';
-import type { RunView } from '../../host/browser/run-view';
-import { connectLibrary } from '../../host/browser/workers';
+import type { Draft } from '../workers/draft';
+import type { About, Library, RunSummary } from '../workers/library';
+import type { RunView } from '../workers/run-view';
+import { connectLibrary } from '../workers/workers';
 import { rememberShown } from './bookmarks';
 import type { Route } from './link';
 

@@ -1,10 +1,10 @@
 /** Starting, pausing and resuming. A tab trains one run at a time. */
 import { messageOf } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
-import type { Draft } from '../../host/browser/draft';
-import { lastStepOf, withEvent } from '../../host/browser/run-view';
-import type { Changes } from '../../host/browser/trainer';
-import { TrainerConnection } from '../../host/browser/workers';
+import type { Draft } from '../workers/draft';
+import { lastStepOf, withEvent } from '../workers/run-view';
+import type { Changes } from '../workers/trainer';
+import { TrainerConnection } from '../workers/workers';
 import { isMarkedTraining, markTraining } from './bookmarks';
 import { type EndpointKeys, endpointIn } from './endpoint';
 import { hubToken } from './hub-token';

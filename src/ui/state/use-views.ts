@@ -1,4 +1,4 @@
-import type { RunView } from '../../host/browser/run-view';
+import type { RunView } from '../workers/run-view';
 import type { PageProps } from './controller';
 import { useAnswer } from './use-answer';
 

@@ -2,13 +2,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
-import type { EpisodesKey, RunView } from '../../host/browser/run-view';
 import { Episode, forkAt, Task } from '../episode/episode';
 import { counted } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
+import type { EpisodesKey, RunView } from '../workers/run-view';
 
 type Pair = [before: Transcript, after: Transcript];
 

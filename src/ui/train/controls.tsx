@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
-import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { KeyField } from '../form/key-field';
 import { TokenField } from '../form/token-field';
 import { isFromHub } from '../format';
@@ -9,6 +8,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
 import { serverIn } from '../state/server';
+import { lastStepOf, type RunView } from '../workers/run-view';
 
 /** What Resume offers to add to a finished run. */
 const MORE_STEPS = 10;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { RunView } from '../../host/browser/run-view';
 import { counted, fixed } from '../format';
+import type { RunView } from '../workers/run-view';
 
 function factsOf({ config, plan, start, warmStart, done }: RunView): [name: string, text: string | undefined][] {
   const { method, tasksPerStep, groupSize, seed } = config;

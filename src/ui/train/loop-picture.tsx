@@ -1,10 +1,10 @@
 /** The loop as it turns: where the run is now, and the numbers of the step under way or the last. */
 import type { ComponentChildren, JSX } from 'preact';
 import type { ProgressEvent } from '../../core/events';
-import type { Glimpse } from '../../host/browser/library';
-import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { Dots } from '../episode/dots';
 import { counted } from '../format';
+import type { Glimpse } from '../workers/library';
+import { lastStepOf, type RunView } from '../workers/run-view';
 
 interface Props {
   run: RunView;

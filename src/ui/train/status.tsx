@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { ProgressEvent } from '../../core/events';
-import { lastStepOf, type RunView } from '../../host/browser/run-view';
 import { fileSize, roughTime } from '../format';
 import { Notice } from '../notice';
 import type { PageState } from '../state/page-state';
+import { lastStepOf, type RunView } from '../workers/run-view';
 
 const BACKENDS = new Map([
   ['webgpu', 'WebGPU'],

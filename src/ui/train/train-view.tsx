@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { NO_SPACE } from '../../core/errors';
-import { lastStepOf, type RunView } from '../../host/browser/run-view';
-import { pointsOf } from '../../host/curves';
+import { pointsOf } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
@@ -10,6 +9,7 @@ import { downloadsFor, runName } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
+import { lastStepOf, type RunView } from '../workers/run-view';
 import { BeforeAndAfter } from './before-and-after';
 import { Controls } from './controls';
 import { Evaluations } from './evaluations';

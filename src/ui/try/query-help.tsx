@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import type { StageConnection } from '../../host/browser/workers';
-import { queryIn } from '../../host/sql-turns';
+import { queryIn } from '../../envs/sql/turns';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
+import type { StageConnection } from '../workers/workers';
 
 interface Props {
   stage: StageConnection;

@@ -1,15 +1,15 @@
 /** One task: the episode so far, a turn to write, and the agent to hand over to. */
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Agent, Performance } from '../../check/stage';
 import { messageOf } from '../../core/errors';
-import type { StageConnection } from '../../host/browser/workers';
-import { CLOSING, queryIn, queryTurn } from '../../host/sql-turns';
-import type { Agent, Performance } from '../../host/stage';
+import { CLOSING, queryIn, queryTurn } from '../../envs/sql/turns';
 import { Grade, Turns, taskText, turnsOf, Verdict } from '../episode/episode';
 import { significant } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { Fork } from '../state/page-state';
+import type { StageConnection } from '../workers/workers';
 import { Help } from './help';
 import { QueryHelp } from './query-help';
 import { type Entry, TurnEditor } from './turn-editor';

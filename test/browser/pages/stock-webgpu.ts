@@ -1,9 +1,9 @@
 /** The `reference` backend on stock tfjs backends, as the benchmark's peer runs it. */
 import '@tensorflow/tfjs-backend-webgpu';
 import { resolveConfig } from '../../../src/core/settings';
-import { activateStock } from '../../../src/host/bench/sides';
 import { loadPolicy } from '../../../src/model/policy';
 import { imitation } from '../../../src/rl/losses';
+import { activateStock } from '../../../src/speed/sides';
 import { openBackend } from '../../../src/tensor/backend';
 import { memorySource, randomModel } from '../../support/random-model';
 

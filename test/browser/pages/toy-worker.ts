@@ -1,7 +1,7 @@
 /** A simulator worker for the toy task. Under the model names below, one task's grading goes wrong. */
 import { expose } from 'comlink';
 import { defineEnvironment } from '../../../src/envs';
-import { simulatorApi } from '../../../src/host/simulator-api';
+import { simulatorApi } from '../../../src/rollout/simulator-api';
 import { toyDefinition } from '../../support/toy';
 
 const mishaps = {

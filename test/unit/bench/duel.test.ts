@@ -1,10 +1,10 @@
 /** The benchmark's arithmetic, on contenders whose clocks are made up. */
 import { expect, test } from 'vitest';
-import { duel, overall } from '../../../src/host/bench/duel';
-import { usefulFlops } from '../../../src/host/bench/learning';
-import { linesOf } from '../../../src/host/bench/text';
-import { summarise } from '../../../src/host/bench/timing';
 import { parseShape } from '../../../src/model/shape';
+import { duel, overall } from '../../../src/speed/duel';
+import { usefulFlops } from '../../../src/speed/learning';
+import { linesOf } from '../../../src/speed/text';
+import { summarise } from '../../../src/speed/timing';
 import { llamaConfig } from '../../support/random-model';
 
 /** A case's work is the milliseconds that each side takes, and the result that each gets. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { searchEnvironment } from '../../../src/envs';
-import { readDataFiles } from '../../../src/host/node/files';
+import { readDataFiles } from '../../../src/platform/node/files';
 import { read } from './files';
 
 const folder = process.env.REHEARSE_DATA;

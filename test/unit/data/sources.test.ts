@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { inspectDataFiles, readDataFiles } from '../../../src/host/node/files';
+import { inspectDataFiles, readDataFiles } from '../../../src/platform/node/files';
 
 test('a folder is read in order, and what is left out is named', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'rehearse-data-'));

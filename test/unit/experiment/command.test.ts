@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, expect, test } from 'vitest';
-import { parseResults } from '../../../src/host/experiment/results';
+import { parseResults } from '../../../src/experiment/results';
 
 const home = mkdtempSync(join(tmpdir(), 'rehearse-experiment-'));
 afterAll(() => rmSync(home, { recursive: true }));

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseDesign } from '../../../src/host/experiment/design';
-import { planRuns } from '../../../src/host/node/experiment-plan';
+import { parseDesign } from '../../../src/experiment/design';
+import { planRuns } from '../../../src/experiment/node/experiment-plan';
 import { scratchFolder } from '../store/folders';
 
 async function plan(design, overrides: object[] = [], home = '/home') {

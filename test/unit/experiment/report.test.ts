@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { criticalT } from '../../../src/host/experiment/intervals';
-import { markdownOf } from '../../../src/host/experiment/markdown';
-import { reportOf } from '../../../src/host/experiment/report';
-import { parseResults } from '../../../src/host/experiment/results';
-import { svgOf } from '../../../src/host/experiment/svg';
+import { criticalT } from '../../../src/experiment/intervals';
+import { markdownOf } from '../../../src/experiment/markdown';
+import { reportOf } from '../../../src/experiment/report';
+import { parseResults } from '../../../src/experiment/results';
+import { svgOf } from '../../../src/experiment/svg';
 import { ODD_NAME, sampleResults, sampleRun } from './samples';
 
 const tableOf = (results) =>

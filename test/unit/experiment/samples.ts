@@ -1,5 +1,5 @@
 /** Results made up so that their statistics can be worked out on paper. */
-import type { Results, RunResult } from '../../../src/host/experiment/results';
+import type { Results, RunResult } from '../../../src/experiment/results';
 import { wilsonInterval } from '../../../src/rl/statistics';
 
 export const ODD_NAME = '<b>a|b</b> & "c"';

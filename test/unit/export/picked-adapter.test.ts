@@ -1,6 +1,6 @@
 import { strToU8, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { pickedAdapter } from '../../../src/host/browser/picked-adapter';
+import { pickedAdapter } from '../../../src/ui/workers/picked-adapter';
 
 const zip = Buffer.from(zipSync({ 'mine/adapter_config.json': strToU8('{"r": 8}') }, { level: 0 }));
 const pick = (bytes) => pickedAdapter([new File([bytes], 'mine.zip')]);

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { resolveConfig } from '../../../src/core/settings';
 import { differences, trainerSettings } from '../../../src/export/trl/settings';
-import { METHODS } from '../../../src/host/methods';
-import { presetSettings } from '../../../src/host/presets';
+import { METHODS } from '../../../src/settings/combinations';
+import { presetSettings } from '../../../src/settings/presets';
 import { programIn } from '../../support/program';
 import { connect, startServer } from '../../support/served';
 

@@ -5,7 +5,7 @@ import ts from 'typescript';
 import { beforeAll, expect, test } from 'vitest';
 import type { Command } from '../../../src/cli/command';
 import { listSettings } from '../../../src/core/settings';
-import { PRESETS } from '../../../src/host/presets';
+import { PRESETS } from '../../../src/settings/presets';
 import { programIn } from '../../support/program';
 import { connect, startServer } from '../../support/served';
 
@@ -18,7 +18,7 @@ function exported() {
   const entries = Object.entries<{ types?: string }>(JSON.parse(readFileSync('package.json', 'utf8')).exports).flatMap(
     ([entry, { types }]) => (types ? [[entry, types.replace(/.*\/library\/types\/(.*)\.d\.ts/, 'src/$1.ts')]] : []),
   );
-  const files = [...entries.map(([, file]) => file), 'src/host/library/types.ts'];
+  const files = [...entries.map(([, file]) => file), 'src/library/types.ts'];
   const program = ts.createProgram(files, { noResolve: true, noLib: true, types: [] });
   const checker = program.getTypeChecker();
   return entries.flatMap(([entry, file]) =>

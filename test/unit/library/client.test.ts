@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { libraryOn } from '../../../src/host/library/client';
+import { libraryOn } from '../../../src/library/client';
 
 /** Work that reports two steps, and then goes on until it is told to stop. */
 function endless() {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { servePage } from '../../../src/host/node/page-server';
+import { servePage } from '../../../src/cli/page-server';
 import { scratchFolder } from '../scripts/scratch';
 
 async function serve() {

@@ -1,17 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { Stage } from '../../../src/check/stage';
 import { NO_DATA } from '../../../src/core/dataset';
 import { resolveConfig } from '../../../src/core/settings';
 import { buildEnvironment } from '../../../src/envs';
-import { service } from '../../../src/host/library/service';
-import { presetSettings } from '../../../src/host/presets';
-import { policySettings, startBackend } from '../../../src/host/session';
-import { Stage } from '../../../src/host/stage';
+import { service } from '../../../src/library/service';
 import { loadPolicy } from '../../../src/model/policy';
+import { policySettings, startBackend } from '../../../src/run/session';
+import { presetSettings } from '../../../src/settings/presets';
 import { bundledSource } from '../../../src/store/bundled';
 import { memoryStore } from '../../../src/store/memory-store';
 
-vi.mock('../../../src/host/session', { spy: true });
+vi.mock('../../../src/run/session', { spy: true });
 
 const config = resolveConfig([presetSettings('search')]);
 const platform = {

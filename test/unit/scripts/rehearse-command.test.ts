@@ -26,8 +26,8 @@ function smallCheckout() {
     'node_modules/.package-lock.json': '{"packages":{}}',
     'src/cli/main.ts': PROGRAM,
     'src/cli/word.ts': "export const word = 'first';",
-    'src/host/node/simulator-worker.ts': 'process.exitCode = 0;',
-    'src/host/node/simd-worker.ts': 'process.exitCode = 0;',
+    'src/platform/node/simulator-worker.ts': 'process.exitCode = 0;',
+    'src/platform/node/simd-worker.ts': 'process.exitCode = 0;',
   });
   for (const path of ['package.json', 'vite.node.config.ts', 'scripts', 'bin']) {
     cpSync(join(CHECKOUT, path), join(root, path), { recursive: true });

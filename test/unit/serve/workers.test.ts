@@ -1,14 +1,14 @@
 /** The server on workers that the test can see into: tokens, what is let go, and the loss of a worker. */
 import { expect, onTestFinished, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
+import { readChatFiles } from '../../../src/chat/read-files';
 import { NO_DATA } from '../../../src/core/dataset';
 import { resolveConfig } from '../../../src/core/settings';
 import { buildEnvironment } from '../../../src/envs';
-import { readChatFiles } from '../../../src/host/chat-files';
-import { presetSettings } from '../../../src/host/presets';
-import { serveEnvironment } from '../../../src/host/serve/server';
 import { attempt } from '../../../src/rollout/episode';
 import { asCompletion } from '../../../src/rollout/scripted';
+import { serveEnvironment } from '../../../src/serve/server';
+import { presetSettings } from '../../../src/settings/presets';
 import { platform } from '../../support/program';
 import { connect } from '../../support/served';
 import { inProcessWorker } from '../../support/toy-run';

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import type * as tf from '@tensorflow/tfjs';
 import { expect, test } from 'vitest';
-import { setV8Flags } from '../../../src/host/node/v8-flags';
+import { setV8Flags } from '../../../src/platform/node/v8-flags';
 import { openSimd } from '../../../src/tensor/simd';
 import { kernelCases } from '../../support/kernel-cases';
 import { checkKernel } from '../../support/kernel-check';

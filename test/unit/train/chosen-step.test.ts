@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chosenStep } from '../../../src/host/chosen-step';
+import { chosenStep } from '../../../src/run/chosen-step';
 
 test('the best step of a branch is one whose checkpoint it has', async () => {
   const outline = async () =>

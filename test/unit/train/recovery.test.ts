@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { viewOf } from '../../../src/host/browser/run-view';
 import { memoryStore } from '../../../src/store/memory-store';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { Diagnosis } from '../../../src/train/diagnosis';
+import { viewOf } from '../../../src/ui/workers/run-view';
 import { ofKind, runToy } from '../../support/toy-run';
 import { scratchFolder } from '../store/folders';
 

@@ -1,15 +1,15 @@
 /** The page's parts that need no browser. */
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
-import { FORMULAS } from '../../../src/host/formulas';
-import { LESSONS } from '../../../src/host/lessons';
-import { armPlan, findingsOf } from '../../../src/host/lessons/lesson';
-import { METHODS } from '../../../src/host/methods';
-import { metricsCsv } from '../../../src/host/metrics-csv';
-import { configOf, planOf, settingsOf } from '../../../src/host/plan';
+import { metricsCsv } from '../../../src/experiment/metrics-csv';
+import { FORMULAS } from '../../../src/rl/formulas';
+import { METHODS } from '../../../src/settings/combinations';
+import { configOf, planOf, settingsOf } from '../../../src/settings/plan';
 import { acrossSeeds } from '../../../src/ui/chart/series';
 import { layOut } from '../../../src/ui/inspect/graph-layout';
 import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
+import { LESSONS } from '../../../src/ui/lessons/content';
+import { armPlan, findingsOf } from '../../../src/ui/lessons/content/lesson';
 import { differences, familiesOf } from '../../../src/ui/runs/families';
 import { hashOf, parseLink } from '../../../src/ui/state/link';
 

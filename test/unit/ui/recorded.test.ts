@@ -2,9 +2,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Stage } from '../../../src/check/stage';
 import { NO_DATA } from '../../../src/core/dataset';
-import { configOf } from '../../../src/host/plan';
-import { Stage } from '../../../src/host/stage';
+import { configOf } from '../../../src/settings/plan';
 import { bundledSource } from '../../../src/store/bundled';
 import { CHECKOUT } from '../../support/server';
 

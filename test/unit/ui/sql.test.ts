@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { clip } from '../../../src/chat/clip';
 import { resultText } from '../../../src/core/query-result';
-import { readDataFiles } from '../../../src/host/browser/read-files';
-import { queryIn, queryTurn } from '../../../src/host/sql-turns';
+import { queryIn, queryTurn } from '../../../src/envs/sql/turns';
+import { readDataFiles } from '../../../src/platform/browser/read-files';
 import { rowsIn } from '../../../src/ui/episode/rows-in';
 
 const TEXT = resultText({ columns: ['id', 'name'], rows: [1, 2, 3].map((id) => [id, `a|b ${id}`]) }, 5);

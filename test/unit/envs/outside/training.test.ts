@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { buildEnvironment } from '../../../../src/envs';
-import { nodeServerAccess } from '../../../../src/host/node/server-access';
+import { nodeServerAccess } from '../../../../src/platform/node/server-access';
 import { mockAppWorld, mockOpenEnv, seen } from '../../../support/mock-servers';
 import { rehearse, scratch, toyFlags } from '../../../support/outside';
 import { inProcessWorker, ofKind, runToy } from '../../../support/toy-run';

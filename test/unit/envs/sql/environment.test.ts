@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resolveConfig } from '../../../../src/core/settings';
 import { buildEnvironment } from '../../../../src/envs';
-import { inspectDataFiles } from '../../../../src/host/node/files';
-import { PRESETS } from '../../../../src/host/presets';
+import { inspectDataFiles } from '../../../../src/platform/node/files';
 import { checkEnvironment } from '../../../../src/rollout/dry-run';
+import { PRESETS } from '../../../../src/settings/presets';
 import { LIBRARY, playQueries, SHOP, sqlEnvironmentOf } from '../../../support/sql';
 
 const CORK = { question: 'Who lives in Cork?', query: "SELECT name AS golden FROM customer WHERE town = 'Cork'" };
@@ -53,7 +53,11 @@ test('the model reads each table with an example row, the question and its hint,
   ]);
   const { opening, replies } = await playQueries(environment, ['SELECT', 'SELECT name FROM customer', RIGHT]);
   expect(opening.messages[1]).toEqual({ role: 'user', content: 'Who lives in Cork?\nHint: Cork is a town.' });
-  expect(replies[0]).toEqual({ role: 'tool', content: 'Error: incomplete input\nCall sql again with a corrected query.', isError: true });
+  expect(replies[0]).toEqual({
+    role: 'tool',
+    content: 'Error: incomplete input\nCall sql again with a corrected query.',
+    isError: true,
+  });
   expect(replies[2]).toEqual({ role: 'tool', content: "name\nRavi\nO'Neil\n(2 rows)" });
   expect(JSON.stringify([opening, replies])).not.toContain('golden');
 });

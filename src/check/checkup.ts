@@ -1,0 +1,98 @@
+/** The check before training, as far as it needs no weights. `trial.ts` has the rest. */
+import type { ChatFormat } from '../core/chat';
+import type { RunConfig } from '../core/config';
+import type { Environment } from '../core/environment';
+import { isInputError, messageOf } from '../core/errors';
+import { buildEnvironment } from '../envs';
+import { weightsOf } from '../rl/rewards';
+import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
+import * as soundness from '../rollout/soundness';
+import type { Job } from '../run/session';
+import { checkCombination } from '../settings/combinations';
+import { cannotReadOwnText } from '../settings/presets';
+import { chatFormatOf } from './dry-runs';
+
+export type Finding = soundness.Finding;
+export type Report = (finding: Finding) => void;
+
+function unknownParts(all: readonly soundness.Played[], { reward }: RunConfig): Finding | undefined {
+  const outcome = all.find(({ idle }) => idle)?.idle?.outcome;
+  const known = ['reward', ...Object.keys(outcome?.metrics ?? {}), ...(reward.judge ? ['semantic'] : [])];
+  const unknown = [...weightsOf(reward.parts).keys()].find((name) => !known.includes(name));
+  if (!outcome || unknown === undefined) return undefined;
+  return {
+    name: 'rewards',
+    status: 'fail',
+    text: `reward.parts names "${unknown}". Choose from: ${known.join(', ')}.`,
+  };
+}
+
+type Checked = Pick<Job, 'config' | 'dataset' | 'platform'>;
+
+export interface Checkup extends CheckResult {
+  /** One task's opening, decoded from the tokens that the model reads. */
+  prompt?: string;
+}
+
+/** The checks that need the model's tokenizer, which are skipped with a warning where that cannot be had. */
+async function checkPrompts(
+  { config, platform }: Checked,
+  environment: Environment,
+  report: Report,
+  played?: readonly soundness.Played[],
+): Promise<Pick<Checkup, 'prompt'>> {
+  let chat: ChatFormat;
+  try {
+    chat = await chatFormatOf(config, platform);
+  } catch (error) {
+    report({ name: 'context', status: 'warn', text: `Not checked, for want of the tokenizer: ${messageOf(error)}` });
+    return {};
+  }
+  try {
+    await checkRoom(environment, chat, config.rollout);
+    if (played) report(await soundness.context(played, environment, chat, config.rollout, mustFit(config)));
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    report({ name: 'context', status: 'fail', text: error.message });
+  }
+  const task = played ? played.find(({ idle }) => idle)?.task : (await environment.tasks('train'))[0];
+  const opening = task && (await openingOf(environment, task));
+  return opening ? { prompt: chat.decode(chat.begin(opening.messages, opening.tools)) } : {};
+}
+
+/** A gold query is often far longer than a model needs to write, and matters only if it is imitated. */
+function mustFit({ env, warmStart }: RunConfig): boolean {
+  return env.name !== 'sql' || (warmStart.demonstrations > 0 && warmStart.source === 'solutions');
+}
+
+async function reportNotes(environment: Environment, report: Report): Promise<void> {
+  for (const note of (await environment.notes?.()) ?? [])
+    report({ name: 'data', status: 'warn', text: noteText(note) });
+}
+
+/** For an environment that we wrote, where only the user's data is in doubt. */
+export async function runShortCheckup(checked: Checked, report: Report): Promise<Checkup> {
+  const environment = buildEnvironment(checked.config, checked.dataset);
+  const counts = await checkEnvironment(environment);
+  await reportNotes(environment, report);
+  return { ...counts, ...(await checkPrompts(checked, environment, report)) };
+}
+
+/** Reports each finding as it is made. Of the model it reads only the tokenizer and the chat template. */
+export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
+  const { config, dataset, platform } = checked;
+  checkCombination(config);
+  const environment = buildEnvironment(config, dataset, platform.serverAccess);
+  const all = await soundness.playAll(environment);
+  report(soundness.faults(all));
+  report(await soundness.determinism(all, buildEnvironment(config, dataset, platform.serverAccess)));
+  report(soundness.solutions(all, config));
+  report(soundness.idling(all));
+  report(soundness.overlap(all));
+  const parts = unknownParts(all, config);
+  if (parts) report(parts);
+  const unreadable = config.env.name === 'own' && cannotReadOwnText(config.model);
+  if (unreadable) report({ name: 'model', status: 'warn', text: unreadable });
+  await reportNotes(environment, report);
+  return { ...soundness.countsOf(all), ...(await checkPrompts(checked, environment, report, all)) };
+}

@@ -1,0 +1,89 @@
+/** `results.json`: what every run of an experiment measured. Tables and charts are derived from this alone. */
+import { z } from 'zod';
+import { InputError } from '../core/errors';
+import type { EvalEvent, StepEvent } from '../core/events';
+import { isJsonObject } from '../core/json';
+import { checkEvent } from '../store/event-schema';
+import {
+  type Comparison,
+  comparisonSchema,
+  describeIssue,
+  parseJsonFile,
+  seedsSchema,
+  thresholdSchema,
+} from './design';
+
+export const RESULTS_FORMAT = 'rehearse-experiment';
+export const RESULTS_VERSION = 1;
+const STATUSES = ['finished', 'unfinished', 'failed'] as const;
+
+export interface RunResult {
+  variant: string;
+  seed: number;
+  /** Relative to `results.json`. */
+  folder: string;
+  status: (typeof STATUSES)[number];
+  /** Why it failed. */
+  error?: string;
+  /** Only shown, so those of another release are read too. */
+  settings: object;
+  steps: StepEvent[];
+  evals: EvalEvent[];
+}
+
+export interface Results {
+  format: typeof RESULTS_FORMAT;
+  version: typeof RESULTS_VERSION;
+  title: string;
+  seeds: number[];
+  threshold: number;
+  comparisons: Comparison[];
+  runs: RunResult[];
+}
+
+const eventsOf = (event: string): z.ZodType => z.array(z.looseObject({ event: z.literal(event) }));
+
+const resultsSchema = z.object({
+  version: z.literal(RESULTS_VERSION),
+  title: z.string(),
+  seeds: seedsSchema,
+  threshold: thresholdSchema,
+  comparisons: z.array(comparisonSchema.required()),
+  runs: z.array(
+    z.object({
+      variant: z.string(),
+      seed: z.number(),
+      folder: z.string(),
+      status: z.enum(STATUSES),
+      error: z.string().optional(),
+      settings: z.looseObject({}),
+      steps: eventsOf('step'),
+      evals: eventsOf('eval'),
+    }),
+  ),
+});
+
+export function parseResults(text: string, file: string): Results {
+  const stored = parseJsonFile(text, file);
+  if (!isJsonObject(stored) || stored.format !== RESULTS_FORMAT) {
+    throw new InputError(
+      `${file} does not hold an experiment's results. They are in the results.json that "rehearse experiment" writes.`,
+    );
+  }
+  if (typeof stored.version === 'number' && stored.version > RESULTS_VERSION) {
+    throw new InputError(
+      `${file} was written by a newer Rehearse: it is version ${stored.version}, and this one reads version ${RESULTS_VERSION}. Update Rehearse to open it.`,
+    );
+  }
+  const parsed = resultsSchema.safeParse(stored);
+  if (!parsed.success) throw new InputError(`${file} is damaged, at ${describeIssue(parsed.error.issues[0])}`);
+  const results = { ...parsed.data, format: RESULTS_FORMAT } as Results;
+  for (const [index, { steps, evals }] of results.runs.entries())
+    for (const event of [...steps, ...evals]) checkEvent(event, `Run ${index + 1} in ${file}`);
+  return results;
+}
+
+/** Only these count in a table or a chart: an unfinished run has no end to compare. */
+export function finishedRuns({ runs }: Results, variant: string): RunResult[] {
+  return runs.filter((run) => run.variant === variant && run.status === 'finished');
+}

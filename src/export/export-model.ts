@@ -1,0 +1,86 @@
+/** A run's checkpoint as a PEFT adapter or as a whole model. */
+
+import { readChatFiles } from '../chat/read-files';
+import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import { InputError } from '../core/errors';
+import type { RunStore } from '../core/run-store';
+import { baseLayout, loraLayout } from '../model/layout';
+import { parseShape } from '../model/shape';
+import { chosenStep, type StepChoice } from '../run/chosen-step';
+import type { Platform } from '../run/platform';
+import { datasetSha256 } from '../settings/resume';
+import { isImportedName } from '../store/browser/imported-models';
+import { isBundledName } from '../store/bundled';
+import { modelCard } from './card';
+import { criticSize } from './critic';
+import { mergeInto } from './merge';
+import { writeChatFiles, writeModelConfig } from './model-folder';
+import { BASE_FOLDER, writePeft } from './peft';
+import { PROVENANCE, provenanceOf } from './provenance';
+import { type Sink, writeJson, writeText } from './sink';
+import { tensorsIn } from './tensors';
+import { WeightFiles } from './weight-files';
+
+export type RunReader = Pick<RunStore, 'header' | 'steps' | 'checkpoint' | 'outline' | 'replay'>;
+
+export interface Exporting {
+  config: RunConfig;
+  store: RunReader;
+  platform: Pick<Platform, 'openModel'>;
+  sink: Sink;
+}
+
+export async function checkSameData(
+  { config, store }: Pick<Exporting, 'config' | 'store'>,
+  dataset: Dataset,
+): Promise<void> {
+  if ((await store.header())?.dataSha256 !== datasetSha256(dataset))
+    throw new InputError(
+      `The data is not what this run was trained on (${config.data.join(', ')}). Give the same data.`,
+    );
+}
+
+/** Returns the step that it wrote. */
+export async function exportModel(
+  { config, store, platform, sink }: Exporting,
+  format: 'peft' | 'merged',
+  choice: StepChoice,
+): Promise<number> {
+  const isFull = config.tuning === 'full';
+  if (isFull && format === 'peft')
+    throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
+  const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
+  const source = await platform.openModel(config.model, config.revision);
+  const files = await readChatFiles(source);
+  const shape = parseShape(files.modelConfig, source.name);
+  const specs = isFull ? baseLayout(shape, shape.vocabulary) : loraLayout(shape, config.lora.rank);
+  const trained = { ...config.lora, tensors: tensorsIn(learner.weights, specs, criticSize(config, shape)) };
+
+  async function writeModel(into: Sink, fill: (weights: WeightFiles) => Promise<void>): Promise<void> {
+    await writeChatFiles(into, files, config.chat);
+    await writeModelConfig(into, files);
+    const weights = new WeightFiles(into);
+    await fill(weights);
+    await weights.close();
+  }
+
+  const shipsBase = isBundledName(config.model) || isImportedName(config.model);
+  const { revision } = source;
+  const label = revision ? config.model : (source.name.split(/[\\/]/).at(-1) as string);
+  const base = { label, path: shipsBase ? BASE_FOLDER : config.model, revision };
+  if (format === 'peft') {
+    await writeChatFiles(sink, files, config.chat);
+    await writePeft(sink, trained, base.path, revision);
+    const below: Sink = (name, parts) => sink(`${BASE_FOLDER}/${name}`, parts);
+    if (shipsBase) await writeModel(below, (weights) => mergeInto(weights, source, shape));
+  } else {
+    await writeModel(sink, async (weights) => {
+      if (isFull) for (const [name, tensor] of trained.tensors) await weights.add(name, tensor);
+      else await mergeInto(weights, source, shape, trained, config.baseWeights);
+    });
+  }
+  await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));
+  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, skills: loop.skills });
+  return step;
+}

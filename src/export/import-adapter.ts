@@ -1,0 +1,64 @@
+/** Makes the start of a run from a PEFT adapter. */
+
+import { readChatFiles } from '../chat/read-files';
+import type { RunConfig } from '../core/config';
+import { InputError } from '../core/errors';
+import type { ModelSource } from '../core/model-source';
+import type { Checkpoint } from '../core/run-store';
+import { loraLayout } from '../model/layout';
+import { parseShape } from '../model/shape';
+import type { Platform } from '../run/platform';
+import { checkCombination, METHODS } from '../settings/combinations';
+import type { Plan } from '../settings/plan';
+import { DEFAULT_PRESET } from '../settings/presets';
+import { criticSize } from './critic';
+import { readPeftConfig } from './peft-config';
+import { readPeftWeights } from './peft-weights';
+import { readProvenance } from './provenance';
+
+export { BASE_FOLDER } from './peft';
+
+/** What the adapter says of its run, in `preset` or else in the job that it came from. A blank model is none. */
+export async function adapterPlan(adapter: ModelSource, preset?: string): Promise<Plan> {
+  const { base = '', revision = '', rank, alpha } = await readPeftConfig(adapter);
+  const own = await readProvenance(adapter);
+  const chosen = preset ?? own?.preset ?? DEFAULT_PRESET;
+  return {
+    preset: chosen,
+    settings: {
+      ...(preset === undefined && own?.settings),
+      model: own?.settings.model ?? base,
+      revision,
+      'lora.rank': String(rank),
+      'lora.alpha': String(alpha),
+      // The adapter takes a warm start's place. SAGE is only valid with one in its settings, and it is then skipped.
+      ...(chosen !== 'skills' && { 'warmStart.demonstrations': '0' }),
+    },
+  };
+}
+
+/** Checks everything and writes nothing. The config comes back pinned to the base's revision. */
+export async function startFrom(
+  adapter: ModelSource,
+  config: RunConfig,
+  platform: Pick<Platform, 'openModel'>,
+): Promise<{ config: RunConfig; checkpoint: Checkpoint }> {
+  const { rank, alpha } = await readPeftConfig(adapter);
+  if (config.tuning !== 'lora' || config.lora.rank !== rank || config.lora.alpha !== alpha)
+    throw new InputError(
+      `The adapter decides tuning=lora, lora.rank=${rank} and lora.alpha=${alpha}. Leave these settings out.`,
+    );
+  const { chained } = METHODS[config.method];
+  if (config.warmStart.demonstrations > 0 && !chained)
+    throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
+  checkCombination(config);
+  const source = await platform.openModel(config.model, config.revision);
+  const shape = parseShape((await readChatFiles(source)).modelConfig, source.name);
+  const weights = await readPeftWeights(adapter, loraLayout(shape, rank), criticSize(config, shape), config.seed);
+  const zeros = new Float32Array(weights.length);
+  const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
+  return {
+    config: { ...config, revision: source.revision ?? config.revision },
+    checkpoint: { step: 0, learner, loop: chained ? { skills: [] } : {} },
+  };
+}

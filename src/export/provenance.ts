@@ -1,0 +1,34 @@
+/** `rehearse.json`: what an export says of its run, so that an import can set up the same job. */
+import { z } from 'zod';
+import type { RunConfig } from '../core/config';
+import { InputError } from '../core/errors';
+import type { ModelSource } from '../core/model-source';
+import { type Plan, planOf, settingsOf } from '../settings/plan';
+import { isBundledName } from '../store/bundled';
+import { parseJson } from '../store/bytes';
+
+export const PROVENANCE = 'rehearse.json';
+
+/** What shapes the prompts, and the base's rounding. No path or address is among these, so an export tells none and an import follows none. */
+const JOB =
+  /^(baseWeights|chat\.(format|thinking)|rollout\.max\w+|env\.(name|deployment|scenarios|actions|briefing|naming|collateral|results|passageWords|tables|queryBudget|today))$/;
+
+const schema = z.object({ preset: z.string(), settings: z.record(z.string(), z.string()) });
+
+function jobSettings(settings: Plan['settings']): Plan['settings'] {
+  return Object.fromEntries(
+    Object.entries(settings).filter(([path, text]) => JOB.test(path) || (path === 'model' && isBundledName(text))),
+  );
+}
+
+export function provenanceOf(config: RunConfig): Plan {
+  return { preset: planOf(config).preset, settings: jobSettings(settingsOf(config)) };
+}
+
+export async function readProvenance(adapter: ModelSource): Promise<Plan | undefined> {
+  const text = await adapter.text(PROVENANCE);
+  if (text === undefined) return undefined;
+  const { data } = schema.safeParse(parseJson(text));
+  if (!data) throw new InputError(`${adapter.name}: ${PROVENANCE} is damaged. Remove it, and choose the job yourself.`);
+  return { preset: data.preset, settings: jobSettings(data.settings) };
+}

@@ -1,4 +1,0 @@
-import { exposeToPage } from './connection';
-import { Library } from './library';
-
-exposeToPage(new Library());

@@ -1,8 +1,0 @@
-import { configOf } from '../plan';
-import { type Draft, type Makings, makingsOf } from './draft';
-
-/** The readers of every format are loaded only for a draft that has data. */
-export async function makingsWithData(draft: Draft): Promise<Makings> {
-  if (draft.data.length === 0) return makingsOf(draft, []);
-  return makingsOf(draft, await (await import('./own-data')).storedInputs(draft.data, configOf(draft).columns));
-}

@@ -1,4 +1,0 @@
-import { exposeToPage } from './connection';
-import { Trainer } from './trainer';
-
-exposeToPage(new Trainer());

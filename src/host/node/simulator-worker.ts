@@ -1,8 +1,0 @@
-import { type MessagePort, parentPort } from 'node:worker_threads';
-import { expose } from 'comlink';
-import { buildEnvironment } from '../../envs';
-import { simulatorApi } from '../simulator-api';
-import { endpointOf } from './endpoint';
-import { nodeServerAccess } from './server-access';
-
-expose(simulatorApi(buildEnvironment, nodeServerAccess()), endpointOf(parentPort as MessagePort));

@@ -1,0 +1,39 @@
+/** A model at one checkpoint, which writes a turn at a time with no environment around it. */
+import { createChatFormat } from '../chat';
+import { readChatFiles } from '../chat/read-files';
+import { InputError } from '../core/errors';
+import type { Checkpoint } from '../core/run-store';
+import { derive } from '../core/seed';
+import { loadPolicy } from '../model/policy';
+import { type Job, policySettings, startBackend } from '../run/session';
+import { checkRequest, contextOf } from './conversation';
+import type { Agent } from './types';
+
+/** The model lasts as long as its worker or process. Make one call at a time. */
+export async function openAgent(job: Omit<Job, 'dataset'>, checkpoint?: Checkpoint): Promise<Agent['reply']> {
+  const { config, platform, signal, emit } = job;
+  const source = await platform.openModel(config.model, config.revision);
+  const chat = createChatFormat(await readChatFiles(source), config.chat);
+  const { learner, sampler } = await loadPolicy(source, policySettings(config), await startBackend(config, platform), {
+    episodes: 1,
+    signal,
+    onProgress: (detail, done, total) => emit({ event: 'progress', phase: 'load', detail, done, total }),
+  });
+  if (checkpoint) learner.restore(checkpoint.learner);
+
+  return async (messages, options = {}) => {
+    checkRequest(messages, options);
+    const { tools, temperature = 0, seed = 0, maxTokens = config.rollout.maxTurnTokens } = options;
+    const tokens = contextOf(chat, messages, tools);
+    const room = config.rollout.maxTokens - tokens.length;
+    if (room < 1) {
+      throw new InputError(
+        `These messages take ${tokens.length} tokens, and the agent has room for ${config.rollout.maxTokens}. Shorten them, or load it with a higher rollout.maxTokens.`,
+      );
+    }
+    const key = derive(config.seed, 'reply', seed);
+    const request = { tokens, maxTokens: Math.min(maxTokens, room), temperature, key, stopTokens: chat.stopTokens };
+    const [turn] = await sampler.sample([request], signal);
+    return { ...chat.parse(turn.tokens, tools), role: 'assistant', truncated: turn.stop === 'length' };
+  };
+}

@@ -1,0 +1,119 @@
+/** The working side of the library, the same on both platforms. It serves one job, or one agent. */
+
+import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import { SPLITS } from '../core/environment';
+import { InputError } from '../core/errors';
+import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
+import type { RunStore } from '../core/run-store';
+import { resolveConfig } from '../core/settings';
+import { chosenStep } from '../run/chosen-step';
+import { runEvaluation, runTraining } from '../run/jobs';
+import type { Platform } from '../run/platform';
+import { presetSettings } from '../settings/presets';
+import { openAgent } from './agent';
+import type { ServiceApi } from './protocol';
+import type { Agent, CheckpointOptions, JobOptions } from './types';
+
+/** How a platform keeps runs and reads data. */
+export interface Home<Data> {
+  platform: Platform;
+  /** `undefined` if no run of that name has a checkpoint. */
+  find(run: string): Promise<RunStore | undefined>;
+  /** Returns the release. */
+  lock(run: string): Promise<() => Promise<void>>;
+  /** Reads `data` or, without any, what the saved `run` was trained on. `create` then saves a new run on it. */
+  read(
+    config: RunConfig,
+    data?: Data[],
+    run?: string,
+  ): Promise<{ config: RunConfig; dataset: Dataset; create(run: string): Promise<RunStore> }>;
+}
+
+/** A misspelt option, or a setting given as one, would otherwise be ignored. */
+function checkOptions(request: object, own: string[]): void {
+  const known = ['run', 'preset', 'settings', ...own];
+  const stray = Object.keys(request).find((name) => !known.includes(name));
+  if (stray)
+    throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
+}
+
+async function configFor({ preset, settings }: JobOptions<unknown>, store?: RunStore): Promise<RunConfig> {
+  const [usual, stored] = [presetSettings(preset), (await store?.header())?.config];
+  return resolveConfig([stored ?? usual, settings]);
+}
+
+export function service<Data>(home: Home<Data>, report: (event: RunEvent) => void): ServiceApi<Data> {
+  const stopping = new AbortController();
+  let ending: EvalEvent | DoneEvent;
+  const emit = (event: RunEvent): void => {
+    if (event.event === 'eval' || event.event === 'done') ending = event;
+    report(event);
+  };
+  const context = { platform: home.platform, signal: stopping.signal, emit };
+  let reply: Agent['reply'];
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function saved({ run, step, settings }: CheckpointOptions & JobOptions<Data>): Promise<RunStore | undefined> {
+    if (run === undefined && step !== undefined) throw new InputError('The option step needs a run. Name one.');
+    const store = run === undefined ? undefined : await home.find(run);
+    if (run !== undefined && !store) throw new InputError(`There is no trained run "${run}". Train it first.`);
+    const model = (await store?.header())?.config.model;
+    if (model && (settings?.model ?? model) !== model)
+      throw new InputError(`This run's model is ${model}, not ${settings?.model}. Leave that setting out.`);
+    return store;
+  }
+
+  return {
+    async train(request) {
+      checkOptions(request, ['data', 'resume']);
+      const { run, data, resume } = request;
+      if (typeof run !== 'string' || run === '')
+        throw new InputError('Say where to save the run, with the option run.');
+      const unlock = await home.lock(run);
+      try {
+        const found = await home.find(run);
+        if (found && !resume)
+          throw new InputError(`There is already a run "${run}". Pass resume: true to go on with it, or name another.`);
+        const { config, dataset, create } = await home.read(await configFor(request, found), data, found && run);
+        const store = found ?? (await create(run));
+        await runTraining({ ...context, config, dataset }, store);
+        const { step, bestStep, weightsSha256 } = ending as DoneEvent;
+        const evaluations = (await store.outline()).filter((event) => event.event === 'eval');
+        return { step, bestStep, weightsSha256, evaluations };
+      } finally {
+        await unlock();
+      }
+    },
+
+    async evaluate(request) {
+      checkOptions(request, ['data', 'step', 'split']);
+      const { run, data, step = 'last', split = 'test' } = request;
+      if (!SPLITS.includes(split))
+        throw new InputError(`There is no split "${split}". Choose from: ${SPLITS.join(', ')}.`);
+      const store = await saved(request);
+      const { config, dataset } = await home.read(await configFor(request, store), data, run);
+      await runEvaluation({ ...context, config, dataset }, split, store && { store, step });
+      return ending as EvalEvent;
+    },
+
+    async loadAgent(request) {
+      checkOptions(request, ['step']);
+      const store = await saved(request);
+      // The run may come from a machine with another backend.
+      const config = { ...(await configFor(request, store)), backend: request.settings?.backend ?? 'auto' };
+      reply = await openAgent(
+        { ...context, config },
+        store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),
+      );
+    },
+
+    reply(messages, options) {
+      const result = queue.then(() => reply(messages, options));
+      queue = result.catch(() => {});
+      return result;
+    },
+
+    stop: async () => stopping.abort(),
+  };
+}

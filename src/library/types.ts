@@ -1,0 +1,83 @@
+/** What the library promises, on both platforms. See docs/library.md. */
+import type { Settings as WholeSettings } from '../core/config';
+import type { Message, Split, ToolCall, ToolSchema } from '../core/environment';
+import type { EvalEvent, RunEvent } from '../core/events';
+
+export type { EvalEvent, Message, RunEvent, Split, ToolCall, ToolSchema };
+
+/** Any of a run's settings, nested as in a config file. */
+export type Settings = Partial<Omit<WholeSettings, 'data'>>;
+
+/** `Data` is a path under Node, and a `File` in a browser. */
+export interface JobOptions<Data> {
+  /** `assistant` if unset. A saved run has its own settings in place of a preset. */
+  preset?: string;
+  settings?: Settings;
+  data?: Data[];
+}
+
+export interface Watching {
+  /** If it throws, the work stops and fails with that error. */
+  onEvent?(event: RunEvent): void;
+  /** Stops the work, which then fails with the signal's reason. Finished steps stay saved. */
+  signal?: AbortSignal;
+}
+
+export interface TrainOptions<Data> extends JobOptions<Data>, Watching {
+  /** Where the run is saved: a folder under Node, and any name in a browser. */
+  run: string;
+  /** Go on with the run that is there, if one is. Without it, such a run is refused. */
+  resume?: boolean;
+}
+
+export interface TrainResult {
+  step: number;
+  /** The checkpoint that did best on `dev`. */
+  bestStep?: number;
+  weightsSha256: string;
+  /** All of the run's, those before a resume included. */
+  evaluations: EvalEvent[];
+}
+
+export interface CheckpointOptions {
+  /** Without one, it is the model as it was shipped. */
+  run?: string;
+  /** `last` if unset. */
+  step?: number | 'best' | 'last';
+}
+
+export interface EvaluateOptions<Data> extends JobOptions<Data>, CheckpointOptions, Watching {
+  /** `test` if unset. */
+  split?: Split;
+}
+
+export interface AgentOptions extends Omit<JobOptions<never>, 'data'>, CheckpointOptions, Watching {}
+
+export interface ReplyOptions {
+  tools?: ToolSchema[];
+  /** 0, which is greedy, if unset. */
+  temperature?: number;
+  /** Above temperature 0, each seed gives another sample. */
+  seed?: number;
+  /** The run's `rollout.maxTurnTokens` if unset. */
+  maxTokens?: number;
+}
+
+export interface Reply extends Message {
+  role: 'assistant';
+  /** It ran out of tokens before it had finished. */
+  truncated: boolean;
+}
+
+export interface Agent {
+  /** The next turn of a conversation. The agent remembers nothing, and runs no tool. */
+  reply(messages: Message[], options?: ReplyOptions): Promise<Reply>;
+  /** Frees the model. */
+  close(): void;
+}
+
+export interface Library<Data> {
+  train(options: TrainOptions<Data>): Promise<TrainResult>;
+  evaluate(options?: EvaluateOptions<Data>): Promise<EvalEvent>;
+  loadAgent(options?: AgentOptions): Promise<Agent>;
+}

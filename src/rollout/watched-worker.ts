@@ -1,0 +1,66 @@
+/** One simulator worker, whose calls fail rather than hang when it dies or goes silent. */
+import { proxy, type Remote, wrap } from 'comlink';
+import type { WorkerHandle } from '../run/platform';
+import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
+
+export class WorkerLost extends Error {
+  override readonly name = 'WorkerLost';
+}
+
+export class WatchedWorker {
+  lost?: WorkerLost;
+  private readonly remote: Remote<SimulatorApi>;
+  private readonly ready: Promise<void>;
+  private readonly pending = new Set<(error: Error) => void>();
+  /** Calls that the worker is working on; those that wait for the sampler do not count. */
+  private busy = 0;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    private readonly handle: WorkerHandle,
+    setup: SimulatorSetup,
+    sample: SampleForEpisode,
+    private readonly timeoutSeconds: number,
+  ) {
+    this.remote = wrap<SimulatorApi>(handle.endpoint);
+    handle.onDeath((cause) => this.close(`A simulator worker died: ${cause}`));
+    const watchedSample: SampleForEpisode = (episode, request) => {
+      this.heard(-1);
+      return sample(episode, request).finally(() => this.heard(+1));
+    };
+    // Starting up has no deadline: on a slow link it includes fetching the worker's code.
+    this.ready = this.unlessLost(this.remote.open(setup, proxy(watchedSample)));
+    this.ready.catch(() => {}); // each call reports it
+  }
+
+  async call<T>(work: (remote: Remote<SimulatorApi>) => Promise<T>): Promise<T> {
+    await this.ready;
+    this.heard(+1);
+    return this.unlessLost(work(this.remote)).finally(() => this.heard(-1));
+  }
+
+  close(cause = 'The simulator was closed'): void {
+    this.lost ??= new WorkerLost(cause);
+    clearTimeout(this.timer);
+    this.handle.terminate();
+    for (const reject of this.pending) reject(this.lost);
+  }
+
+  private unlessLost<T>(call: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.lost) reject(this.lost);
+      this.pending.add(reject);
+      call.then(resolve, reject).finally(() => this.pending.delete(reject));
+    });
+  }
+
+  private heard(change: number): void {
+    this.busy += change;
+    // More work is no sign of life: a stream of calls must not keep a silent worker from its deadline.
+    if (change > 0 && this.busy > 1) return;
+    clearTimeout(this.timer);
+    if (this.busy <= 0 || this.lost) return;
+    const cause = `The environment did not answer within ${this.timeoutSeconds} s (rollout.timeoutSeconds)`;
+    this.timer = setTimeout(() => this.close(cause), 1000 * this.timeoutSeconds);
+  }
+}

@@ -1,0 +1,112 @@
+/** Training and evaluation, wired up. The same on every platform. */
+import { SPLITS, type Split } from '../core/environment';
+import { DeviceLost } from '../core/errors';
+import type { RunEvent } from '../core/events';
+import type { RunStore } from '../core/run-store';
+import { sleep } from '../core/sleep';
+import type { Teacher } from '../core/trajectory';
+import { EndpointClient } from '../endpoint/client';
+import { CURRICULA, checkCombination, METHODS, STEP_CREDITS } from '../settings/combinations';
+import { checkResumable, datasetSha256 } from '../settings/resume';
+import type { Backend } from '../tensor/backend';
+import { evaluate } from '../train/evaluate';
+import { train } from '../train/train';
+import { chosenStep, type StepChoice } from './chosen-step';
+import { judged } from './judge';
+import { localTeacher } from './local-teacher';
+import { type Job, withSession } from './session';
+
+async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): Promise<Teacher | undefined> {
+  const { config, dataset } = job;
+  if (client && config.warmStart.source === 'endpoint') {
+    // It brings the environments along, which otherwise only the simulator workers load.
+    const { endpointTeacher } = await import('./endpoint-teacher');
+    return endpointTeacher(config, dataset, client, job.platform.serverAccess);
+  }
+  if ((config.teacher.model ?? config.teacher.run) === undefined) return undefined;
+  return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
+}
+
+function connect({ config, platform }: Job): EndpointClient {
+  return new EndpointClient(config.endpoint, platform.endpointKey);
+}
+
+/** Devices that may be lost in a row, with no step finished between them. */
+const MAX_LOSSES = 3;
+/** A driver that has been reset takes a moment to come back. The wait grows with each loss in a row. */
+const RESET_MS = 1000;
+
+/**
+ * Starts a run in `store`, or goes on with the one that is there. The caller holds the store's lock. If the GPU is lost,
+ * it goes on from the last checkpoint on a new device.
+ */
+export async function runTraining(job: Job, store: RunStore): Promise<void> {
+  let lost = { step: -1, times: 0 };
+  for (;;) {
+    try {
+      return await trainOnOneDevice(job, store);
+    } catch (error) {
+      if (!(error instanceof DeviceLost)) throw error;
+      const step = (await store.steps()).at(-1) ?? 0;
+      lost = { step, times: step === lost.step ? lost.times + 1 : 1 };
+      if (lost.times === MAX_LOSSES) throw error;
+      const message = 'The GPU device was lost, so the run went on from its last checkpoint on a new one.';
+      const warning: RunEvent = { event: 'warning', step, code: 'device-lost', message };
+      await store.append([warning]);
+      job.emit(warning);
+      await sleep(RESET_MS * lost.times ** 2, job.signal);
+    }
+  }
+}
+
+async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
+  const { config, signal, emit } = job;
+  checkCombination(config);
+  // The teacher and the judge share one client, and so one limit on requests.
+  const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
+  const dataSha256 = datasetSha256(job.dataset);
+  const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
+  if (stored) checkResumable(stored, config, dataSha256);
+  await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
+    const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
+    await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const teacher = await teacherFor(job, backend, client);
+    const parts = {
+      about: { backend: backend.name, device: backend.description, model: config.model },
+      simulator: client && config.reward.judge ? judged(simulator, client) : simulator,
+      learner: policy.learner,
+      method: METHODS[config.method],
+      stepCredit: STEP_CREDITS[config.stepCredit],
+      teacher,
+      curriculum: CURRICULA[config.curriculum],
+      store,
+    };
+    try {
+      for await (const event of train(config, parts, signal)) emit(event);
+    } finally {
+      teacher?.release();
+    }
+  });
+}
+
+export interface CheckpointChoice {
+  store: RunStore;
+  step: StepChoice;
+}
+
+/** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
+export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
+  const judge = job.config.reward.judge ? connect(job) : undefined;
+  const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
+  await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator: pool }) => {
+    const simulator = judge ? judged(pool, judge) : pool;
+    if (checkpoint) policy.learner.restore(checkpoint.learner);
+    async function* evaluateAll(): AsyncGenerator<RunEvent> {
+      for (const split of wanted === 'all' ? SPLITS : [wanted]) {
+        if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
+        yield* yield* evaluate(job.config, simulator, split, checkpoint ?? { step: 0, loop: {} }, job.signal);
+      }
+    }
+    for await (const event of evaluateAll()) job.emit(event);
+  });
+}

@@ -1,0 +1,91 @@
+/** A second model on the student's device, loaded when it is first needed. */
+
+import { readChatFiles } from '../chat/read-files';
+import { episodesAtOnce, type RunConfig } from '../core/config';
+import type { Message, Task } from '../core/environment';
+import { InputError } from '../core/errors';
+import type { ModelSource } from '../core/model-source';
+import type { Checkpoint } from '../core/run-store';
+import { type Fault, isFault, type Teacher } from '../core/trajectory';
+import { loadPolicy, type Policy, readShape } from '../model/policy';
+import { SimulatorPool } from '../rollout/pool';
+import type { Backend } from '../tensor/backend';
+import { bestKeptStep } from './chosen-step';
+import { type Job, policySettings } from './session';
+
+interface Identity {
+  /** The student's, but for what says which model this is. */
+  config: RunConfig;
+  checkpoint?: Checkpoint;
+}
+
+async function identify({ config, platform }: Job): Promise<Identity> {
+  const { model, run } = config.teacher;
+  if (run === undefined) {
+    // An adapter that is never trained changes nothing, so it may as well be the smallest.
+    const untrained = { tuning: 'lora', lora: { rank: 1, alpha: 1 }, method: 'loop' } as const;
+    return { config: { ...config, ...untrained, model: model as string, revision: undefined } };
+  }
+  const store = await platform.openRun(run);
+  const [header, steps] = [await store.header(), await store.steps()];
+  if (!header || steps.length === 0)
+    throw new InputError(`teacher.run is ${run}, which holds no trained run. Name one that does.`);
+  const step = (await bestKeptStep(store)) ?? steps[steps.length - 1];
+  const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
+  return {
+    config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
+    checkpoint: await store.checkpoint(step),
+  };
+}
+
+async function checkSameTokens(student: ModelSource, teacher: ModelSource): Promise<void> {
+  const [ours, theirs] = await Promise.all(
+    [student, teacher].map(async (source) =>
+      JSON.stringify(JSON.parse((await readChatFiles(source)).tokenizer).model.vocab),
+    ),
+  );
+  if (ours === theirs) return;
+  throw new InputError(
+    `${teacher.name} has another tokenizer than ${student.name}, so it cannot score the student's tokens. Choose another teacher, or imitate this one with warmStart.source=teacher.`,
+  );
+}
+
+/** `scores` says whether it will be asked to score the student's tokens. */
+export async function localTeacher(job: Job, backend: Backend, scores: boolean): Promise<Teacher> {
+  const { dataset, platform } = job;
+  const { config, checkpoint } = await identify(job);
+  const source = await platform.openModel(config.model, config.revision);
+  await readShape(source);
+  if (scores) await checkSameTokens(await platform.openModel(job.config.model, job.config.revision), source);
+  let policy: Policy | undefined;
+
+  async function load(signal: AbortSignal): Promise<Policy> {
+    if (policy) return policy;
+    policy = await loadPolicy(source, policySettings(config), backend, { episodes: episodesAtOnce(config), signal });
+    if (checkpoint) policy.learner.restore(checkpoint.learner);
+    return policy;
+  }
+
+  return {
+    async attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]> {
+      const { sampler } = await load(signal);
+      const pool = new SimulatorPool(
+        { config, dataset, chatFiles: await readChatFiles(source) },
+        platform.spawnSimulator,
+        sampler,
+      );
+      const rollouts = await pool
+        .roll(
+          tasks.map((task) => ({ task, key: 0, temperature: 0 })),
+          signal,
+        )
+        .finally(() => pool.close());
+      return rollouts.map((rollout) => (isFault(rollout) ? rollout : rollout.turns.map(({ action }) => action)));
+    },
+    score: async (batch, temperature, signal) => (await load(signal)).learner.score(batch, temperature, signal),
+    release(): void {
+      policy?.dispose();
+      policy = undefined;
+    },
+  };
+}

@@ -1,0 +1,86 @@
+/** Starts the machinery of a run: the simulator workers, the backend and the model. */
+
+import { readChatFiles } from '../chat/read-files';
+import { episodesAtOnce, type RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
+import type { RunEvent } from '../core/events';
+import type { JsonObject } from '../core/json';
+import { loadPolicy, type Policy, readShape } from '../model/policy';
+import { noteText } from '../rollout/dry-run';
+import { SimulatorPool } from '../rollout/pool';
+import { METHODS } from '../settings/combinations';
+import { type Backend, openBackend } from '../tensor/backend';
+import type { Platform } from './platform';
+
+export interface Job {
+  config: RunConfig;
+  dataset: Dataset;
+  platform: Platform;
+  signal: AbortSignal;
+  emit(event: RunEvent): void;
+}
+
+export interface Session {
+  backend: Backend;
+  policy: Policy;
+  simulator: SimulatorPool;
+  /** The hub commit that the model was read at. */
+  revision?: string;
+}
+
+const MAX_THREADS = 8;
+
+/** The model has a critic if its method needs one. */
+export function policySettings(config: RunConfig): RunConfig & { critic: boolean } {
+  return { ...config, critic: METHODS[config.method].needs === 'values' };
+}
+
+export function startBackend(
+  { backend, engine }: Pick<RunConfig, 'backend' | 'engine'>,
+  platform: Platform,
+  kernelChoice?: JsonObject,
+): Promise<Backend> {
+  const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
+  const { gpu, spawnThread: spawn, revectorizes } = platform;
+  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
+}
+
+/** Cheap checks come first, so that bad input is refused before the weights are fetched. */
+export async function withSession(
+  job: Job,
+  kernelChoice: JsonObject | undefined,
+  use: (session: Session) => Promise<void>,
+): Promise<void> {
+  const { config, dataset, platform, signal, emit } = job;
+  const source = await platform.openModel(config.model, config.revision);
+  await readShape(source);
+  const chatFiles = await readChatFiles(source);
+  let backend: Backend | undefined;
+  let policy: Policy | undefined;
+  const simulator = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, {
+    sample: (...args) => (policy as Policy).sampler.sample(...args),
+    release: () => policy?.sampler.release(),
+  });
+  try {
+    await simulator.tasks('train');
+    for (const note of await simulator.reviewData())
+      emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
+    backend = await startBackend(config, platform, kernelChoice);
+    let shown = '';
+    const onProgress = (file: string, done: number, total: number): void => {
+      const percent = `${file} ${Math.floor((100 * done) / total)}`;
+      if (percent !== shown) emit({ event: 'progress', phase: 'load', detail: file, done, total });
+      shown = percent;
+    };
+    policy = await loadPolicy(source, policySettings(config), backend, {
+      episodes: episodesAtOnce(config),
+      onProgress,
+      signal,
+    });
+    await use({ backend, policy, simulator, revision: source.revision });
+  } finally {
+    simulator.close();
+    policy?.dispose();
+    await backend?.dispose();
+  }
+}

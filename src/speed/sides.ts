@@ -1,0 +1,64 @@
+/** The contenders of the rows that the page can run. */
+import * as tf from '@tensorflow/tfjs';
+import { browserPlatform } from '../platform/browser/platform';
+import { startBackend } from '../run/session';
+import { activeDevice, type Backend, openBackend } from '../tensor/backend';
+import type { Device } from '../tensor/device';
+import { view } from '../tensor/ops/storage';
+import { learning } from './learning';
+import { tensorProduct } from './products';
+import type { Side, Sides } from './side';
+import { assistantSteps } from './steps';
+
+const platform = browserPlatform((cause) => {
+  throw new Error(`A simd thread failed (${cause}), so the comparison would be unfair.`);
+});
+
+export async function ourSide(name: Device['name']): Promise<Side & { backend: Backend }> {
+  const backend = await startBackend({ backend: name, engine: { cache: 'f16' } }, platform);
+  const device = activeDevice() as Device;
+  return {
+    backend,
+    description: [backend.description, JSON.stringify(backend.kernelChoice)].filter(Boolean).join(', '),
+    does: {
+      product(product) {
+        const { layout, m, n, k } = product;
+        const multiply = (a: tf.Tensor, b: tf.Tensor): tf.Tensor => {
+          const c = device.empty([m, n]);
+          device.kernels.matmul({ a: view(a, layout === 'TN'), b: view(b, layout === 'NT'), c: view(c), m, n, k });
+          return c;
+        };
+        return tensorProduct(product, multiply, backend.settle);
+      },
+      learning: ({ sequences, tokens }) => learning(backend, sequences, tokens),
+      'assistant-step': ({ tasks, rollouts }) =>
+        assistantSteps(backend, platform, { tasksPerStep: tasks, groupSize: rollouts }),
+    },
+  };
+}
+
+export async function activateStock(backend: string): Promise<void> {
+  if (!(await tf.setBackend(backend))) throw new Error(`tfjs could not start its ${backend} backend.`);
+}
+
+/** The same transformer and loop, on stock tfjs ops. */
+async function referenceOnWebGpu(): Promise<Side> {
+  const backend = await openBackend('reference');
+  await import('@tensorflow/tfjs-backend-webgpu');
+  await activateStock('webgpu');
+  return {
+    description: `the reference backend on tfjs-backend-webgpu ${tf.version_core}`,
+    does: {
+      'assistant-step': ({ tasks, rollouts }) =>
+        assistantSteps(backend, platform, { tasksPerStep: tasks, groupSize: rollouts }),
+    },
+  };
+}
+
+export const PAGE_SIDES: Sides = {
+  webgpu: () => ourSide('webgpu'),
+  simd: () => ourSide('simd'),
+  'jax-js on WebGPU': async () => (await import('./jax')).jaxSide('webgpu'),
+  'jax-js on WebAssembly': async () => (await import('./jax')).jaxSide('wasm'),
+  'reference on tfjs-backend-webgpu': referenceOnWebGpu,
+};

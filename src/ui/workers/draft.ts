@@ -1,0 +1,48 @@
+/** From the page's form to a checked config, data files and a model. */
+import { ownSource, type RunConfig } from '../../core/config';
+import { checkAllUsed, type DataFile, takesData, wantedData } from '../../core/dataset';
+import { InputError } from '../../core/errors';
+import { readDataset } from '../../data';
+import { parseShape } from '../../model/shape';
+import { configOf, type Plan } from '../../settings/plan';
+import { datasetSha256 } from '../../settings/resume';
+import { importFolder } from '../../store/browser/imported-models';
+import { pickModel } from '../../store/browser/picked-files';
+
+/** The form as the user left it. Nothing in it has been checked. */
+export interface Draft extends Plan {
+  /** The files of a model's folder, in place of the setting `model`. */
+  folder?: File[];
+  data: File[];
+  name?: string;
+}
+
+/** What a run starts from. */
+export interface Makings {
+  config: RunConfig;
+  inputs: DataFile[];
+  dataSha256: string;
+}
+
+/** `inputs` are the draft's files as a run stores them. Cheap checks come first. */
+export async function makingsOf(draft: Draft, inputs: DataFile[]): Promise<Makings> {
+  const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
+  if (config.env.name === 'own') ownSource(config.env);
+  if (takesData(config) && draft.data.length === 0)
+    throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
+  const dataset = readDataset(inputs);
+  checkAllUsed(config, dataset);
+  const dataSha256 = datasetSha256(dataset);
+  if (draft.folder) config.model = await importModel(draft.folder);
+  else if (draft.settings.model?.trim() === '')
+    throw new InputError('No model was named. Type its Hugging Face id, as owner/name.');
+  return { config, inputs, dataSha256 };
+}
+
+/** A folder is copied into the browser's storage, unless its model is one that we cannot train. */
+async function importModel(model: File[]): Promise<string> {
+  if (model.length === 0) throw new InputError('No model was given. Pick the folder that holds it.');
+  const { folder, files } = await pickModel(model);
+  parseShape(await (files.get('config.json') as File).text(), folder);
+  return importFolder(model);
+}

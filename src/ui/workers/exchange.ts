@@ -1,0 +1,28 @@
+/** The page's way to the worker that exports and imports. Each piece of work has a new one, which then frees its memory. */
+import { type Remote, transfer } from 'comlink';
+import { Connection } from '../../platform/browser/connection';
+import type { ExchangeApi, ExportFormat } from './exchange-worker';
+import type { LibraryConnection } from './workers';
+
+export async function exchange<Result>(
+  signal: AbortSignal,
+  work: (remote: Remote<ExchangeApi>) => Promise<Result>,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const connection = new Connection<ExchangeApi>(
+    new Worker(new URL('./exchange-worker.ts', import.meta.url), { type: 'module', name: 'exchange' }),
+    (cause) => `The worker that exports and imports died: ${cause}. No run was changed, so try again.`,
+  );
+  signal.addEventListener('abort', () => connection.close());
+  return connection.call(work).finally(() => connection.close());
+}
+
+export async function exportRun(
+  library: LibraryConnection,
+  { id, format, step }: { id: string; format: ExportFormat; step: number },
+  signal: AbortSignal,
+): ReturnType<ExchangeApi['pack']> {
+  const { config } = await library.call((remote) => remote.view(id));
+  const lent = await library.call((remote) => remote.serve(id));
+  return exchange(signal, (remote) => remote.pack(config, transfer(lent, [lent]), format, step));
+}

@@ -1,0 +1,125 @@
+/** What the trainer worker does: it takes one run's lock, owns the device, and trains. It is used once. */
+import { wrap } from 'comlink';
+import type { RunConfig } from '../../core/config';
+import { InputError, isInputError } from '../../core/errors';
+import { outlineOf, type RunEvent, type StartEvent } from '../../core/events';
+import type { RunHeader } from '../../core/run-store';
+import { resolveConfig } from '../../core/settings';
+import { readDataset } from '../../data';
+import { browserPlatform } from '../../platform/browser/platform';
+import { BROWSER_ACCESS } from '../../platform/browser/server-access';
+import { runTraining } from '../../run/jobs';
+import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
+import type { HeldRun } from './library';
+
+/** What the page lets a user change on resuming. */
+export type Changes = Partial<Pick<RunConfig, 'steps' | 'backend'>>;
+
+/** They go from their fields to the trainer, and are stored nowhere. */
+export interface Secrets {
+  endpointKey?: string;
+  hubToken?: string;
+}
+
+/** Each try waits two seconds. A browser gives a busy worker as long to end, and its threads as long again. */
+const LOCK_TRIES = 4;
+
+async function lock(database: RunDatabase, id: string): Promise<(() => Promise<void>) | undefined> {
+  for (let tries = 0; tries < LOCK_TRIES; tries++) {
+    try {
+      return await database.lock(id);
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+    }
+  }
+  return undefined;
+}
+
+/** Adds the reasons that only the page knows. */
+function explained(start: StartEvent, { backend }: RunConfig): StartEvent {
+  const sentences = [start.device];
+  if (backend !== 'auto') sentences.push('It was chosen in the settings');
+  if (start.backend === 'simd' && !crossOriginIsolated)
+    sentences.push('More threads need a cross-origin isolated page, which a reload usually gives');
+  return { ...start, device: sentences.join('. ') };
+}
+
+export class Trainer {
+  private readonly stopping = new AbortController();
+  private run?: HeldRun;
+  private unlock?: () => Promise<void>;
+
+  /** Whether the run is now ours; if not, another tab has it. `lent` serves a run that is kept in memory. */
+  async claim(id: string, lent?: MessagePort): Promise<boolean> {
+    if (lent) this.run = wrap(lent) as unknown as HeldRun;
+    else {
+      const database = await openRunDatabase();
+      this.unlock = await lock(database, id);
+      if (this.unlock) this.run = { store: database.store(id), inputs: () => database.inputs(id) };
+    }
+    return this.run !== undefined;
+  }
+
+  /** Stored at once, so that a reload while the model loads does not forget them. */
+  async change(changes: Changes): Promise<void> {
+    const header = await this.header();
+    await this.claimed().store.setHeader({ ...header, config: resolveConfig([header.config, changes]) });
+  }
+
+  /** Returns once `listener` has had every event, without transcripts. After `pauseAfter` it stops as if told to. */
+  async train(
+    listener: (event: RunEvent) => void | Promise<void>,
+    pauseAfter?: number,
+    { endpointKey, hubToken }: Secrets = {},
+  ): Promise<void> {
+    const run = this.claimed();
+    let delivered: Promise<void> = Promise.resolve();
+    try {
+      const { config } = await this.header();
+      const dataset = readDataset(await run.inputs());
+      let step = 0;
+      const emit = (given: RunEvent): void => {
+        const event = given.event === 'start' ? explained(given, config) : given;
+        if (event.event === 'progress' && event.phase === 'rollout' && event.done === pauseAfter) this.stop();
+        if ('step' in event) step = event.step;
+        // The loop stores neither, and the page shows both after a reload. The run is whole without them.
+        const saved = event.event === 'start' || event.event === 'done' ? run.store.append([event]) : undefined;
+        delivered = Promise.allSettled([delivered, saved, listener(outlineOf(event))]).then(() => {});
+      };
+      const platform = browserPlatform((cause) => {
+        const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
+        emit({ event: 'warning', step, code: 'thread-lost', message });
+      }, hubToken);
+      await runTraining(
+        {
+          config,
+          dataset,
+          platform: { ...platform, endpointKey, serverAccess: BROWSER_ACCESS },
+          signal: this.stopping.signal,
+          emit,
+        },
+        run.store,
+      );
+    } catch (error) {
+      if (!this.stopping.signal.aborted) throw error;
+    } finally {
+      await delivered;
+      await this.unlock?.();
+    }
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private claimed(): HeldRun {
+    if (!this.run) throw new Error('The trainer has not claimed a run');
+    return this.run;
+  }
+
+  private async header(): Promise<RunHeader> {
+    const header = await this.claimed().store.header();
+    if (!header) throw new InputError('This run was saved without its settings. Delete it, and start a new run.');
+    return header;
+  }
+}

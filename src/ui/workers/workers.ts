@@ -1,0 +1,87 @@
+/** The page's way to its workers. It imports only their types, so none of their code is in the page's bundle. */
+import { proxy, transfer } from 'comlink';
+import type { RunEvent } from '../../core/events';
+import { Connection } from '../../platform/browser/connection';
+import type { Draft } from './draft';
+import type { Library } from './library';
+import type { SqlPreviewApi } from './sql-preview-worker';
+import type { StageApi } from './stage-worker';
+import type { Changes, Secrets, Trainer } from './trainer';
+
+export type LibraryConnection = Connection<Library>;
+
+/** How long a trainer gets to stop by itself. Commits are atomic, so ending it by force loses no more. */
+const STOP_GRACE_MS = 3000;
+
+export function connectLibrary(): LibraryConnection {
+  return new Connection(
+    new Worker(new URL('./library-worker.ts', import.meta.url), { type: 'module', name: 'library' }),
+    (cause) => `The worker that reads files and saved runs died: ${cause}. Reload the page.`,
+  );
+}
+
+/** One stretch of training in a new worker. WebAssembly memory never shrinks, so only ending the worker frees it. */
+export class TrainerConnection {
+  private readonly connection = new Connection<Trainer>(
+    new Worker(new URL('./trainer-worker.ts', import.meta.url), { type: 'module', name: 'trainer' }),
+    (cause) => `The trainer worker died: ${cause}. Finished steps are kept, so try again.`,
+  );
+  private training = false;
+
+  async claim(id: string, library: LibraryConnection): Promise<boolean> {
+    const lent = await library.call((remote) => remote.lend(id));
+    return this.connection.call((remote) => remote.claim(id, lent && transfer(lent, [lent])));
+  }
+
+  change(changes: Changes): Promise<void> {
+    return this.connection.call((remote) => remote.change(changes));
+  }
+
+  train(listener: (event: RunEvent) => void, pauseAfter?: number, secrets?: Secrets): Promise<void> {
+    this.training = true;
+    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, secrets));
+  }
+
+  /** The call under way then returns, or fails if the worker has to be ended. */
+  stop(): void {
+    this.connection.call((remote) => remote.stop()).catch(() => {});
+    setTimeout(() => this.close(), this.training ? STOP_GRACE_MS : 0);
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+}
+
+export function connectSqlPreview(): Connection<SqlPreviewApi> {
+  return new Connection(
+    new Worker(new URL('./sql-preview-worker.ts', import.meta.url), { type: 'module', name: 'sql preview' }),
+    (cause) => `The worker that checks databases died: ${cause}. Add the files again.`,
+  );
+}
+
+export type StageConnection = Connection<StageApi>;
+
+/** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
+export async function connectStage(
+  library: LibraryConnection,
+  of: string | Draft,
+  hubToken?: string,
+  allowedServer?: string,
+): Promise<StageConnection> {
+  const { config, inputs } = await library.call((remote) => remote.makings(of));
+  const lent = typeof of === 'string' ? await library.call((remote) => remote.serve(of)) : undefined;
+  const stage = new Connection<StageApi>(
+    new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
+    (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
+  );
+  try {
+    // The page's copy of the files is moved, since copying a large database again would stall it.
+    const moved = transfer(inputs, [...new Set(inputs.map(({ bytes }) => bytes.buffer))]);
+    await stage.call((remote) => remote.open(config, moved, lent && transfer(lent, [lent]), hubToken, allowedServer));
+    return stage;
+  } catch (error) {
+    stage.close();
+    throw error;
+  }
+}
