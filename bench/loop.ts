@@ -2,8 +2,9 @@
  * `npm run bench:loop [-- BACKEND]`: on the `assistant` preset under Node, how long the sampler waits for the simulator, and
  * what ten times the rollouts cost. See docs/performance.md.
  */
-import { resolveConfig } from '../src/core/settings';
+
 import { startBackend } from '../src/run/session';
+import { resolveConfig } from '../src/settings/resolve';
 import { assistantSteps } from '../src/speed/steps';
 import { interleave, summarise } from '../src/speed/timing';
 import { platform } from '../test/support/program';

@@ -6,10 +6,10 @@ import { readFileSync } from 'node:fs';
 import { learnFormat } from '../src/chat/learn';
 import { readChatFiles } from '../src/chat/read-files';
 import type { RunConfig } from '../src/core/config';
-import { resolveConfig } from '../src/core/settings';
 import { loadPolicy } from '../src/model/policy';
 import { nodePlatform } from '../src/platform/node/platform';
 import { mean } from '../src/rl/statistics';
+import { resolveConfig } from '../src/settings/resolve';
 import { openBackend } from '../src/tensor/backend';
 
 const TOKENS = 1000;

@@ -2,9 +2,9 @@
 import type { ModelSource } from '../src/core/model-source';
 import type { Sampler } from '../src/core/policy';
 import { derive } from '../src/core/seed';
-import { resolveConfig } from '../src/core/settings';
 import type { EpisodeJob, Simulator, Trajectory } from '../src/core/trajectory';
 import { loadPolicy } from '../src/model/policy';
+import { resolveConfig } from '../src/settings/resolve';
 import { randomTokens } from '../src/speed/learning';
 import type { Decoding, ScriptedStep } from '../src/speed/rows';
 import { type Ready, repeating } from '../src/speed/side';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, isInputError } from '../core/errors';
-import { parseAssignment } from '../core/settings';
 import { parseDesign } from '../experiment/design';
 import type { ExperimentEvent } from '../experiment/node/experiment';
 import { readUserText } from '../platform/node/files';
+import { parseAssignment } from '../settings/resolve';
 import { type Command, interruption } from './command';
 import { type Flags, wholeNumber } from './flags';
 

@@ -2,11 +2,11 @@ import { parseArgs } from 'node:util';
 import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
-import { parseAssignment, resolveConfig } from '../core/settings';
 import { readUserText } from '../platform/node/files';
 import { withWholePaths } from '../platform/node/whole-paths';
 import { OUTSIDE_SETTINGS } from '../settings/outside-settings';
 import { cannotReadOwnText, presetSettings } from '../settings/presets';
+import { parseAssignment, resolveConfig } from '../settings/resolve';
 import { readTaskIds } from './task-ids';
 
 const OPTIONS = {

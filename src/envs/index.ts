@@ -10,7 +10,7 @@ import { ownEnvironment } from './own';
 import { searchEnvironment } from './search';
 import { sqlEnvironment } from './sql';
 
-export { type Definition, defineEnvironment, type Reply, type Tool } from './define';
+export { type Definition, defineEnvironment, type Reply, type Tool } from './from-definition';
 export { searchEnvironment } from './search';
 
 function checkSearchable({ questions, passages }: Dataset): void {

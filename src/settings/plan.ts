@@ -1,8 +1,8 @@
 /** A run's settings as a link or a form holds them: a preset, and what differs from it, as text by path. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import { listSettings, parseAssignment, resolveConfig, settingAt, unknownSetting } from '../core/settings';
 import { presetSettings } from './presets';
+import { listSettings, parseAssignment, resolveConfig, settingAt, unknownSetting } from './resolve';
 
 export interface Plan {
   preset: string;

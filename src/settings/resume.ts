@@ -5,7 +5,7 @@ import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunHeader } from '../core/run-store';
-import { listSettings, settingAt } from '../core/settings';
+import { listSettings, settingAt } from './resolve';
 
 /** These say where and how far to run, and what to report. Files are compared by their content instead. */
 const MAY_CHANGE =

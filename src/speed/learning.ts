@@ -1,10 +1,10 @@
 /** Forward and backward through SmolLM2-135M's shapes with LoRA, counting only the arithmetic that no method could avoid. */
 import { derive, uniformStream } from '../core/seed';
-import { resolveConfig } from '../core/settings';
 import { countOf, linearSpecs, loraLayout } from '../model/layout';
 import { loadPolicy } from '../model/policy';
 import { parseShape, type Shape } from '../model/shape';
 import { imitation } from '../rl/losses';
+import { resolveConfig } from '../settings/resolve';
 import type { Backend } from '../tensor/backend';
 import { randomSource } from './random-source';
 import { type Ready, repeating } from './side';

@@ -5,7 +5,7 @@ import { InputError } from '../core/errors';
 import type { Sequence } from '../core/policy';
 import { derive, shuffled } from '../core/seed';
 import { type Fault, graded, isFault, type Rollout, sequenceOf, type Trajectory } from '../core/trajectory';
-import { pairOf, playChains } from './chains';
+import { pairOf, playChains } from '../rl/chains';
 import type { Parts } from './parts';
 
 /** Tasks tried at once. A teacher may cost money, so never more are tried than are still wanted. */

@@ -4,9 +4,9 @@ import type { Task } from '../core/environment';
 import type { Json } from '../core/json';
 import { derive } from '../core/seed';
 import { type Fault, type Group, graded, isFault, type Rollout } from '../core/trajectory';
+import { pairOf, playChains } from '../rl/chains';
 import type { Curriculum } from '../rl/curriculum';
 import { asConfigured } from '../rl/rewards';
-import { pairOf, playChains } from './chains';
 import type { Parts } from './parts';
 
 export interface Rolled {

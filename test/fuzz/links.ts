@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { runConfigSchema } from '../../src/core/config';
-import { listSettings } from '../../src/core/settings';
 import { configOf } from '../../src/settings/plan';
 import { PRESETS } from '../../src/settings/presets';
+import { listSettings } from '../../src/settings/resolve';
 import { hashOf, parseLink, VIEWS } from '../../src/ui/state/link';
 import { storedText } from '../support/formats';
 import { editedText, edits } from './edits';

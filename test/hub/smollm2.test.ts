@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { resolveConfig } from '../../src/core/settings';
 import { loadPolicy } from '../../src/model/policy';
 import { nodePlatform } from '../../src/platform/node/platform';
+import { resolveConfig } from '../../src/settings/resolve';
 import { openBackend } from '../../src/tensor/backend';
 import { largestGap } from '../support/model-checks';
 

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
-import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
 import { presetSettings } from '../../src/settings/presets';
+import { resolveConfig } from '../../src/settings/resolve';
 import { crowdTests } from '../support/crowd';
 import { sessionsAt, startServer } from '../support/served';
 import { PYTHON, program } from './python';

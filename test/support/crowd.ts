@@ -3,9 +3,9 @@ import { connect as connectTcp } from 'node:net';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
-import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
 import { presetSettings } from '../../src/settings/presets';
+import { resolveConfig } from '../../src/settings/resolve';
 import { connect, sessionsAt, startServer } from './served';
 
 const CROWD = 256;

@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { NO_DATA } from '../../src/core/dataset';
-import { resolveConfig } from '../../src/core/settings';
 import { buildEnvironment } from '../../src/envs';
 import { nodeServerAccess } from '../../src/platform/node/server-access';
+import { resolveConfig } from '../../src/settings/resolve';
 import { toyFiles } from './toy';
 
 export const say = (content) => ({ role: 'assistant', content });

@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { resolveConfig } from '../../src/core/settings';
 import { loadPolicy } from '../../src/model/policy';
 import { nodePlatform } from '../../src/platform/node/platform';
 import { policySettings } from '../../src/run/session';
+import { resolveConfig } from '../../src/settings/resolve';
 import { folderStore } from '../../src/store/node/folder-store';
 import { openBackend } from '../../src/tensor/backend';
 

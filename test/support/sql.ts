@@ -1,9 +1,9 @@
 /** The small databases of test/fixtures/sql, and episodes on them. */
 import { readFileSync } from 'node:fs';
-import { resolveConfig } from '../../src/core/settings';
 import { readDataset } from '../../src/data';
 import { buildEnvironment } from '../../src/envs';
 import { PRESETS } from '../../src/settings/presets';
+import { resolveConfig } from '../../src/settings/resolve';
 
 export const fixture = (name) => ({ name, bytes: new Uint8Array(readFileSync(`test/fixtures/sql/${name}`)) });
 export const [SHOP, LIBRARY, QUESTIONS] = ['shop.sqlite', 'library.sqlite', 'questions.jsonl'].map(fixture);

@@ -3,8 +3,9 @@
  * Naming that door reveals a secret, `c` or `d`, and repeating the secret earns the reward. No fixed reply passes
  * more than a quarter of the tasks.
  */
-import { resolveConfig } from '../../src/core/settings';
+
 import { defineEnvironment } from '../../src/envs';
+import { resolveConfig } from '../../src/settings/resolve';
 import { memorySource, randomModel } from './random-model';
 
 export const toyDefinition = {

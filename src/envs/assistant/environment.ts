@@ -3,7 +3,7 @@ import type { Environment, Message, Outcome } from '../../core/environment';
 import type { Json } from '../../core/json';
 import type { Skill, SkillCarry } from '../../core/skills';
 import type { Shell } from '../../sandbox';
-import { type Definition, defineEnvironment, type Reply } from '../define';
+import { type Definition, defineEnvironment, type Reply } from '../from-definition';
 import { runCode, shellOf, shellWithSkills, toolsOf } from './actions';
 import type { Session } from './api';
 import { gradeSession, startSession } from './attempt';

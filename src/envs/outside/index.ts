@@ -3,8 +3,8 @@ import type { RunConfig } from '../../core/config';
 import type { Environment } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { type ServerAccess, serversOf } from '../../core/outside';
-import { appWorldEnvironment } from './appworld';
-import { openEnvEnvironment } from './openenv';
+import { appWorldEnvironment } from '../appworld';
+import { openEnvEnvironment } from '../openenv';
 import { Server } from './server';
 
 /** The address may have come in a link or in someone else's run, so only a caller with `access` gets to contact it. */

@@ -3,7 +3,7 @@ import type { Environment, Episode, Message, Outcome, Split, Task } from '../../
 import { messageOf } from '../../core/errors';
 import type { Json, JsonObject } from '../../core/json';
 import { derive, shuffled } from '../../core/seed';
-import { defineEnvironment } from '../define';
+import { defineEnvironment } from '../from-definition';
 import { type Reply, type Toolbox, toolbox } from '../tools';
 import { Guest } from './guest';
 import {

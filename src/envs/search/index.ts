@@ -1,7 +1,7 @@
 /** Agentic search: the agent searches the user's passages over several turns, then answers or abstains. */
 import type { Dataset } from '../../core/dataset';
 import type { Environment, Message } from '../../core/environment';
-import { defineEnvironment, type Reply } from '../define';
+import { defineEnvironment, type Reply } from '../from-definition';
 import { mistake } from '../tools';
 import { contains, NO_ANSWER, normalise } from './answers';
 import { type Attempt, grade } from './grade';

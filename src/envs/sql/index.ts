@@ -4,7 +4,7 @@ import type { Dataset } from '../../core/dataset';
 import type { Environment, Message, Note, Outcome } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { type QueryResult, resultText } from '../../core/query-result';
-import { defineEnvironment, type Reply } from '../define';
+import { defineEnvironment, type Reply } from '../from-definition';
 import { mistake } from '../tools';
 import type { Catalog } from './catalog';
 import { isOrdered, sameRows } from './compare';

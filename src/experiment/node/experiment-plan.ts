@@ -3,11 +3,11 @@
 import { dirname, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
-import { resolveConfig } from '../../core/settings';
 import { datasetFor } from '../../platform/node/files';
 import { withWholePaths } from '../../platform/node/whole-paths';
 import { checkCombination } from '../../settings/combinations';
 import { DEFAULT_PRESET, presetSettings } from '../../settings/presets';
+import { resolveConfig } from '../../settings/resolve';
 import { datasetSha256 } from '../../settings/resume';
 import { type Design, noSuchVariant } from '../design';
 import { folderNameOf } from '../file-name';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
-import type { SettingInfo } from '../../core/settings';
+import type { SettingInfo } from '../../settings/resolve';
 import { Prose } from '../prose';
 
 interface Props {

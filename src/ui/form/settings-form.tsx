@@ -1,7 +1,7 @@
 /** A field for each setting of the config's schema. */
 import type { JSX } from 'preact';
-import type { SettingInfo } from '../../core/settings';
 import type { Plan } from '../../settings/plan';
+import type { SettingInfo } from '../../settings/resolve';
 import { SettingField } from './setting-field';
 
 export const COMMON_SETTINGS = [

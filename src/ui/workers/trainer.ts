@@ -4,11 +4,11 @@ import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
 import { outlineOf, type RunEvent, type StartEvent } from '../../core/events';
 import type { RunHeader } from '../../core/run-store';
-import { resolveConfig } from '../../core/settings';
 import { readDataset } from '../../data';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import { runTraining } from '../../run/jobs';
+import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
 import type { HeldRun } from './library';
 

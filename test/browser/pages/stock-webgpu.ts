@@ -1,8 +1,8 @@
 /** The `reference` backend on stock tfjs backends, as the benchmark's peer runs it. */
 import '@tensorflow/tfjs-backend-webgpu';
-import { resolveConfig } from '../../../src/core/settings';
 import { loadPolicy } from '../../../src/model/policy';
 import { imitation } from '../../../src/rl/losses';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { activateStock } from '../../../src/speed/sides';
 import { openBackend } from '../../../src/tensor/backend';
 import { memorySource, randomModel } from '../../support/random-model';

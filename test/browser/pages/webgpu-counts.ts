@@ -1,8 +1,8 @@
 /** What sampling, learning and updating ask of the GPU, on random models. */
 import * as tf from '@tensorflow/tfjs';
-import { resolveConfig } from '../../../src/core/settings';
 import { loadPolicy } from '../../../src/model/policy';
 import { loop } from '../../../src/rl/loop';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { openBackend } from '../../../src/tensor/backend';
 import { openLedger } from '../../support/gpu-ledger';
 import { memorySource, randomModel } from '../../support/random-model';

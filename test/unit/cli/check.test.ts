@@ -6,12 +6,12 @@ import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { runCheckup } from '../../../src/check/checkup';
 import { signalIn } from '../../../src/check/trial';
-import { resolveConfig } from '../../../src/core/settings';
-import { defineEnvironment } from '../../../src/envs/define';
+import { defineEnvironment } from '../../../src/envs/from-definition';
 import { nodePlatform } from '../../../src/platform/node/platform';
 import { determinism, playAll } from '../../../src/rollout/soundness';
 import { configOf, planOf } from '../../../src/settings/plan';
 import { PRESETS } from '../../../src/settings/presets';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { randomModel } from '../../support/random-model';
 import { tinyChatFiles } from '../../support/tiny-chat';
 

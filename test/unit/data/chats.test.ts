@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
 import { exampleOf } from '../../../src/chat/example';
 import { checkAllUsed } from '../../../src/core/dataset';
-import { resolveConfig } from '../../../src/core/settings';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { tinyChatFiles } from '../../support/tiny-chat';
 import { lines, ROWS, read, refusal } from './files';
 

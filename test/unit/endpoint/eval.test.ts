@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { NO_DATA } from '../../../src/core/dataset';
-import { resolveConfig } from '../../../src/core/settings';
 import { NO_USAGE, withUsageIn } from '../../../src/endpoint/usage';
 import { nodeServerAccess } from '../../../src/platform/node/server-access';
 import { evaluateEndpoint } from '../../../src/run/endpoint-eval';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { calls, FAILED_CALL, fails, KEY, MODEL, mockEndpoint, says } from '../../support/mock-endpoint';
 import { mockOpenEnv } from '../../support/mock-servers';
 import { rehearse } from '../../support/outside';

@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
-import { resolveConfig } from '../../../src/core/settings';
 import * as author from '../../../src/envs/author';
 import { ownEnvironment } from '../../../src/envs/own';
 import { asConfigured } from '../../../src/rl/rewards';
 import { demonstrate } from '../../../src/rollout/scripted';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { tinyChatFiles } from '../../support/tiny-chat';
 
 const config = resolveConfig([{ model: 'tiny', rollout: { maxTurnTokens: 900, maxTokens: 4000 } }]);

@@ -3,10 +3,10 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { resolveConfig } from '../../../src/core/settings';
 import { differences, trainerSettings } from '../../../src/export/trl/settings';
 import { METHODS } from '../../../src/settings/combinations';
 import { presetSettings } from '../../../src/settings/presets';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { programIn } from '../../support/program';
 import { connect, startServer } from '../../support/served';
 

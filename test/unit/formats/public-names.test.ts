@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 import { beforeAll, expect, test } from 'vitest';
 import type { Command } from '../../../src/cli/command';
-import { listSettings } from '../../../src/core/settings';
 import { PRESETS } from '../../../src/settings/presets';
+import { listSettings } from '../../../src/settings/resolve';
 import { programIn } from '../../support/program';
 import { connect, startServer } from '../../support/served';
 

@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { Stage } from '../../../src/check/stage';
 import { NO_DATA } from '../../../src/core/dataset';
-import { resolveConfig } from '../../../src/core/settings';
 import { buildEnvironment } from '../../../src/envs';
 import { service } from '../../../src/library/service';
 import { loadPolicy } from '../../../src/model/policy';
 import { policySettings, startBackend } from '../../../src/run/session';
 import { presetSettings } from '../../../src/settings/presets';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { bundledSource } from '../../../src/store/bundled';
 import { memoryStore } from '../../../src/store/memory-store';
 

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { resolveConfig } from '../../../src/core/settings';
 import { flatPlaces, loraLayout } from '../../../src/model/layout';
 import { loadPolicy } from '../../../src/model/policy';
 import { parseShape } from '../../../src/model/shape';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { hubSource } from '../../../src/store/hub/hub-source';
 import { folderCache } from '../../../src/store/node/folder-cache';
 import { openBackend } from '../../../src/tensor/backend';

@@ -1,11 +1,11 @@
 import * as tf from '@tensorflow/tfjs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { resolveConfig } from '../../../src/core/settings';
 import { countOf } from '../../../src/model/layout';
 import { loadWeights } from '../../../src/model/load';
 import { planMemory } from '../../../src/model/plan';
 import { loadPolicy } from '../../../src/model/policy';
 import { parseShape } from '../../../src/model/shape';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { openBackend } from '../../../src/tensor/backend';
 import { largestGap } from '../../support/model-checks';
 import {

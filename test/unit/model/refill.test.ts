@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { resolveConfig } from '../../../src/core/settings';
 import { loadPolicy } from '../../../src/model/policy';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { openBackend } from '../../../src/tensor/backend';
 import { memorySource, randomModel } from '../../support/random-model';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { resolveConfig } from '../../../src/core/settings';
 import { learningRateAt } from '../../../src/rl/schedule';
+import { resolveConfig } from '../../../src/settings/resolve';
 
 const ratesAt = (steps, optimizer) =>
   steps.map((step) =>

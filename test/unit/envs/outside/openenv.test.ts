@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { NO_DATA } from '../../../../src/core/dataset';
-import { resolveConfig } from '../../../../src/core/settings';
 import { buildEnvironment } from '../../../../src/envs';
+import { resolveConfig } from '../../../../src/settings/resolve';
 import { actionOf, complains, mockOpenEnv, NEVER, seen } from '../../../support/mock-servers';
 import { call, outside, play, say } from '../../../support/outside';
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { resolveConfig } from '../../../../src/core/settings';
 import { buildEnvironment } from '../../../../src/envs';
 import { inspectDataFiles } from '../../../../src/platform/node/files';
 import { checkEnvironment } from '../../../../src/rollout/dry-run';
 import { PRESETS } from '../../../../src/settings/presets';
+import { resolveConfig } from '../../../../src/settings/resolve';
 import { LIBRARY, playQueries, SHOP, sqlEnvironmentOf } from '../../../support/sql';
 
 const CORK = { question: 'Who lives in Cork?', query: "SELECT name AS golden FROM customer WHERE town = 'Cork'" };

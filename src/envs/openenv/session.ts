@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../core/json';
 import type { Socket } from '../../core/outside';
-import type { Server } from './server';
+import type { Server } from '../outside/server';
 
 const fields = z.record(z.string(), z.json()) as z.ZodType<JsonObject>;
 const resultShape = z.object({

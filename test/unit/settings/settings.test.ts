@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listSettings, parseAssignment, resolveConfig } from '../../../src/core/settings';
+import { listSettings, parseAssignment, resolveConfig } from '../../../src/settings/resolve';
 
 const resolve = (...assignments) => resolveConfig([{ model: 'm' }, ...assignments.map(parseAssignment)]);
 

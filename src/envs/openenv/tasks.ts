@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { RunConfig } from '../../core/config';
 import { SPLITS, type Split, type Task } from '../../core/environment';
 import { derive, shuffled } from '../../core/seed';
-import { Refusal, type Server } from './server';
+import { Refusal, type Server } from '../outside/server';
 
 /** Of a split that the server lists. */
 const MAX_TASKS = 100_000;

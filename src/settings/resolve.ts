@@ -1,8 +1,8 @@
 /** From what a user wrote to a checked `RunConfig`. */
 import { z } from 'zod';
-import { type RunConfig, runConfigSchema } from './config';
-import { InputError } from './errors';
-import { isJsonObject, type Json, type JsonObject } from './json';
+import { type RunConfig, runConfigSchema } from '../core/config';
+import { InputError } from '../core/errors';
+import { isJsonObject, type Json, type JsonObject } from '../core/json';
 
 export interface SettingInfo {
   path: string;

@@ -3,13 +3,13 @@ import type { RunConfig } from '../../core/config';
 import type { Message, Opening, Outcome, ToolCall, ToolSchema } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { isJsonObject, type JsonObject } from '../../core/json';
+import { programIn } from '../outside/code';
+import type { Visit } from '../outside/hosted';
+import type { Server } from '../outside/server';
 import { argumentsOf, mistake } from '../tools';
-import { programIn } from './code';
-import type { Visit } from './hosted';
-import type { Controls } from './openenv-actions';
-import { breakdownIn, messagesIn, toolsIn } from './openenv-observations';
-import { Complaint, Session, type StepResult } from './openenv-session';
-import type { Server } from './server';
+import type { Controls } from './actions';
+import { breakdownIn, messagesIn, toolsIn } from './observations';
+import { Complaint, Session, type StepResult } from './session';
 
 /** A server may be slow to notice that an episode which faulted has gone. */
 const PAUSES_WHEN_FULL_MS = [100, 400, 1500];

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import type { RunConfig } from '../../core/config';
 import type { Environment, Split, Task } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
-import { hostedEnvironment, remembered } from './hosted';
-import { controlsOf } from './openenv-actions';
-import { catalogueOf, listedTasks, seededTasks } from './openenv-tasks';
-import { OpenEnvVisit } from './openenv-visit';
-import type { Server } from './server';
+import { hostedEnvironment, remembered } from '../outside/hosted';
+import type { Server } from '../outside/server';
+import { controlsOf } from './actions';
+import { catalogueOf, listedTasks, seededTasks } from './tasks';
+import { OpenEnvVisit } from './visit';
 
 const schemasShape = z.object({ action: z.record(z.string(), z.json()) });
 

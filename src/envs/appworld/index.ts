@@ -3,11 +3,11 @@ import { z } from 'zod';
 import type { RunConfig } from '../../core/config';
 import type { Environment, Message, Opening, Outcome } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
+import { programIn } from '../outside/code';
+import { hostedEnvironment, type Visit } from '../outside/hosted';
+import type { Server } from '../outside/server';
 import { mistake } from '../tools';
-import { appWorldTasks } from './appworld-tasks';
-import { programIn } from './code';
-import { hostedEnvironment, type Visit } from './hosted';
-import type { Server } from './server';
+import { appWorldTasks } from './tasks';
 
 const BRIEFING = `You do a task for a person by writing Python that calls the APIs of their apps.
 Each of your turns is one block of code. It runs in a shell that keeps its variables, and you see what it prints.

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { listSettings, resolveConfig, settingAt } from '../../../src/core/settings';
 import { PRESETS } from '../../../src/settings/presets';
+import { listSettings, resolveConfig, settingAt } from '../../../src/settings/resolve';
 
 const code = (value) => (value === undefined ? '' : `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``);
 
