@@ -1,24 +1,28 @@
-const libraries = ['core', 'tensor', 'model', 'chat', 'sandbox', 'data', 'envs', 'rollout', 'rl', 'train', 'store'];
+const engine = ['tensor', 'model', 'chat', 'data', 'envs', 'rollout', 'rl', 'train', 'store', 'endpoint'];
+const wiring = [...engine, 'settings', 'run', 'platform'];
+const features = ['check', 'experiment', 'export', 'pretrain', 'serve', 'questions', 'speed', 'library'];
 
-/** Each folder of `src`, and the other folders that it may import. Imports of types count. */
+/** Each folder of `src`, and the folders beside `core` that it may import. Imports of types count. */
 const mayImport = {
   core: [],
-  tensor: ['core'],
-  model: ['core', 'tensor'],
-  chat: ['core'],
-  sandbox: ['core'],
-  data: ['core'],
-  envs: ['core', 'sandbox'],
-  rollout: ['core', 'chat'],
-  rl: ['core'],
-  train: ['core', 'rl'],
-  store: ['core'],
-  endpoint: ['core'],
-  export: ['core', 'tensor', 'model', 'chat'],
-  pretrain: ['core', 'tensor', 'model', 'chat', 'rl'],
-  host: [...libraries, 'pretrain', 'endpoint', 'export'],
-  ui: ['core', 'host'],
-  cli: ['core', 'host'],
+  tensor: [],
+  model: ['tensor'],
+  chat: [],
+  sandbox: [],
+  data: [],
+  envs: ['sandbox'],
+  rollout: ['chat'],
+  rl: [],
+  train: ['rl'],
+  endpoint: [],
+  settings: ['rl', 'envs'],
+  // It checks a stored run's settings, and reads run files, which are zips.
+  store: ['settings', 'data'],
+  run: [...engine, 'settings'],
+  platform: [...engine, 'settings', 'run'],
+  ...Object.fromEntries(features.map((feature) => [feature, wiring])),
+  ui: [...wiring, ...features],
+  cli: [...wiring, ...features],
 };
 
 /** @type {(folders: string[]) => string} */
@@ -28,16 +32,23 @@ const inside = (folders) => `^src/(${folders.join('|')})/`;
 export default {
   forbidden: [
     ...Object.entries(mayImport).map(([folder, allowed]) => ({
-      name: `${folder}-may-import-${allowed.join('-') || 'nothing'}`,
+      name: `${folder}-may-import-only-its-row`,
       severity: /** @type {const} */ ('error'),
       from: { path: inside([folder]) },
-      to: { path: '^src/', pathNot: inside([folder, ...allowed]) },
+      to: { path: '^src/', pathNot: inside([folder, 'core', ...allowed]) },
     })),
     {
       name: 'folder-is-not-in-the-table',
       severity: 'error',
       from: { path: '^src/', pathNot: inside(Object.keys(mayImport)) },
       to: {},
+    },
+    {
+      // The page and the command line list methods and environments before they load tfjs.
+      name: 'lists-load-no-tfjs',
+      severity: 'error',
+      from: { path: inside(['core', 'rl', 'envs', 'settings']) },
+      to: { path: '@tensorflow', dependencyTypesNot: ['type-only'] },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     { name: 'no-unresolved-imports', severity: 'error', from: {}, to: { couldNotResolve: true } },

@@ -4,13 +4,14 @@ import type { RunConfig } from '../core/config';
 import type { Environment } from '../core/environment';
 import { isInputError, messageOf } from '../core/errors';
 import { buildEnvironment } from '../envs';
+import { descriptorOf } from '../envs/list';
 import { weightsOf } from '../rl/rewards';
 import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
 import * as soundness from '../rollout/soundness';
+import { chatFormatOf } from '../run/chat-format';
 import type { Job } from '../run/session';
 import { checkCombination } from '../settings/combinations';
 import { cannotReadOwnText } from '../settings/presets';
-import { chatFormatOf } from './dry-runs';
 
 export type Finding = soundness.Finding;
 export type Report = (finding: Finding) => void;
@@ -60,9 +61,8 @@ async function checkPrompts(
   return opening ? { prompt: chat.decode(chat.begin(opening.messages, opening.tools)) } : {};
 }
 
-/** A gold query is often far longer than a model needs to write, and matters only if it is imitated. */
 function mustFit({ env, warmStart }: RunConfig): boolean {
-  return env.name !== 'sql' || (warmStart.demonstrations > 0 && warmStart.source === 'solutions');
+  return !descriptorOf(env).longSolutions || (warmStart.demonstrations > 0 && warmStart.source === 'solutions');
 }
 
 async function reportNotes(environment: Environment, report: Report): Promise<void> {
@@ -91,7 +91,7 @@ export async function runCheckup(checked: Checked, report: Report): Promise<Chec
   report(soundness.overlap(all));
   const parts = unknownParts(all, config);
   if (parts) report(parts);
-  const unreadable = config.env.name === 'own' && cannotReadOwnText(config.model);
+  const unreadable = descriptorOf(config.env).origin === 'file' && cannotReadOwnText(config.model);
   if (unreadable) report({ name: 'model', status: 'warn', text: unreadable });
   await reportNotes(environment, report);
   return { ...soundness.countsOf(all), ...(await checkPrompts(checked, environment, report, all)) };

@@ -1,20 +1,14 @@
 /** Playing and checking an environment, which needs no weights and no workers. */
-import { createChatFormat } from '../chat';
-import { readChatFiles } from '../chat/read-files';
-import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { Note, Outcome, Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import { buildEnvironment } from '../envs';
 import { type Listener, playTurns } from '../rollout/dry-run';
+import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 
 export { noteText } from '../rollout/dry-run';
-
-export async function chatFormatOf(config: RunConfig, platform: Platform): Promise<ChatFormat> {
-  return createChatFormat(await readChatFiles(await platform.openModel(config.model, config.revision)), config.chat);
-}
 
 /** How many questions each split gets, and what is left out. It runs every gold query. */
 export async function screenQuestions(

@@ -1,6 +1,4 @@
 /** One episode at a time, outside training: played by a person, by a checkpoint, or by one and then the other. */
-import { createChatFormat } from '../chat';
-import { readChatFiles } from '../chat/read-files';
 import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
@@ -8,16 +6,18 @@ import { type Environment, type Message, SPLITS, type Split, type Task, type Too
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
 import { isJsonObject } from '../core/json';
-import { isOutside } from '../core/outside';
 import type { Checkpoint, RunStore } from '../core/run-store';
 import { derive } from '../core/seed';
-import { retrievalFrom } from '../core/skills';
 import { isFault } from '../core/trajectory';
-import { buildEnvironment } from '../envs';
+import { buildEnvironment, buildForStrangers } from '../envs';
+import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy } from '../model/policy';
+import { heldOutCarry } from '../rl/method';
+import { METHODS } from '../rl/registry';
 import { openingOf } from '../rollout/dry-run';
 import type { Actor } from '../rollout/episode';
 import { playScript } from '../rollout/scripted';
+import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 import { policySettings, startBackend } from '../run/session';
 import type { Backend } from '../tensor/backend';
@@ -99,7 +99,8 @@ export class Stage {
     const labels: TaskLabel[] = [];
     for (const task of (await this.environment.tasks(split)).slice(0, LISTED_TASKS)) {
       // A server may take seconds to set each task up.
-      const messages = isOutside(this.config.env) ? [] : (await openingOf(this.environment, task)).messages;
+      const messages =
+        descriptorOf(this.config.env).origin === 'server' ? [] : (await openingOf(this.environment, task)).messages;
       labels.push({ id: task.id, text: messages.find(({ role }) => role === 'user')?.content ?? task.id });
     }
     return labels;
@@ -108,11 +109,7 @@ export class Stage {
   /** Needs no file of the model's. */
   async describe(id: string): Promise<Description> {
     const [task, { config }] = [await this.task(id), this];
-    const explained = buildEnvironment(
-      { ...config, env: { ...config.env, briefing: true } },
-      this.dataset,
-      this.platform.serverAccess,
-    );
+    const explained = buildForStrangers(config, this.dataset, this.platform.serverAccess);
     const { messages, tools = [] } = await openingOf(explained, task);
     return {
       briefing: messages.filter(({ role }) => role === 'system').map(({ content }) => content),
@@ -151,7 +148,7 @@ export class Stage {
     const limits = { ...rollout, ...(agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY) };
     const checkpoint = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
     const then = agent ? await this.actor(agent, checkpoint, task, chat) : wait;
-    const carry = checkpoint && retrievalFrom(checkpoint.loop);
+    const carry = checkpoint && heldOutCarry(METHODS[this.config.method], checkpoint.loop);
     const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then, carry);
     this.policy?.sampler.release();
     if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
@@ -190,8 +187,7 @@ export class Stage {
   }
 
   private async chatFormat(): Promise<ChatFormat> {
-    const { model, revision, chat } = this.config;
-    this.chat ??= createChatFormat(await readChatFiles(await this.platform.openModel(model, revision)), chat);
+    this.chat ??= await chatFormatOf(this.config, this.platform);
     return this.chat;
   }
 

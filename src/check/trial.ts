@@ -4,10 +4,10 @@ import { isInputError } from '../core/errors';
 import { derive, shuffled } from '../core/seed';
 import { graded, isFault, sequenceOf, type Trajectory } from '../core/trajectory';
 import { imitation } from '../rl/losses';
+import { METHODS } from '../rl/registry';
 import { asConfigured } from '../rl/rewards';
 import { sum } from '../rl/statistics';
 import { type Job, type Session, withSession } from '../run/session';
-import { METHODS } from '../settings/combinations';
 import type { Finding, Report } from './checkup';
 
 const MAX_GROUPS = 4;

@@ -1,6 +1,6 @@
 import { type Finding, runCheckup, runShortCheckup } from '../check/checkup';
 import { InputError } from '../core/errors';
-import { isOutside } from '../core/outside';
+import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
@@ -18,7 +18,7 @@ export const check: Command = {
       if (status === 'fail') failed.add(name);
       output.print({ event: 'finding', ...finding }, `${status}  ${name.padEnd(12)} ${text}`);
     };
-    const thorough = config.env.name === 'own' || isOutside(config.env) || flags.trial;
+    const thorough = descriptorOf(config.env).origin !== undefined || flags.trial;
     const { prompt, ...result } = await (thorough ? runCheckup : runShortCheckup)(
       { config, dataset, platform },
       report,

@@ -1,6 +1,6 @@
 import { InputError } from '../core/errors';
 import { datasetFor } from '../platform/node/files';
-import { folderStore } from '../platform/node/runs';
+import { folderStore } from '../store/node/folder-store';
 import { type Command, interruption, splitNamed } from './command';
 import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';

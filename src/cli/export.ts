@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors';
 import { describeChats } from '../export/chat-counts';
 import { datasetFor } from '../platform/node/files';
-import { folderStore } from '../platform/node/runs';
+import { folderStore } from '../store/node/folder-store';
 import { type Command, interruption, splitNamed } from './command';
 import { configFrom, wholeNumber } from './flags';
 import { fillNewFolder } from './new-folder';

@@ -4,9 +4,9 @@ import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject } from '../core/json';
 import { readUserText } from '../platform/node/files';
 import { withWholePaths } from '../platform/node/whole-paths';
-import { OUTSIDE_SETTINGS } from '../settings/outside-settings';
-import { cannotReadOwnText, presetSettings } from '../settings/presets';
+import { cannotReadOwnText, OWN_PRESET, presetSettings, settingsWithoutPreset } from '../settings/presets';
 import { parseAssignment, resolveConfig } from '../settings/resolve';
+import type { Settings } from '../settings/schema';
 import { readTaskIds } from './task-ids';
 
 const OPTIONS = {
@@ -101,7 +101,7 @@ async function ownEnvironmentIn(given: (object | undefined)[]): Promise<Partial<
 }
 
 /** `--env` with an address names an OpenEnv server or, beside `--task-ids`, AppWorld's. */
-async function serverIn({ env, 'task-ids': folder }: Flags): Promise<Partial<RunConfig['env']> | undefined> {
+async function serverIn({ env, 'task-ids': folder }: Flags): Promise<Settings['env']> {
   const url = env !== undefined && /^(http|ws)s?:\/\//i.test(env) ? env : undefined;
   if (folder === undefined) return url === undefined ? undefined : { name: 'openenv', url };
   if (env !== url) throw new InputError('--task-ids is for AppWorld. Give its servers as --env http://localhost:8000.');
@@ -122,8 +122,8 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   const named = { model, data, backend, env: server };
   const given = [file, named, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
   const env = await ownEnvironmentIn(flags.env === undefined || server ? given : [{ env: { file: flags.env } }]);
-  const outside = flags.preset ? undefined : OUTSIDE_SETTINGS[resolveConfig([presetSettings(), ...given]).env.name];
-  const preset = outside ?? presetSettings(flags.preset ?? (env && 'own'));
+  const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
+  const preset = outside ?? presetSettings(flags.preset ?? (env && OWN_PRESET));
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);

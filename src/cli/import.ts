@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors';
 import { datasetFor } from '../platform/node/files';
-import { folderStore, lockFolder } from '../platform/node/runs';
 import { configOf } from '../settings/plan';
 import { datasetSha256 } from '../settings/resume';
+import { folderStore } from '../store/node/folder-store';
+import { lockFolder } from '../store/node/lock-folder';
 import { adapterFolder } from './adapter-folder';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';

@@ -4,6 +4,7 @@ import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { inspectDataFiles } from '../platform/node/files';
+import { readsDatabases } from '../settings/data-needs';
 import { listSettings, settingAt } from '../settings/resolve';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
@@ -68,11 +69,7 @@ export const data: Command = {
     const config = await configFrom(flags);
     const paths = [...files, ...config.data];
     if (paths.length === 0) throw new InputError('Name the files to read, as in `rehearse data questions.jsonl`.');
-    const { dataset, summary } = await inspectDataFiles(
-      paths,
-      flags.columns ?? config.columns,
-      config.env.name === 'sql',
-    );
+    const { dataset, summary } = await inspectDataFiles(paths, flags.columns ?? config.columns, readsDatabases(config));
     if (flags.dump) dump(dataset, output);
     const [search, sql] = [searchTotals(dataset), await sqlTotals(config, dataset)];
     const onlySql = sql && dataset.questions.length + dataset.passages.length === 0 && !dataset.chats;

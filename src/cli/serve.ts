@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { InputError } from '../core/errors';
-import { isOutside } from '../core/outside';
+import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
-import { folderStore } from '../platform/node/runs';
 import { TOKEN_VARIABLE } from '../serve/guard';
+import { folderStore } from '../store/node/folder-store';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { printable } from './output';
@@ -33,7 +33,7 @@ export const serve: Command = {
     if (flags.run !== undefined && !header)
       throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
     const config = await configFrom(flags, header?.config);
-    if (isOutside(config.env))
+    if (descriptorOf(config.env).origin === 'server')
       throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
     const dataset = await datasetFor(config);
     const { serveEnvironment } = await import('../serve/server');

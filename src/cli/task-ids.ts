@@ -1,7 +1,6 @@
 /** AppWorld's lists of task ids, as its folder data/datasets has them. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunConfig } from '../core/config';
 import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import { readUserText } from '../platform/node/files';
@@ -13,14 +12,14 @@ const FILES: Record<Split, string> = {
   challenge: 'test_challenge.txt',
 };
 
-export async function readTaskIds(folder: string): Promise<RunConfig['env']['taskIds']> {
+export async function readTaskIds(folder: string): Promise<Partial<Record<Split, string>>> {
   const found = SPLITS.filter((split) => existsSync(join(folder, FILES[split])));
   if (found.length === 0) {
     throw new InputError(
       `${folder} has none of ${Object.values(FILES).join(', ')}. Name AppWorld’s folder data/datasets.`,
     );
   }
-  const lists: RunConfig['env']['taskIds'] = {};
+  const lists: Partial<Record<Split, string>> = {};
   for (const split of found) {
     const lines = (await readUserText(join(folder, FILES[split]))).split(/[\r\n]+/).map((line) => line.trim());
     lists[split] = lines.filter(Boolean).join(',');

@@ -1,6 +1,7 @@
+import type { RunConfig } from '../core/config';
 import { InputError, messageOf, NO_SPACE } from '../core/errors';
-import { datasetFor } from '../platform/node/files';
-import { folderStore, lockFolder } from '../platform/node/runs';
+import { folderHome } from '../platform/node/run-home';
+import { startRun } from '../run/start';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -10,25 +11,26 @@ export const train: Command = {
   flags: [...COMMON_FLAGS, 'out', 'steps', 'resume', 'episodes'],
   async run({ flags, output, platform }) {
     if (!flags.out) throw new InputError('Name a folder for the run with --out DIR.');
-    const store = folderStore(flags.out);
-    const config = await configFrom(flags, flags.resume ? (await store.header())?.config : undefined);
-    const dataset = await datasetFor(config);
-    const { runTraining } = await import('../run/jobs'); // tfjs takes a while to load
-    const unlock = await lockFolder(flags.out);
+    const request = {
+      run: flags.out,
+      resume: flags.resume,
+      configure: (stored?: RunConfig): Promise<RunConfig> => configFrom(flags, stored),
+      refusal: `${flags.out} already holds a run. Add --resume to go on with it, or name another folder.`,
+    };
     try {
-      if (!flags.resume && (await store.steps()).length > 0) {
-        throw new InputError(
-          `${flags.out} already holds a run. Add --resume to go on with it, or name another folder.`,
-        );
-      }
-      await runTraining({ config, dataset, platform, signal: interruption(), emit: output.show }, store);
+      await startRun(folderHome, request, {
+        platform,
+        emit: output.show,
+        // Until training begins there is nothing to let go of, so Ctrl-C may end the process at once.
+        get signal(): AbortSignal {
+          return interruption();
+        },
+      });
     } catch (error) {
       if (!messageOf(error).includes(NO_SPACE)) throw error;
       throw new InputError(
         `${messageOf(error)} Add --resume to go on. To take the agent elsewhere: rehearse export --run ${flags.out} --format peft --out DIR`,
       );
-    } finally {
-      await unlock();
     }
   },
 };

@@ -1,7 +1,6 @@
 /** Everything that a run reports. Events are plain JSON; the page and the command line only show them. */
 import type { RunConfig } from './config';
 import type { Check, Message, Split } from './environment';
-import type { Skill } from './skills';
 
 export type Metrics = Record<string, number>;
 
@@ -86,6 +85,14 @@ export interface Transcript {
   stop: string;
   trace?: Trace;
 }
+
+/** A function that the agent wrote and ran. */
+export type Skill = {
+  name: string;
+  code: string;
+  /** Of the tasks in which it ran, the latest last. */
+  instructions: string[];
+};
 
 /** The episodes behind a step (on `train`) or an evaluation. */
 export interface EpisodesEvent {

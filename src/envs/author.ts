@@ -1,22 +1,33 @@
 /**
- * `rehearse/env`: what the author of an environment imports. See docs/environments.md.
+ * `rehearse/env`: what the author of an environment imports. The built-in environments are written with it too, and
+ * `from-definition.ts` runs them all. See docs/environments.md.
  *
- * Her file runs in QuickJS, where `own/harness.ts` stands in for this module. This one serves her editor and her own tests.
+ * A user's file runs in QuickJS, where `own/harness.ts` stands in for this module.
  */
+import type { Check, Task as NamedTask, Outcome, ToolCall, ToolSchema } from '../core/environment';
+import type { Json } from '../core/json';
 
 type Awaitable<T> = T | Promise<T>;
 type Schema = Record<string, unknown>;
 type TypeName = 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
 
-/** One episode, as her functions see it. */
-export interface Context<Task, State> {
+/** What an episode has from its start, beside its task. */
+interface Start {
+  /** The task's id. */
+  id?: string;
+  /** What the training method gave the episode to start with, such as a library of skills. */
+  carry?: Json;
+}
+
+/** One episode, as the environment's functions see it. */
+export interface Context<Task, State> extends Start {
   task: Task;
   state: State;
   /** The model's last turn without a tool call. Empty until there is one. */
   answer: string;
 }
 
-/** Made by `done` or `mistake`. */
+/** Made by `done`, `mistake` or `reply`. */
 export interface Reply {
   $reply: { content?: unknown; done?: boolean; isError?: boolean };
 }
@@ -30,25 +41,54 @@ export interface Tool<Task, State> {
   run(args: any, context: Context<Task, State>): unknown;
 }
 
+/** Tools that check their own arguments. */
+export interface Toolbox<Task, State> {
+  schemas: ToolSchema[];
+  call(call: ToolCall, context: Context<Task, State>): unknown;
+}
+
+/** Made by `named`. */
+export interface Named<Task> {
+  $task: Omit<NamedTask, 'data'> & { data: Task };
+}
+
+type Tasks<Task> = readonly (Task | Named<Task>)[];
+
+export type Grade = Omit<Outcome, 'checks'> & { checks?: Check[] };
+
 /** A turn of a solution: a tool call, or text. */
 export type Action = string | { tool: string; args?: Record<string, unknown> };
 
 export interface EnvironmentDefinition<Task, State> {
   /** Plain data. One list is dealt out to `train`, `dev` and `test`; a function gives each split's own. */
-  tasks: readonly Task[] | ((split: 'train' | 'dev' | 'test') => Awaitable<readonly Task[]>);
-  /** What an episode starts with, and its tools may change. Left out, it is `{}`. */
+  tasks: Tasks<Task> | ((split: 'train' | 'dev' | 'test') => Awaitable<Tasks<Task>>);
+  /** Held-out tasks of kinds that `train` lacks. */
+  challenge?(): Awaitable<Tasks<Task>>;
+  /** A fresh task of the kinds in `train`, for `syntheticTasks`. The key alone must decide it. */
+  generate?(key: number): Awaitable<Task | Named<Task>>;
+  /** What an episode starts with, and its tools may change. Left out, it is `{}`. Each episode gets its own copy. */
   state?(task: Task): Awaitable<State>;
-  system?: string;
+  /** Runs after `state`, and before all else. */
+  setup?(context: Context<Task, State>): unknown;
+  /** Runs once, when the episode has been graded or has failed. */
+  teardown?(context: Context<Task, State>): unknown;
+  /** The system message. An empty one is left out. */
+  system?: string | ((context: Context<Task, State>) => Awaitable<string>);
   /** The user's message. The model sees nothing else of the task. */
   prompt(context: Context<Task, State>): Awaitable<string>;
-  tools?: Record<string, Tool<Task, State>>;
+  /** A function gives each episode tools of its own. */
+  tools?: Record<string, Tool<Task, State>> | ((context: Context<Task, State>) => Awaitable<Toolbox<Task, State>>);
   /** Replies to a turn without a tool call, as a tool would. Left out, such a turn ends the episode. */
   onText?(text: string, context: Context<Task, State>): unknown;
   /** The reward is their mean, unless `reward.parts` weighs them by name. */
-  rewards: Record<string, (context: Context<Task, State>) => Awaitable<number | boolean>>;
+  rewards?: Record<string, (context: Context<Task, State>) => Awaitable<number | boolean>>;
   /** Left out, an episode succeeds when every reward is at least 1. */
   success?(context: Context<Task, State>): Awaitable<boolean>;
-  solve?(task: Task): Awaitable<readonly Action[]>;
+  /** In place of `rewards` and `success`: the whole outcome, with checks and metrics of its own. */
+  grade?(context: Context<Task, State>): Awaitable<Grade>;
+  /** The share of the work that is done so far, for `reward.mode=turns`. */
+  progress?(context: Context<Task, State>): Awaitable<number>;
+  solve?(task: Task, start: Start): Awaitable<readonly Action[]>;
 }
 
 export interface Shell {
@@ -63,14 +103,24 @@ export function defineEnvironment<Task, State = Record<string, unknown>>(
   return definition;
 }
 
+/** Gives a task an id of its own, and perhaps a scenario that it shares with its variants. */
+export function named<Task>(task: Named<Task>['$task']): Named<Task> {
+  return { $task: task };
+}
+
+/** Return it from a tool to say at once what the model reads, whether that is an error, and whether the episode ends. */
+export function reply(parts: Reply['$reply']): Reply {
+  return { $reply: parts };
+}
+
 /** Return it from a tool to end the episode. */
 export function done(content?: unknown): Reply {
-  return { $reply: { content, done: true } };
+  return reply({ content, done: true });
 }
 
 /** Return it from a tool to tell the model that it got something wrong. The episode goes on. */
 export function mistake(reason: string): Reply {
-  return { $reply: { content: `Error: ${reason}`, isError: true } };
+  return reply({ content: `Error: ${reason}`, isError: true });
 }
 
 /** A place to run the model's code, from which nothing of the environment can be reached. */

@@ -1,98 +1,111 @@
-/** The short way to write an environment: say what the tasks, the tools and the grade are, and get the rest. */
-import type { Check, Environment, Episode, Message, Opening, Outcome, Split, Task } from '../core/environment';
-import type { Json } from '../core/json';
-import { mistake, type Reply, type Result, type Tool, type Toolbox, toolbox } from './tools';
+/** Runs what `defineEnvironment` was given, for a built-in environment and a user's own alike. */
+import type { Environment, Episode, Message, Opening, Outcome, Split, Task } from '../core/environment';
+import { InputError } from '../core/errors';
+import { isJsonObject, type Json } from '../core/json';
+import { derive, shuffled } from '../core/seed';
+import { type Context, done, type EnvironmentDefinition, type Named, type Toolbox } from './author';
+import { readReply, readSolution } from './results';
+import { shortError, toolbox } from './tools';
 
-export type { Reply, Tool, Toolbox } from './tools';
+/** Of one list of tasks, the share for `dev`, and again for `test`. */
+const HELD_OUT = 0.15;
 
-type Awaitable<T> = T | Promise<T>;
-
-/** What an episode needs that is not plain data, such as a shell. */
-export interface Resource {
-  close(): Awaitable<void>;
+/** Equal tasks go to the same split. */
+function shareOf<Item>(all: readonly Item[], split: Split): Item[] {
+  const texts = all.map((task) => JSON.stringify(task));
+  const kinds = shuffled([...new Set(texts)], derive(0, 'splits'));
+  const held = kinds.length < 3 ? 0 : Math.max(1, Math.round(HELD_OUT * kinds.length));
+  const [from, to] = split === 'dev' ? [0, held] : split === 'test' ? [held, 2 * held] : [2 * held, kinds.length];
+  const wanted = new Set(kinds.slice(from, to));
+  return shuffled(
+    all.filter((_, i) => wanted.has(texts[i])),
+    derive(0, 'order'),
+  );
 }
 
-export interface Definition<Data extends Json, State, Live extends Resource | undefined = undefined> {
-  /** In a stable order of which any prefix is a fair sample. */
-  tasks(split: Split): Awaitable<{ id: string; scenario?: string; data: Data }[]>;
-  /** An episode's state, as plain data. The episode gets a deep copy, so it can share nothing with another. */
-  setup(data: Data, carry?: Json): Awaitable<State>;
-  opening(state: State): Awaitable<Message[]>;
-  /** A function gives each episode tools of its own, and checks their arguments itself. */
-  tools?: Record<string, Tool<State>> | ((state: State) => Toolbox<State>);
-  /** Opens the resource that `onText` gets, at its first turn. It is closed when the episode finishes or faults. */
-  connect?(state: State): Awaitable<Live>;
-  /** What a turn without a tool call means. Left out, it ends the episode. */
-  onText?(text: string, state: State, live: Live): Result;
-  /** Called once, at whichever turn the episode stopped. */
-  grade(state: State): Awaitable<Omit<Outcome, 'checks'> & { checks?: Check[] }>;
-  /** `Outcome.progress` at any turn, for a reward that is paid turn by turn. */
-  progress?(state: State): Awaitable<number>;
-  /** A fresh task of the kinds in `train`. */
-  generate?(key: number): Awaitable<{ id: string; scenario?: string; data: Data }>;
-  /** The assistant's turns of a reference solution. */
-  solve?(data: Data, carry?: Json): Awaitable<Message[]>;
+/** A task that was not `named` gets the id of its place. */
+function asTask(given: unknown, id: string): Task {
+  const own = isJsonObject(given) && '$task' in given && (given as unknown as Named<Json>).$task;
+  return own || { id, data: given as Json };
 }
 
-function asReply(result: string | Reply): Reply {
-  if (typeof result === 'string') return { content: result };
-  if (typeof result?.content === 'string' || result?.done === true) return result;
-  throw new TypeError('A tool or `onText` must return a string, { content } or { done: true }.');
+async function tasksOf<Data, State>(
+  { tasks, challenge }: EnvironmentDefinition<Data, State>,
+  split: Split,
+): Promise<Task[]> {
+  let given: readonly unknown[];
+  if (split === 'challenge') given = (await challenge?.()) ?? [];
+  else given = typeof tasks === 'function' ? await tasks(split) : shareOf(tasks, split);
+  const all = given.map((task, index) => asTask(task, `${split}-${index}`));
+  const ids = new Set<string>();
+  for (const { id } of all) {
+    if (ids.has(id)) throw new InputError(`Two tasks of ${split} have the id "${id}". Give each its own.`);
+    ids.add(id);
+  }
+  return all;
 }
 
-function asMessage(role: Message['role'], { content = '', isError }: Reply): Message {
+async function outcomeOf<Data, State>(
+  { grade, rewards = {}, success }: EnvironmentDefinition<Data, State>,
+  context: Context<Data, State>,
+): Promise<Outcome> {
+  if (grade) {
+    const graded = await grade(context);
+    return { ...graded, checks: graded.checks ?? [] };
+  }
+  const values: [string, number][] = [];
+  for (const [name, reward] of Object.entries(rewards)) values.push([name, Number(await reward(context))]);
+  const checks = success
+    ? [{ name: 'success', passed: await success(context) }]
+    : values.map(([name, value]) => ({ name, passed: value >= 1 }));
+  return {
+    reward: values.reduce((sum, [, value]) => sum + value, 0) / values.length,
+    success: checks.every(({ passed }) => passed),
+    checks,
+    metrics: Object.fromEntries(values),
+  };
+}
+
+function asMessage(role: Message['role'], { content = '', isError }: { content?: string; isError: boolean }): Message {
   return isError ? { role, content, isError } : { role, content };
 }
 
-function openEpisode<Data extends Json, State, Live extends Resource | undefined>(
-  definition: Definition<Data, State, Live>,
-  tools: Toolbox<State>,
-  state: State,
+function episodeOf<Data, State>(
+  definition: EnvironmentDefinition<Data, State>,
+  tools: Toolbox<Data, State>,
+  context: Context<Data, State>,
 ): Episode {
+  const { system, prompt, onText, progress, teardown } = definition;
   let phase: 'new' | 'running' | 'over' = 'new';
   let outcome: Promise<Outcome> | undefined;
-  let live: Live | undefined;
-  const progress = definition.progress?.bind(definition);
-
-  async function hear(text: string): Promise<Reply> {
-    if (!definition.onText) return { done: true };
-    live ??= await definition.connect?.(state);
-    return asReply(await definition.onText(text, state, live as Live));
-  }
-
-  async function release(): Promise<void> {
-    const open = live;
-    live = undefined;
-    await open?.close();
-  }
+  let tornDown: Promise<unknown> | undefined;
+  const tearDown = (): Promise<unknown> => (tornDown ??= (async (): Promise<unknown> => teardown?.(context))());
 
   async function respond(action: Message): Promise<{ reply: Message[]; done: boolean }> {
-    if (action.malformed !== undefined) return { reply: [asMessage('tool', mistake(action.malformed))], done: false };
+    if (action.malformed !== undefined)
+      return { reply: [asMessage('tool', shortError(action.malformed))], done: false };
     if (!action.toolCalls?.length) {
-      const said = await hear(action.content);
-      return { reply: said.content === undefined ? [] : [asMessage('user', said)], done: said.done === true };
+      context.answer = action.content;
+      const said = readReply(onText ? await onText(action.content, context) : done());
+      return { reply: said.content === undefined ? [] : [asMessage('user', said)], done: said.done };
     }
     const reply: Message[] = [];
     for (const call of action.toolCalls) {
-      const result = asReply(await tools.call(call, state));
+      const result = readReply(await tools.call(call, context));
       reply.push(asMessage('tool', result));
       if (result.done) return { reply, done: true };
     }
     return { reply, done: false };
   }
 
-  async function grade(): Promise<Outcome> {
-    await release();
-    const graded = await definition.grade(state);
-    return { ...graded, checks: graded.checks ?? [] };
-  }
-
   return {
     async start(): Promise<Opening> {
       if (phase !== 'new') throw new Error('An episode is used once. Open another.');
       phase = 'running';
-      const messages = await definition.opening(state);
-      return structuredClone(tools.schemas.length > 0 ? { messages, tools: tools.schemas } : { messages });
+      const content = typeof system === 'function' ? await system(context) : system;
+      const messages: Message[] = content ? [{ role: 'system', content }] : [];
+      messages.push({ role: 'user', content: await prompt(context) });
+      return tools.schemas.length > 0 ? { messages, tools: structuredClone(tools.schemas) } : { messages };
     },
     async step(action: Message): Promise<{ reply: Message[]; done: boolean }> {
       if (phase !== 'running')
@@ -102,36 +115,44 @@ function openEpisode<Data extends Json, State, Live extends Resource | undefined
         if (result.done) phase = 'over';
         return result;
       } catch (fault) {
-        // Nobody finishes an episode that faulted.
-        await release();
+        // Not every caller finishes an episode that faulted. The first fault is the one to report.
+        await tearDown().catch(() => {});
         throw fault;
       }
     },
-    ...(progress && { progress: async (): Promise<number> => progress(state) }),
+    ...(progress && { progress: async (): Promise<number> => progress(context) }),
     finish(): Promise<Outcome> {
       phase = 'over';
-      outcome ??= grade();
+      outcome ??= outcomeOf(definition, context).finally(tearDown);
       return outcome;
     },
   };
 }
 
 /** A mistake in a tool call becomes an observation. A throw in the definition's own code reaches the caller. */
-export function defineEnvironment<Data extends Json, State, Live extends Resource | undefined = undefined>(
-  definition: Definition<Data, State, Live>,
-): Environment {
+export function fromDefinition<Data, State>(definition: EnvironmentDefinition<Data, State>): Environment {
+  const { state, setup, solve, generate } = definition;
   const tools = typeof definition.tools === 'function' ? definition.tools : toolbox(definition.tools ?? {});
+  const splits = new Map<Split, Task[]>();
   const dataOf = (task: Task): Data => structuredClone(task.data) as Data;
-  const [solve, generate] = [definition.solve?.bind(definition), definition.generate?.bind(definition)];
   return {
     async tasks(split: Split): Promise<Task[]> {
-      return structuredClone(await definition.tasks(split));
+      if (!splits.has(split)) splits.set(split, await tasksOf(definition, split));
+      return structuredClone(splits.get(split) as Task[]);
     },
-    async open(task: Task, carry?: Json): Promise<Episode> {
-      const state = structuredClone(await definition.setup(dataOf(task), structuredClone(carry)));
-      return openEpisode(definition, typeof tools === 'function' ? tools(state) : tools, state);
+    async open(given: Task, carry?: Json): Promise<Episode> {
+      const task = dataOf(given);
+      const own = structuredClone(state ? await state(task) : ({} as State));
+      const context = { id: given.id, carry: structuredClone(carry), task, state: own, answer: '' };
+      await setup?.(context);
+      return episodeOf(definition, typeof tools === 'function' ? await tools(context) : tools, context);
     },
-    ...(solve && { solve: async (task: Task, carry?: Json): Promise<Message[]> => solve(dataOf(task), carry) }),
-    ...(generate && { generate: async (key: number): Promise<Task> => generate(key) }),
+    ...(solve && {
+      solve: async (task: Task, carry?: Json): Promise<Message[]> =>
+        readSolution(await solve(dataOf(task), { id: task.id, carry })),
+    }),
+    ...(generate && {
+      generate: async (key: number): Promise<Task> => asTask(await generate(key), `synthetic-${key}`),
+    }),
   };
 }

@@ -1,43 +1,46 @@
-import { ownSource, type RunConfig } from '../core/config';
+/** Builds the environment that a run's settings name. */
+import { z } from 'zod';
+import type { RunConfig } from '../core/config';
+import type { Corpus } from '../core/corpus';
 import type { Dataset } from '../core/dataset';
 import type { Environment } from '../core/environment';
 import { InputError } from '../core/errors';
-import { isOutside, type ServerAccess } from '../core/outside';
-import { assistantEnvironment } from './assistant';
-import { encyclopediaEnvironment } from './encyclopedia';
-import { outsideEnvironment } from './outside';
-import { ownEnvironment } from './own';
-import { searchEnvironment } from './search';
-import { sqlEnvironment } from './sql';
+import type { ServerAccess } from '../core/outside';
+import type { Builder } from './descriptor';
+import { descriptorOf, ENVIRONMENTS } from './list';
 
-export { type Definition, defineEnvironment, type Reply, type Tool } from './from-definition';
-export { searchEnvironment } from './search';
+/** The code of an environment is the `index.ts` of the folder that has its name. */
+const MODULES = import.meta.glob<{ build: Builder; corpus?(): Corpus }>('./*/index.ts', { eager: true });
 
-function checkSearchable({ questions, passages }: Dataset): void {
-  if (questions.length === 0) {
+/** An option with a default always has a value, so only one without can be told to have been set. */
+function refuseOthersOptions(env: RunConfig['env']): void {
+  const own = descriptorOf(env).options(z);
+  const all = ENVIRONMENTS.map(({ name, options }) => ({ name, options: options(z) }));
+  for (const [option, schema] of all.flatMap(({ options }) => Object.entries(options) as [string, z.ZodType][])) {
+    if (option in own || !(schema instanceof z.ZodOptional) || schema.meta()?.ignoredElsewhere) continue;
+    if ((env as Record<string, unknown>)[option] === undefined) continue;
+    const owners = all.filter(({ options }) => option in options).map(({ name }) => name);
     throw new InputError(
-      'The data has no questions. Add a file with rows such as {"question": "…", "answers": ["…"]}.',
-    );
-  }
-  if (passages.length === 0) {
-    throw new InputError(
-      'The data has questions but no passages to search. Add a file with rows such as {"title": "…", "text": "…"}.',
+      `The ${env.name} environment would ignore env.${option}. Set env.name to ${owners.join(' or ')}.`,
     );
   }
 }
 
-/** The environment that `config.env` names. Only `search` and `sql` read the user's data, and only an outside one needs `access`. */
 export function buildEnvironment(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
-  const { env } = config;
-  if (isOutside(env)) return outsideEnvironment(config, access);
-  if (env.url !== undefined)
-    throw new InputError(`The ${env.name} environment would ignore env.url. Set env.name to openenv or appworld.`);
-  if (env.name === 'sql') return sqlEnvironment(dataset, env);
-  const forSql = (['tables', 'queryBudget', 'stopAtRows', 'today'] as const).find((name) => env[name] !== undefined);
-  if (forSql) throw new InputError(`The ${env.name} environment would ignore env.${forSql}. It is for the sql preset.`);
-  if (env.name === 'assistant') return assistantEnvironment(env);
-  if (env.name === 'encyclopedia') return encyclopediaEnvironment(env);
-  if (env.name === 'own') return ownEnvironment(ownSource(env));
-  checkSearchable(dataset);
-  return searchEnvironment(dataset, env);
+  refuseOthersOptions(config.env);
+  return MODULES[`./${config.env.name}/index.ts`].build(config.env, { config, dataset, access });
+}
+
+/** The same, for a model or a person who does not know its world from pretraining. */
+export function buildForStrangers(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
+  return buildEnvironment(
+    { ...config, env: { ...config.env, ...descriptorOf(config.env).forStrangers } },
+    dataset,
+    access,
+  );
+}
+
+/** What the environment's bundled model is pretrained on, if it has one. */
+export function corpusOf(name: string): Corpus | undefined {
+  return MODULES[`./${name}/index.ts`].corpus?.();
 }

@@ -1,8 +1,8 @@
 /** An experiment as its author wrote it: variants, seeds, and what to compare. */
 import { z } from 'zod';
-import { runConfigSchema } from '../core/config';
 import { SPLITS, type Split } from '../core/environment';
 import { InputError, messageOf } from '../core/errors';
+import { runConfigSchema } from '../settings/schema';
 import type { Metric } from './curves';
 
 const name = z.string().regex(/\S/, 'It cannot be blank');

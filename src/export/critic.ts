@@ -1,7 +1,7 @@
 import type { RunConfig } from '../core/config';
 import { countOf, criticLayout } from '../model/layout';
 import type { Shape } from '../model/shape';
-import { METHODS } from '../settings/combinations';
+import { METHODS } from '../rl/registry';
 
 /** How many numbers follow the policy's in a checkpoint. */
 export function criticSize({ method }: RunConfig, shape: Shape): number {

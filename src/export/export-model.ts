@@ -7,6 +7,8 @@ import { InputError } from '../core/errors';
 import type { RunStore } from '../core/run-store';
 import { baseLayout, loraLayout } from '../model/layout';
 import { parseShape } from '../model/shape';
+import { stateOf } from '../rl/method';
+import { METHODS } from '../rl/registry';
 import { chosenStep, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
 import { datasetSha256 } from '../settings/resume';
@@ -81,6 +83,6 @@ export async function exportModel(
     });
   }
   await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));
-  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, skills: loop.skills });
+  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, ...stateOf(METHODS[config.method], loop) });
   return step;
 }

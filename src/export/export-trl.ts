@@ -2,11 +2,11 @@
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
-import { isOutside } from '../core/outside';
 import { buildEnvironment } from '../envs';
+import { descriptorOf } from '../envs/list';
+import { METHODS } from '../rl/registry';
 import { openingOf } from '../rollout/dry-run';
 import type { StepChoice } from '../run/chosen-step';
-import { METHODS } from '../settings/combinations';
 import { environmentSha256 } from '../settings/fingerprints';
 import { isImportedName } from '../store/browser/imported-models';
 import { checkSameData, type Exporting, exportModel } from './export-model';
@@ -24,7 +24,10 @@ function serverSettings({ model, columns, env, chat, rollout, reward, endpoint }
   return {
     model: isImportedName(model) ? `./${ADAPTER_FOLDER}/${BASE_FOLDER}` : model,
     columns,
-    env: { ...env, file: env.name === 'own' ? (env.file?.split(/[\\/]/).at(-1) ?? 'environment.ts') : undefined },
+    env: {
+      ...env,
+      file: descriptorOf(env).origin === 'file' ? (env.file?.split(/[\\/]/).at(-1) ?? 'environment.ts') : undefined,
+    },
     chat,
     rollout,
     reward: { mode, parts, judge },
@@ -49,7 +52,7 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
   const { config, sink } = exporting;
   if (config.groupSize < 2)
     throw new InputError('TRL compares the rollouts of a group, and this run has groupSize=1. Export it as peft.');
-  if (isOutside(config.env))
+  if (descriptorOf(config.env).origin === 'server')
     throw new InputError(
       'The script for TRL works with `rehearse serve`, and this run used another server. Export it as peft.',
     );

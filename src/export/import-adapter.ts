@@ -7,8 +7,10 @@ import type { ModelSource } from '../core/model-source';
 import type { Checkpoint } from '../core/run-store';
 import { loraLayout } from '../model/layout';
 import { parseShape } from '../model/shape';
+import { stateOf } from '../rl/method';
+import { METHODS } from '../rl/registry';
 import type { Platform } from '../run/platform';
-import { checkCombination, METHODS } from '../settings/combinations';
+import { checkCombination } from '../settings/combinations';
 import type { Plan } from '../settings/plan';
 import { DEFAULT_PRESET } from '../settings/presets';
 import { criticSize } from './critic';
@@ -22,17 +24,16 @@ export { BASE_FOLDER } from './peft';
 export async function adapterPlan(adapter: ModelSource, preset?: string): Promise<Plan> {
   const { base = '', revision = '', rank, alpha } = await readPeftConfig(adapter);
   const own = await readProvenance(adapter);
-  const chosen = preset ?? own?.preset ?? DEFAULT_PRESET;
   return {
-    preset: chosen,
+    preset: preset ?? own?.preset ?? DEFAULT_PRESET,
     settings: {
       ...(preset === undefined && own?.settings),
       model: own?.settings.model ?? base,
       revision,
       'lora.rank': String(rank),
       'lora.alpha': String(alpha),
-      // The adapter takes a warm start's place. SAGE is only valid with one in its settings, and it is then skipped.
-      ...(chosen !== 'skills' && { 'warmStart.demonstrations': '0' }),
+      // The adapter takes a warm start's place.
+      'warmStart.demonstrations': '0',
     },
   };
 }
@@ -48,8 +49,9 @@ export async function startFrom(
     throw new InputError(
       `The adapter decides tuning=lora, lora.rank=${rank} and lora.alpha=${alpha}. Leave these settings out.`,
     );
-  const { chained } = METHODS[config.method];
-  if (config.warmStart.demonstrations > 0 && !chained)
+  const method = METHODS[config.method];
+  // A method that needs skills always comes with a warm start in its settings, which is skipped here.
+  if (config.warmStart.demonstrations > 0 && !method.needsSkills)
     throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
   checkCombination(config);
   const source = await platform.openModel(config.model, config.revision);
@@ -59,6 +61,6 @@ export async function startFrom(
   const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
   return {
     config: { ...config, revision: source.revision ?? config.revision },
-    checkpoint: { step: 0, learner, loop: chained ? { skills: [] } : {} },
+    checkpoint: { step: 0, learner, loop: stateOf(method, {}) },
   };
 }

@@ -4,20 +4,19 @@ import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
 import { type Plan, planOf, settingsOf } from '../settings/plan';
+import { listSettings } from '../settings/resolve';
 import { isBundledName } from '../store/bundled';
 import { parseJson } from '../store/bytes';
 
 export const PROVENANCE = 'rehearse.json';
 
-/** What shapes the prompts, and the base's rounding. No path or address is among these, so an export tells none and an import follows none. */
-const JOB =
-  /^(baseWeights|chat\.(format|thinking)|rollout\.max\w+|env\.(name|deployment|scenarios|actions|briefing|naming|collateral|results|passageWords|tables|queryBudget|today))$/;
-
 const schema = z.object({ preset: z.string(), settings: z.record(z.string(), z.string()) });
 
+/** No path or address is among these, so an export tells none and an import follows none. */
 function jobSettings(settings: Plan['settings']): Plan['settings'] {
+  const paths = new Set(listSettings().flatMap(({ path, shapesPrompts }) => (shapesPrompts ? path : [])));
   return Object.fromEntries(
-    Object.entries(settings).filter(([path, text]) => JOB.test(path) || (path === 'model' && isBundledName(text))),
+    Object.entries(settings).filter(([path, text]) => paths.has(path) || (path === 'model' && isBundledName(text))),
   );
 }
 

@@ -1,5 +1,4 @@
 /** The worker that works for `rehearse/browser`. Runs are found by name in the same database as the page's. */
-import { checkAllUsed, takesData, wantedData } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import { readDataset } from '../data';
@@ -7,6 +6,7 @@ import { exposeToPage } from '../platform/browser/connection';
 import { storedInputs } from '../platform/browser/own-data';
 import { BROWSER_ACCESS } from '../platform/browser/server-access';
 import { workerPlatform } from '../platform/browser/worker-platform';
+import { checkAllUsed, takesData, wantedData } from '../settings/data-needs';
 import { datasetSha256 } from '../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
 import type { Bytes } from '../store/bytes';

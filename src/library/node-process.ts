@@ -2,32 +2,28 @@
 
 import type { ChildProcess } from 'node:child_process';
 import { expose } from 'comlink';
-import { takesData, wantedData } from '../core/dataset';
 import { InputError } from '../core/errors';
-import { datasetFor } from '../platform/node/files';
 import { nodePlatform } from '../platform/node/platform';
-import { folderStore, lockFolder } from '../platform/node/runs';
-import { withWholePaths } from '../platform/node/whole-paths';
+import { folderHome } from '../platform/node/run-home';
+import { takesData, wantedData } from '../settings/data-needs';
 import { ipcEndpoint } from './ipc';
 import type { Report } from './protocol';
 import { type Home, service } from './service';
 
-/** Paths are stored whole, so that a run resumes from any folder. */
-
 const home: Home<string> = {
   platform: nodePlatform(new URL('../node/cli.js', import.meta.url)),
-  lock: lockFolder,
+  lock: folderHome.lock,
+  // A run that never reached a checkpoint is started afresh.
   async find(run) {
-    const store = folderStore(run);
-    return (await store.steps()).length > 0 ? store : undefined;
+    const store = await folderHome.find(run);
+    return store && (await store.steps()).length > 0 ? store : undefined;
   },
   async read(given, data = given.data) {
     if (!Array.isArray(data) || !data.every((path) => typeof path === 'string'))
       throw new InputError('Under Node, the option data is a list of paths.');
     if (takesData({ ...given, data }) && data.length === 0)
       throw new InputError(`No data was given. Name a file of ${wantedData(given)} in the option data.`);
-    const config = withWholePaths({ ...given, data });
-    return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
+    return folderHome.read(given, data);
   },
 };
 

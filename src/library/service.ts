@@ -1,33 +1,22 @@
 /** The working side of the library, the same on both platforms. It serves one job, or one agent. */
 
 import type { RunConfig } from '../core/config';
-import type { Dataset } from '../core/dataset';
 import { SPLITS } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import { chosenStep } from '../run/chosen-step';
-import { runEvaluation, runTraining } from '../run/jobs';
+import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
+import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
 import { openAgent } from './agent';
 import type { ServiceApi } from './protocol';
 import type { Agent, CheckpointOptions, JobOptions } from './types';
 
-/** How a platform keeps runs and reads data. */
-export interface Home<Data> {
+export interface Home<Data> extends RunHome<Data> {
   platform: Platform;
-  /** `undefined` if no run of that name has a checkpoint. */
-  find(run: string): Promise<RunStore | undefined>;
-  /** Returns the release. */
-  lock(run: string): Promise<() => Promise<void>>;
-  /** Reads `data` or, without any, what the saved `run` was trained on. `create` then saves a new run on it. */
-  read(
-    config: RunConfig,
-    data?: Data[],
-    run?: string,
-  ): Promise<{ config: RunConfig; dataset: Dataset; create(run: string): Promise<RunStore> }>;
 }
 
 /** A misspelt option, or a setting given as one, would otherwise be ignored. */
@@ -38,8 +27,8 @@ function checkOptions(request: object, own: string[]): void {
     throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
 }
 
-async function configFor({ preset, settings }: JobOptions<unknown>, store?: RunStore): Promise<RunConfig> {
-  const [usual, stored] = [presetSettings(preset), (await store?.header())?.config];
+function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
+  const usual = presetSettings(preset);
   return resolveConfig([stored ?? usual, settings]);
 }
 
@@ -70,20 +59,12 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       const { run, data, resume } = request;
       if (typeof run !== 'string' || run === '')
         throw new InputError('Say where to save the run, with the option run.');
-      const unlock = await home.lock(run);
-      try {
-        const found = await home.find(run);
-        if (found && !resume)
-          throw new InputError(`There is already a run "${run}". Pass resume: true to go on with it, or name another.`);
-        const { config, dataset, create } = await home.read(await configFor(request, found), data, found && run);
-        const store = found ?? (await create(run));
-        await runTraining({ ...context, config, dataset }, store);
-        const { step, bestStep, weightsSha256 } = ending as DoneEvent;
-        const evaluations = (await store.outline()).filter((event) => event.event === 'eval');
-        return { step, bestStep, weightsSha256, evaluations };
-      } finally {
-        await unlock();
-      }
+      const refusal = `There is already a run "${run}". Pass resume: true to go on with it, or name another.`;
+      const configure = (stored?: RunConfig): RunConfig => configFor(request, stored);
+      const store = await startRun(home, { run, resume, data, configure, refusal }, context);
+      const { step, bestStep, weightsSha256 } = ending as DoneEvent;
+      const evaluations = (await store.outline()).filter((event) => event.event === 'eval');
+      return { step, bestStep, weightsSha256, evaluations };
     },
 
     async evaluate(request) {
@@ -92,7 +73,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       if (!SPLITS.includes(split))
         throw new InputError(`There is no split "${split}". Choose from: ${SPLITS.join(', ')}.`);
       const store = await saved(request);
-      const { config, dataset } = await home.read(await configFor(request, store), data, run);
+      const { config, dataset } = await home.read(configFor(request, (await store?.header())?.config), data, run);
       await runEvaluation({ ...context, config, dataset }, split, store && { store, step });
       return ending as EvalEvent;
     },
@@ -101,7 +82,10 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       checkOptions(request, ['step']);
       const store = await saved(request);
       // The run may come from a machine with another backend.
-      const config = { ...(await configFor(request, store)), backend: request.settings?.backend ?? 'auto' };
+      const config = {
+        ...configFor(request, (await store?.header())?.config),
+        backend: request.settings?.backend ?? 'auto',
+      };
       reply = await openAgent(
         { ...context, config },
         store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),

@@ -1,7 +1,8 @@
 /** What the library promises, on both platforms. See docs/library.md. */
-import type { Settings as WholeSettings } from '../core/config';
+
 import type { Message, Split, ToolCall, ToolSchema } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';
+import type { Settings as WholeSettings } from '../settings/schema';
 
 export type { EvalEvent, Message, RunEvent, Split, ToolCall, ToolSchema };
 

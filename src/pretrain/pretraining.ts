@@ -3,10 +3,11 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import { folderStore, lockFolder } from '../platform/node/runs';
 import type { Platform } from '../run/platform';
 import { startBackend } from '../run/session';
 import { replaceFile } from '../store/node/files';
+import { folderStore } from '../store/node/folder-store';
+import { lockFolder } from '../store/node/lock-folder';
 import { type Pretraining, pretrain } from './pretrain';
 import { recipeFor } from './recipes';
 

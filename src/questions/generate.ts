@@ -2,6 +2,8 @@
 import type { Passage, Question } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { derive, shuffled } from '../core/seed';
+import { optionsOf } from '../envs/descriptor';
+import { search } from '../envs/search/descriptor';
 import type { Job } from '../run/session';
 import { promptFor, questionIn } from './prompt';
 import { type Reason, Sieve } from './sieve';
@@ -41,7 +43,7 @@ export async function* generateQuestions(job: Job, count: number): AsyncGenerato
       'The data has no passages to ask about. Add a file with rows such as {"title": "…", "text": "…"}.',
     );
   }
-  const sieve = new Sieve(dataset, config.env);
+  const sieve = new Sieve(dataset, optionsOf(search, config));
   const limit = Math.min(TRIES_PER_QUESTION * count, TRIES_PER_PIECE * pieces.length);
   const writer = await openWriter(job);
   try {

@@ -1,7 +1,7 @@
 /** Which of a model's questions are worth training on. */
-import type { RunConfig } from '../core/config';
 import type { Dataset, Passage, Question } from '../core/dataset';
 import type { Environment, Task } from '../core/environment';
+import type { SearchOptions } from '../envs/search';
 import { searchEnvironment } from '../envs/search';
 import { contains } from '../envs/search/answers';
 import { splitTasks } from '../envs/search/tasks';
@@ -29,7 +29,7 @@ export class Sieve {
   /** A repeat of one of these would spoil an evaluation, so a faint likeness is enough. */
   private readonly heldOut = new Repeats({ alone: 0.5, withSameAnswer: 0 });
 
-  constructor({ questions, passages }: Dataset, options: RunConfig['env']) {
+  constructor({ questions, passages }: Dataset, options: SearchOptions) {
     this.environment = searchEnvironment({ questions: [], passages }, options);
     const { train, dev, test } = splitTasks({ questions, passages });
     for (const { data } of train) this.training.add(data);

@@ -1,5 +1,6 @@
 /** On-policy distillation: the student samples, and each token is pushed by how much likelier the teacher finds it. */
 import { sampledLogprobs } from '../core/trajectory';
+import { show } from './formulas';
 import { clippedSurrogate, tokenMean } from './losses';
 import type { Method } from './method';
 
@@ -11,6 +12,11 @@ export const distill: Method = {
     groups.map(({ trajectories }, g) =>
       trajectories.map((each, t) => Float32Array.from(sampledLogprobs(each), (own, i) => teacher[g][t][i] - own)),
     ),
+  formula: {
+    inWords: 'for each token, the teacher’s log-probability − its own. The reward plays no part',
+    filled: (_rewards, _index, trace) =>
+      `first token: ${show(trace?.scores?.[0] ?? 0)} − ${show(trace?.logprobs[0] ?? 0)}`,
+  },
   loss: clippedSurrogate,
   average: tokenMean,
 };

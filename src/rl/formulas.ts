@@ -1,5 +1,4 @@
-/** Each method's advantage as a formula, for people. The result is not worked out here: a trace has the real one. */
-import type { RunConfig } from '../core/config';
+/** An advantage as a formula, for people. The result is not worked out here: a trace has the real one. */
 import type { Trace } from '../core/events';
 import { mean, standardDeviation } from './statistics';
 
@@ -9,12 +8,12 @@ export interface Formula {
   filled(rewards: readonly number[], index: number, trace?: Pick<Trace, 'logprobs' | 'scores'>): string;
 }
 
-function show(value: number): string {
+export function show(value: number): string {
   const text = String(Number(Number(value).toFixed(4)));
   return value < 0 ? `(${text.replace('-', '−')})` : text;
 }
 
-const leaveOneOut: Formula = {
+export const LEAVE_ONE_OUT: Formula = {
   inWords: 'its reward − the mean reward of the others',
   filled(rewards, index) {
     const others = rewards.filter((_, i) => i !== index);
@@ -23,34 +22,13 @@ const leaveOneOut: Formula = {
   },
 };
 
-const standardised: Formula = {
+export const STANDARDISED: Formula = {
   inWords: '(its reward − the group’s mean) / (the group’s standard deviation + 0.0001)',
   filled: (rewards, index) =>
     `(${show(rewards[index])} − ${show(mean(rewards))}) / (${show(standardDeviation(rewards))} + 0.0001)`,
 };
 
-const centred: Formula = {
+export const CENTRED: Formula = {
   inWords: 'its reward − the group’s mean',
   filled: (rewards, index) => `${show(rewards[index])} − ${show(mean(rewards))}`,
-};
-
-export const FORMULAS: Record<RunConfig['method'], Formula> = {
-  loop: leaveOneOut,
-  rloo: leaveOneOut,
-  grpo: standardised,
-  dapo: standardised,
-  gspo: standardised,
-  'dr-grpo': centred,
-  sage: centred,
-  reinforce: { inWords: 'its reward, with no baseline', filled: (rewards, index) => show(rewards[index]) },
-  ppo: {
-    inWords: 'for each token, the reward that came − what the critic expected, standardised over the whole step',
-    filled: (rewards, index, trace) =>
-      `first token: ${show(rewards[index])} − ${show(trace?.scores?.[0] ?? 0)}, standardised`,
-  },
-  distill: {
-    inWords: 'for each token, the teacher’s log-probability − its own. The reward plays no part',
-    filled: (_rewards, _index, trace) =>
-      `first token: ${show(trace?.scores?.[0] ?? 0)} − ${show(trace?.logprobs[0] ?? 0)}`,
-  },
 };

@@ -1,5 +1,6 @@
 /** LOOP (Chen et al. 2025): leave-one-out advantages under PPO's clip, with no critic and no division by the spread. */
 import { byOutcome, leaveOneOut } from './advantages';
+import { LEAVE_ONE_OUT } from './formulas';
 import { clippedSurrogate, trajectoryMean } from './losses';
 import type { Method } from './method';
 
@@ -10,6 +11,7 @@ export const loop: Method = {
   epochs: 2,
   clip: [1 / 1.1, 1.1],
   advantages: (groups) => byOutcome(groups, (rewards) => leaveOneOut(rewards).map(dropSmall)),
+  formula: LEAVE_ONE_OUT,
   loss: clippedSurrogate,
   average: trajectoryMean,
 };

@@ -1,10 +1,10 @@
-import * as tf from '@tensorflow/tfjs';
+import type * as tf from '@tensorflow/tfjs';
 import type { Now, Targets } from './method';
 
 /** PPO's objective: `max(−Aρ, −A·clip(ρ))`, where the ratio ρ is how much likelier something has become. */
 export function clipped(ratio: tf.Tensor1D, { advantages, clip: [low, high] }: Targets): tf.Tensor1D {
   const cost = advantages.neg();
-  return tf.maximum(cost.mul(ratio), cost.mul(ratio.clipByValue(low, high)));
+  return cost.mul(ratio).maximum(cost.mul(ratio.clipByValue(low, high)));
 }
 
 /** The same with each token's own ratio. */

@@ -1,6 +1,10 @@
 /** A method turns rewards into advantages, and advantages into a loss. The loop knows nothing else about it. */
 import type { Scalar, Tensor1D } from '@tensorflow/tfjs';
-import type { Group, Trajectory } from '../core/trajectory';
+import type { Task } from '../core/environment';
+import type { EpisodesEvent } from '../core/events';
+import type { Json, JsonObject } from '../core/json';
+import type { Group, Rollout, Trajectory } from '../core/trajectory';
+import type { Formula } from './formulas';
 
 /** The range of the probability ratio outside of which a token stops pulling. */
 export type Clip = readonly [low: number, high: number];
@@ -36,7 +40,35 @@ export interface Targets {
 export interface Now {
   logprobs: Tensor1D;
   values?: Tensor1D;
+  /** The same numbers as constants, through which no gradient flows. */
+  stopGradient(tensor: Tensor1D): Tensor1D;
 }
+
+/** What a method remembers from step to step. Checkpoints store it, and only the method reads it. */
+export interface MethodState {
+  initial: JsonObject;
+  /** `played` is every group of the step. */
+  update(state: JsonObject, played: readonly Group[]): JsonObject;
+  /** What a held-out episode starts with. */
+  carry?(state: JsonObject): Json;
+  /** What Inspect shows of it beside the step's episodes. */
+  shown?(state: JsonObject): Partial<EpisodesEvent>;
+}
+
+/** Plays one episode for each job. `carry` is what the episode starts with. */
+export type Play = (jobs: { task: Task; carry?: Json }[]) => Promise<Rollout[]>;
+
+/** For a method whose rollout is several episodes in a row. The warm start's demonstrations are played in the same way. */
+export interface RolloutHook {
+  episodes: number;
+  /** Gives a list for each place in the row, in the order of `firsts`. `tasks` are all that may be trained on. */
+  play(firsts: readonly Task[], context: { tasks: readonly Task[]; key: number; play: Play }): Promise<Rollout[][]>;
+}
+
+export const ONE_EPISODE: RolloutHook = {
+  episodes: 1,
+  play: async (firsts, { play }) => [await play(firsts.map((task) => ({ task })))],
+};
 
 export interface Method {
   /** Passes over a step's rollouts. */
@@ -44,15 +76,30 @@ export interface Method {
   clip: Clip;
   /** Scores that `advantages` gets, for every sampled token: a teacher's log-probabilities, or a critic's values. */
   needs?: 'teacher' | 'values';
-  /** Each rollout is a chain of two tasks that share a library of skills. */
-  chained?: boolean;
+  /** It works only in an environment whose agent writes functions, and can be given them again. */
+  needsSkills?: boolean;
+  state?: MethodState;
+  /** Left out, a rollout is one episode. */
+  rollout?: RolloutHook;
   /** The reward to learn from, if it is not just the outcome's. */
   reward?(trajectory: Trajectory, maxLength: number): number;
   /** A refused group is replaced by a new one, a bounded number of times. */
   admit?(group: Group): boolean;
   advantages(groups: readonly Group[], scores?: PerToken): PerToken;
+  /** The advantage as Inspect explains it. */
+  formula: Formula;
   /** For each token. */
   loss(now: Now, targets: Targets): Tensor1D;
   /** From the tokens' losses to one number. A KL term goes through the same. */
   average(perToken: Tensor1D, targets: Targets): Scalar;
+}
+
+/** The method's own part of a checkpoint's `loop`. */
+export function stateOf({ state }: Method, loop: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(state?.initial ?? {}).map(([name, first]) => [name, loop[name] ?? first]));
+}
+
+/** What a held-out episode starts with, at the checkpoint that has this `loop`. */
+export function heldOutCarry(method: Method, loop: JsonObject): Json | undefined {
+  return method.state?.carry?.(stateOf(method, loop));
 }

@@ -1,5 +1,6 @@
 /** PPO (Schulman et al. 2017): the baseline is not the group but a critic, which learns to predict the reward to come. */
-import * as tf from '@tensorflow/tfjs';
+import type * as tf from '@tensorflow/tfjs';
+import { show } from './formulas';
 import { clippedSurrogate, tokenMean } from './losses';
 import type { Method, PerToken } from './method';
 import { mean, standardDeviation } from './statistics';
@@ -18,7 +19,7 @@ function whitened(advantages: PerToken): PerToken {
 /** Half the squared error, or that of the value held near its old one, whichever is worse. */
 export function valueLoss(values: tf.Tensor1D, oldValues: tf.Tensor1D, returns: tf.Tensor1D): tf.Tensor1D {
   const held = oldValues.add(values.sub(oldValues).clipByValue(-VALUE_CLIP, VALUE_CLIP));
-  return tf.maximum(values.sub(returns).square(), held.sub(returns).square()).div(2);
+  return values.sub(returns).square().maximum(held.sub(returns).square()).div(2);
 }
 
 export const ppo: Method = {
@@ -32,6 +33,11 @@ export const ppo: Method = {
         trajectories.map((each, t) => spread(each, returnsOf(each)).map((came, i) => came - values[g][t][i])),
       ),
     ),
+  formula: {
+    inWords: 'for each token, the reward that came − what the critic expected, standardised over the whole step',
+    filled: (rewards, index, trace) =>
+      `first token: ${show(rewards[index])} − ${show(trace?.scores?.[0] ?? 0)}, standardised`,
+  },
   loss(now, targets) {
     const [values, oldValues, returns] = [now.values, targets.oldValues, targets.returns] as tf.Tensor1D[];
     return clippedSurrogate(now, targets).add(valueLoss(values, oldValues, returns).mul(VALUE_WEIGHT));

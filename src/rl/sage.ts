@@ -1,9 +1,16 @@
 /** SAGE (arXiv 2512.17102), as we read it: a rollout is two tasks in a row, and a skill that serves both earns a bonus. */
 import type { Outcome } from '../core/environment';
-import { ENDED_WITHOUT_CODE, USED_SKILL } from '../core/skills';
+import type { Skill } from '../core/events';
 import { byOutcome, centred } from './advantages';
+import { chainsOfTwo } from './chains';
+import { CENTRED } from './formulas';
 import { grpo } from './grpo';
 import type { Method } from './method';
+import { withNewSkills } from './skill-library';
+
+/** The metrics by which an environment says what became of an episode's skills. */
+export const USED_SKILL = 'skills/used';
+export const ENDED_WITHOUT_CODE = 'skills/ended_without_code';
 
 /** For the first task and the second. */
 export function skillRewards([first, second]: readonly Outcome[]): [number, number] {
@@ -15,7 +22,16 @@ export function skillRewards([first, second]: readonly Outcome[]): [number, numb
 /** Each place in the chain is a group of its own. */
 export const sage: Method = {
   ...grpo,
-  chained: true,
+  needsSkills: true,
+  rollout: chainsOfTwo({ skills: [] }),
+  state: {
+    initial: { skills: [] },
+    update: ({ skills }, played) => ({ skills: withNewSkills(skills as Skill[], played) }),
+    // A held-out task is offered only the skill that fits its instruction.
+    carry: ({ skills }) => ({ skills, retrieve: true }),
+    shown: ({ skills }) => ({ skills: skills as Skill[] }),
+  },
   reward: ({ chain, outcome }) => (chain ? skillRewards(chain.outcomes)[chain.place] : outcome.reward),
   advantages: (groups) => byOutcome(groups, centred),
+  formula: CENTRED,
 };

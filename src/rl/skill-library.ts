@@ -1,4 +1,4 @@
-import type { Skill, SkillCarry } from '../core/skills';
+import type { Skill } from '../core/events';
 import type { Group } from '../core/trajectory';
 
 /** Enough wordings to find a skill by, and enough skills for a prompt to be chosen from. */
@@ -8,7 +8,7 @@ const [MAX_INSTRUCTIONS, MAX_SKILLS] = [16, 200];
 export function withNewSkills(library: readonly Skill[], groups: readonly Group[]): Skill[] {
   const byName = new Map(library.map((skill) => [skill.name, skill]));
   for (const { outcome } of groups.flatMap(({ trajectories }) => trajectories)) {
-    for (const skill of outcome.success ? ((outcome.carry as SkillCarry | undefined)?.skills ?? []) : []) {
+    for (const skill of outcome.success ? ((outcome.carry as { skills: Skill[] } | undefined)?.skills ?? []) : []) {
       const all = [...(byName.get(skill.name)?.instructions ?? []), ...skill.instructions];
       const instructions = all.filter((instruction, i) => all.lastIndexOf(instruction) === i);
       byName.delete(skill.name);

@@ -7,23 +7,42 @@ import type { Json } from '../core/json';
 import type { Completion, SampleRequest } from '../core/policy';
 import type { EpisodeJob, Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
 
-export interface World {
+/** What the loop needs of a chat format. */
+export type TokenFormat = Pick<ChatFormat, 'begin' | 'extend' | 'parse' | 'clip' | 'decode'>;
+
+export const NO_TOKENS = new Int32Array();
+
+/** For a model whose tokens are not ours to count. Under this format nothing has any, so only turns are limited. */
+export const WITHOUT_TOKENS: TokenFormat = {
+  begin: () => NO_TOKENS,
+  extend: () => NO_TOKENS,
+  parse: () => ({ role: 'assistant', content: '' }),
+  clip: (text) => text,
+  decode: () => '',
+};
+
+export interface World<Format extends TokenFormat = ChatFormat> {
   environment: Environment;
-  chat: ChatFormat;
+  chat: Format;
   limits: RunConfig['rollout'];
   /** Each turn earns the progress that it made. */
   payTurns?: boolean;
   /** The episode's place on an outside server. */
   seat?: number;
+  /** Such an error is thrown on, and is no fault of one episode. */
+  isFatal?(error: unknown): boolean;
 }
 
-/** Writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. An `action` need not be parsed. */
+/**
+ * The policy. It writes the next turn, of at most `maxTokens`; or nothing, to leave the episode. A turn that comes with its
+ * `action` is not parsed, and one that comes with its `text` is not decoded.
+ */
 export type Actor = (
   context: Int32Array,
   maxTokens: number,
   tools: ToolSchema[] | undefined,
   messages: readonly Message[],
-) => Promise<(Completion & { action?: Message }) | undefined>;
+) => Promise<(Completion & { action?: Message; text?: string }) | undefined>;
 
 /** What a chat format adds around a reply, about. */
 const FRAME_TOKENS = 16;
@@ -40,7 +59,7 @@ function joined(first: Int32Array, second: Int32Array): Int32Array {
 function fitted(
   given: readonly Message[],
   used: number,
-  { chat, limits }: World,
+  { chat, limits }: World<TokenFormat>,
 ): { reply: Message[]; cramped: boolean } {
   const share = Math.floor((limits.maxTokens - used - limits.maxTurnTokens) / given.length) - FRAME_TOKENS;
   const most = Math.min(limits.maxReplyTokens, Math.max(LEAST_REPLY_TOKENS, share));
@@ -56,7 +75,7 @@ function checked(outcome: Outcome): Outcome {
   return outcome;
 }
 
-async function play(task: Task, episode: Episode, world: World, act: Actor): Promise<Trajectory> {
+async function play(task: Task, episode: Episode, world: World<TokenFormat>, act: Actor): Promise<Trajectory> {
   const { chat, limits } = world;
   const { messages: opening, tools } = await episode.start();
   const messages = [...opening];
@@ -101,7 +120,7 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
       ...(cramped && { cramped }),
     });
     messages.push(
-      { role: 'assistant', content: chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
+      { role: 'assistant', content: turn.text ?? chat.decode(cut ? turn.tokens : turn.tokens.subarray(0, -1)) },
       ...reply,
     );
     if (result.done || turns.length === limits.maxTurns) {
@@ -114,13 +133,14 @@ async function play(task: Task, episode: Episode, world: World, act: Actor): Pro
 }
 
 /** A mistake by the model is an observation, but anything thrown is a fault: it must not look like a reward of zero. */
-export async function attempt(task: Task, world: World, act: Actor, carry?: Json): Promise<Rollout> {
+export async function attempt(task: Task, world: World<TokenFormat>, act: Actor, carry?: Json): Promise<Rollout> {
   let episode: Episode | undefined;
   try {
     episode = await world.environment.open(task, carry, world.seat);
     return await play(task, episode, world, act);
   } catch (error) {
     await episode?.finish().catch(() => {}); // so that it lets go of what it holds, such as a shell
+    if (world.isFatal?.(error)) throw error;
     return { task, fault: messageOf(error) };
   }
 }

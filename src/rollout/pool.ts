@@ -1,11 +1,11 @@
 /** The simulator: episodes spread over a pool of workers, sampled in waves. */
 import type { Remote } from 'comlink';
 import type { Note, Split, Task } from '../core/environment';
-import { type Seating, seatingOf } from '../core/outside';
+import type { Seating } from '../core/outside';
 import type { Sampler, Sequence } from '../core/policy';
 import { type DemonstrationJob, type EpisodeJob, isFault, type Rollout, type Simulator } from '../core/trajectory';
-import type { WorkerHandle } from '../run/platform';
 import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
+import type { WorkerHandle } from './watched-worker';
 import { WatchedWorker, WorkerLost } from './watched-worker';
 import { Waves } from './waves';
 
@@ -16,7 +16,6 @@ const REQUESTS_IN_A_ROW = 16;
 
 export class SimulatorPool implements Simulator {
   private readonly workers: WatchedWorker[] = [];
-  private readonly seating?: Seating;
   private waves?: Waves;
 
   /** `sampler` is first used by `roll`, so the workers can start while the model loads. */
@@ -24,8 +23,8 @@ export class SimulatorPool implements Simulator {
     private readonly setup: SimulatorSetup,
     private readonly spawn: () => WorkerHandle,
     private readonly sampler: Sampler & { release(): void },
+    private readonly seating?: Seating,
   ) {
-    this.seating = seatingOf(setup.config.env);
     for (let index = 0; index < setup.config.workers; index++) this.worker(index);
   }
 

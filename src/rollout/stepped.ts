@@ -1,8 +1,7 @@
 /** The agent loop turned inside out, for a model that runs elsewhere and sends one turn at a time. */
-import type { ChatFormat } from '../core/chat';
 import type { Message, Task, ToolSchema } from '../core/environment';
 import { isFault, type Rollout } from '../core/trajectory';
-import { type Actor, attempt, type World } from './episode';
+import { type Actor, attempt, NO_TOKENS, WITHOUT_TOKENS, type World } from './episode';
 import { asCompletion } from './scripted';
 
 /** A turn as it was sampled, as it was written, or as it was parsed; or no turn, to have the episode graded. */
@@ -18,13 +17,6 @@ export interface View {
   ended?: Rollout;
 }
 
-const NO_TOKENS = new Int32Array();
-
-/** Another model's tokens are not ours to count. Under this format nothing has any, so only turns are limited. */
-function withoutTokens(chat: ChatFormat): ChatFormat {
-  return { ...chat, begin: () => NO_TOKENS, extend: () => NO_TOKENS, clip: (text) => text };
-}
-
 /** Each call must be answered before the next. */
 export class SteppedEpisode {
   private readonly world: World;
@@ -37,7 +29,7 @@ export class SteppedEpisode {
     world: World,
     private readonly withTokens: boolean,
   ) {
-    this.world = withTokens ? world : { ...world, chat: withoutTokens(world.chat) };
+    this.world = withTokens ? world : { ...world, chat: { ...world.chat, ...WITHOUT_TOKENS } };
   }
 
   begin(task: Task, onEnd: () => void): Promise<View> {

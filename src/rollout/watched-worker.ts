@@ -1,7 +1,15 @@
 /** One simulator worker, whose calls fail rather than hang when it dies or goes silent. */
+
+import type { Endpoint } from 'comlink';
 import { proxy, type Remote, wrap } from 'comlink';
-import type { WorkerHandle } from '../run/platform';
 import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
+
+export interface WorkerHandle {
+  endpoint: Endpoint;
+  /** Comlink's calls hang when a worker dies, so its death must be heard. */
+  onDeath(listener: (cause: string) => void): void;
+  terminate(): void;
+}
 
 export class WorkerLost extends Error {
   override readonly name = 'WorkerLost';

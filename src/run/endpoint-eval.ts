@@ -6,8 +6,9 @@ import type { EvalEvent, RunEvent } from '../core/events';
 import type { Simulator } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
 import { costOf, type Usage } from '../endpoint/usage';
+import { buildForStrangers } from '../envs';
 import { evaluate } from '../train/evaluate';
-import { endpointPlayer } from './endpoint-player';
+import { playWithEndpoint } from './endpoint-policy';
 import type { Job } from './session';
 
 /** What is not known is `null`, never 0. Failed episodes and faults are paid for too, so they count. */
@@ -62,19 +63,22 @@ export async function* evaluateEndpoint(
 ): AsyncGenerator<RunEvent | CostEvent> {
   checkSettings(config);
   const client = new EndpointClient(config.endpoint, platform.endpointKey);
-  const player = endpointPlayer(config, dataset, client, platform.serverAccess);
+  const environment = buildForStrangers(config, dataset, platform.serverAccess);
+  const policy = { client, temperature: config.eval.temperature };
   const simulator: Pick<Simulator, 'tasks' | 'roll'> = {
-    tasks: player.tasks,
+    tasks: (split) => environment.tasks(split),
     roll: (jobs) =>
-      player.play(
+      playWithEndpoint(
         jobs.map(({ task }) => task),
-        config.eval,
+        environment,
+        config.rollout,
+        policy,
         signal,
       ),
   };
   for (const split of wanted === 'all' ? SPLITS : [wanted]) {
-    if (wanted === 'all' && (await player.tasks(split)).length === 0) continue;
-    for (const event of yield* evaluate(config, simulator, split, { step: 0, loop: {} }, signal)) {
+    if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
+    for (const event of yield* evaluate(config, simulator, split, { step: 0 }, signal)) {
       if (event.event === 'eval') {
         const metrics = Object.entries(event.metrics).filter(([name]) => !LOCAL_METRICS.test(name));
         yield { ...event, metrics: Object.fromEntries(metrics) };

@@ -6,7 +6,9 @@ import type { RunStore } from '../core/run-store';
 import { sleep } from '../core/sleep';
 import type { Teacher } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
-import { CURRICULA, checkCombination, METHODS, STEP_CREDITS } from '../settings/combinations';
+import { heldOutCarry } from '../rl/method';
+import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
+import { checkCombination } from '../settings/combinations';
 import { checkResumable, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
@@ -17,11 +19,13 @@ import { localTeacher } from './local-teacher';
 import { type Job, withSession } from './session';
 
 async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): Promise<Teacher | undefined> {
-  const { config, dataset } = job;
+  const { config, dataset, platform } = job;
   if (client && config.warmStart.source === 'endpoint') {
     // It brings the environments along, which otherwise only the simulator workers load.
     const { endpointTeacher } = await import('./endpoint-teacher');
-    return endpointTeacher(config, dataset, client, job.platform.serverAccess);
+    const { chatFormatOf } = await import('./chat-format');
+    const chat = await chatFormatOf(config, platform);
+    return endpointTeacher(config, dataset, client, platform.serverAccess, (text, most) => chat.clip(text, most));
   }
   if ((config.teacher.model ?? config.teacher.run) === undefined) return undefined;
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
@@ -98,13 +102,15 @@ export interface CheckpointChoice {
 export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
   const judge = job.config.reward.judge ? connect(job) : undefined;
   const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
-  await withSession(job, (await choice?.store.header())?.kernelChoice, async ({ policy, simulator: pool }) => {
+  const header = await choice?.store.header();
+  const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
+  await withSession(job, header?.kernelChoice, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {
       for (const split of wanted === 'all' ? SPLITS : [wanted]) {
         if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
-        yield* yield* evaluate(job.config, simulator, split, checkpoint ?? { step: 0, loop: {} }, job.signal);
+        yield* yield* evaluate(job.config, simulator, split, { step: checkpoint?.step ?? 0, carry }, job.signal);
       }
     }
     for await (const event of evaluateAll()) job.emit(event);

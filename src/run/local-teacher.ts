@@ -7,6 +7,7 @@ import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
 import type { Checkpoint } from '../core/run-store';
 import { type Fault, isFault, type Teacher } from '../core/trajectory';
+import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { SimulatorPool } from '../rollout/pool';
 import type { Backend } from '../tensor/backend';
@@ -73,6 +74,7 @@ export async function localTeacher(job: Job, backend: Backend, scores: boolean):
         { config, dataset, chatFiles: await readChatFiles(source) },
         platform.spawnSimulator,
         sampler,
+        descriptorOf(config.env).seating?.(config.env),
       );
       const rollouts = await pool
         .roll(

@@ -1,15 +1,8 @@
-import type { Endpoint } from 'comlink';
 import type { ModelSource } from '../core/model-source';
 import type { ServerAccess } from '../core/outside';
 import type { RunStore } from '../core/run-store';
+import type { WorkerHandle } from '../rollout/watched-worker';
 import type { ThreadSetup } from '../tensor/simd/board';
-
-export interface WorkerHandle {
-  endpoint: Endpoint;
-  /** Comlink's calls hang when a worker dies, so its death must be heard. */
-  onDeath(listener: (cause: string) => void): void;
-  terminate(): void;
-}
 
 /** All that differs between a browser and Node. */
 export interface Platform {

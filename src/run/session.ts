@@ -5,10 +5,11 @@ import { episodesAtOnce, type RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { RunEvent } from '../core/events';
 import type { JsonObject } from '../core/json';
+import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
+import { METHODS } from '../rl/registry';
 import { noteText } from '../rollout/dry-run';
 import { SimulatorPool } from '../rollout/pool';
-import { METHODS } from '../settings/combinations';
 import { type Backend, openBackend } from '../tensor/backend';
 import type { Platform } from './platform';
 
@@ -57,10 +58,15 @@ export async function withSession(
   const chatFiles = await readChatFiles(source);
   let backend: Backend | undefined;
   let policy: Policy | undefined;
-  const simulator = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, {
-    sample: (...args) => (policy as Policy).sampler.sample(...args),
-    release: () => policy?.sampler.release(),
-  });
+  const simulator = new SimulatorPool(
+    { config, dataset, chatFiles },
+    platform.spawnSimulator,
+    {
+      sample: (...args) => (policy as Policy).sampler.sample(...args),
+      release: () => policy?.sampler.release(),
+    },
+    descriptorOf(config.env).seating?.(config.env),
+  );
   try {
     await simulator.tasks('train');
     for (const note of await simulator.reviewData())

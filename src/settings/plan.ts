@@ -1,7 +1,8 @@
 /** A run's settings as a link or a form holds them: a preset, and what differs from it, as text by path. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import { presetSettings } from './presets';
+import { descriptorOf } from '../envs/list';
+import { presetOf, presetSettings } from './presets';
 import { listSettings, parseAssignment, resolveConfig, settingAt, unknownSetting } from './resolve';
 
 export interface Plan {
@@ -10,16 +11,6 @@ export interface Plan {
   /** The text of the user's own environment. A link never holds it. */
   source?: string;
 }
-
-const PRESET_OF: Record<RunConfig['env']['name'], string> = {
-  assistant: 'assistant',
-  encyclopedia: 'search',
-  search: 'search-qa',
-  sql: 'sql',
-  own: 'own',
-  openenv: 'own',
-  appworld: 'own',
-};
 
 /** A blank setting is left as it is in `base`. */
 export function withSettings(base: object, settings: Plan['settings']): RunConfig {
@@ -33,7 +24,7 @@ export function withSettings(base: object, settings: Plan['settings']): RunConfi
 
 export function configOf({ preset, settings, source }: Plan): RunConfig {
   const config = withSettings(presetSettings(preset), settings);
-  return config.env.name === 'own' ? resolveConfig([config, { env: { source } }]) : config;
+  return descriptorOf(config.env).origin === 'file' ? resolveConfig([config, { env: { source } }]) : config;
 }
 
 /** Each setting that has a value, but for the data files, which are no text. */
@@ -45,7 +36,7 @@ export function settingsOf(config: RunConfig): Plan['settings'] {
 }
 
 export function planOf(config: RunConfig): Plan {
-  const preset = config.method === 'sage' ? 'skills' : PRESET_OF[config.env.name];
+  const preset = presetOf(config);
   const usual = settingsOf(configOf({ preset, settings: {} }));
   const settings = Object.entries(settingsOf(config)).filter(
     ([path, text]) => usual[path] !== text && path !== 'env.file',

@@ -1,10 +1,12 @@
 /** From what a user wrote to a checked `RunConfig`. */
 import { z } from 'zod';
-import { type RunConfig, runConfigSchema } from '../core/config';
+import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import type { Marks } from '../core/setting-marks';
+import { runConfigSchema } from './schema';
 
-export interface SettingInfo {
+export interface SettingInfo extends Marks {
   path: string;
   description: string;
   type: string;
@@ -14,10 +16,12 @@ export interface SettingInfo {
 
 /** Every setting, by its dotted path. The text of an environment is stored among them, but is not one. */
 export function listSettings(): SettingInfo[] {
-  const walk = (schema: z.core.JSONSchema.JSONSchema, prefix: string): SettingInfo[] =>
+  const walk = (schema: z.core.JSONSchema.JSONSchema, prefix: string, inherited: Marks): SettingInfo[] =>
     Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
       if (typeof child === 'boolean' || prefix + name === 'env.source') return [];
-      if (child.type === 'object') return walk(child, `${prefix}${name}.`);
+      const { resumable, fixedInBranch, shapesPrompts } = { ...inherited, ...child } as Marks;
+      const marks = { resumable, fixedInBranch, shapesPrompts };
+      if (child.type === 'object') return walk(child, `${prefix}${name}.`, marks);
       const { description = '', type, enum: choices } = child;
       return [
         {
@@ -26,10 +30,11 @@ export function listSettings(): SettingInfo[] {
           type: String(type),
           choices: choices?.map(String),
           default: child.default as Json,
+          ...marks,
         },
       ];
     });
-  return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '');
+  return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '', {});
 }
 
 /** How alike two names are, by the pairs of letters that they share. */

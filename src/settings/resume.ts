@@ -7,17 +7,6 @@ import { InputError } from '../core/errors';
 import type { RunHeader } from '../core/run-store';
 import { listSettings, settingAt } from './resolve';
 
-/** These say where and how far to run, and what to report. Files are compared by their content instead. */
-const MAY_CHANGE =
-  /^(steps|backend|workers|data|env\.(file|url|sessions)|tracedGroups|keptCheckpoints|transcriptSteps|engine\..*|eval\.(every|test|testTasks)|rollout\.timeoutSeconds|endpoint\.(requestsPerMinute|concurrency|\w+Price))$/;
-
-/** A branch keeps what decides the shape of its weights, its tasks, the steps that it already took, and how it is evaluated. */
-export function isFixedInBranch(path: string): boolean {
-  return /^(model|revision|data|tuning|baseWeights|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/.test(
-    path,
-  );
-}
-
 export function datasetSha256(dataset: Dataset): string {
   const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
   const hash = sha256.create();
@@ -31,7 +20,7 @@ export function datasetSha256(dataset: Dataset): string {
 }
 
 export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256: string): void {
-  for (const { path } of listSettings().filter((setting) => !MAY_CHANGE.test(setting.path))) {
+  for (const { path } of listSettings().filter(({ resumable }) => !resumable)) {
     const [before, now] = [stored.config, config].map((each) => JSON.stringify(settingAt(each, path)) ?? 'unset');
     if (before !== now) {
       throw new InputError(

@@ -1,16 +1,17 @@
 /** Whole steps of the real training loop: rollouts, the update and the checkpoint. */
 
 import { readChatFiles } from '../chat/read-files';
-import { episodesAtOnce, type RunConfig, type Settings } from '../core/config';
+import { episodesAtOnce, type RunConfig } from '../core/config';
 import { NO_DATA } from '../core/dataset';
 import type { Learner } from '../core/policy';
 import type { Simulator } from '../core/trajectory';
 import { loadPolicy } from '../model/policy';
+import { CURRICULA, METHODS } from '../rl/registry';
 import { SimulatorPool } from '../rollout/pool';
 import type { Platform } from '../run/platform';
-import { CURRICULA, METHODS } from '../settings/combinations';
 import { PRESETS } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
+import type { Settings } from '../settings/schema';
 import { memoryStore } from '../store/memory-store';
 import type { Backend } from '../tensor/backend';
 import { train } from '../train/train';

@@ -1,8 +1,8 @@
 /** What a stored event must look like. A file from elsewhere is checked against this before anything shows it. */
 import { z } from 'zod';
-import { runConfigSchema } from '../core/config';
 import { SPLITS } from '../core/environment';
 import type { RunEvent } from '../core/events';
+import { runConfigSchema } from '../settings/schema';
 import { jsonObject, parseStored } from './run-record';
 
 /** JSON has `null` for a number that was not finite. */

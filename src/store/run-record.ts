@@ -1,8 +1,8 @@
 /** The small record that says what a run holds. A write takes effect at the moment when this is replaced. */
 import { z } from 'zod';
-import { runConfigSchema } from '../core/config';
 import { isJsonObject, type JsonObject } from '../core/json';
 import type { RunHeader } from '../core/run-store';
+import { runConfigSchema } from '../settings/schema';
 import { damaged, tooNew } from './errors';
 
 const FORMAT = 'rehearse-run';

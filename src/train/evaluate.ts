@@ -2,9 +2,8 @@ import { episodesAtOnce, type RunConfig } from '../core/config';
 import type { Split, Task } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { ProgressEvent, RunEvent } from '../core/events';
-import type { Checkpoint } from '../core/run-store';
+import type { Json } from '../core/json';
 import { derive } from '../core/seed';
-import { retrievalFrom } from '../core/skills';
 import { graded, isFault, type Rollout, type Simulator } from '../core/trajectory';
 import { wilsonInterval } from '../rl/statistics';
 import { episodeMetrics, goalCompletion, transcripts } from './metrics';
@@ -25,13 +24,12 @@ export async function* evaluate(
   config: RunConfig,
   simulator: Pick<Simulator, 'tasks' | 'roll'>,
   split: Split,
-  { step, loop }: Pick<Checkpoint, 'step' | 'loop'>,
+  { step, carry }: { step: number; carry?: Json },
   signal: AbortSignal,
 ): AsyncGenerator<ProgressEvent, RunEvent[]> {
   const { devTasks, testTasks, temperature } = config.eval;
   const whole = await tasksOf(simulator, split);
   const tasks = whole.slice(0, split === 'dev' ? devTasks : testTasks);
-  const carry = retrievalFrom(loop);
   const jobs = tasks.map((task) => ({ task, key: derive(config.seed, 'eval', task.id), temperature, carry }));
   const rollouts: Rollout[] = [];
   while (rollouts.length < jobs.length) {

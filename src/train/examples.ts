@@ -5,7 +5,7 @@ import { InputError } from '../core/errors';
 import type { Sequence } from '../core/policy';
 import { derive, shuffled } from '../core/seed';
 import { type Fault, graded, isFault, type Rollout, sequenceOf, type Trajectory } from '../core/trajectory';
-import { pairOf, playChains } from '../rl/chains';
+import { ONE_EPISODE } from '../rl/method';
 import type { Parts } from './parts';
 
 /** Tasks tried at once. A teacher may cost money, so never more are tried than are still wanted. */
@@ -47,14 +47,12 @@ async function demonstrate(
       ...(await simulator.demonstrate(jobs, signal)),
     ];
   }
-  if (!method.chained)
-    return simulator.demonstrate(
-      some.map((task) => ({ task })),
-      signal,
-    );
-  const pairs = some.map((task) => pairOf(task, all, derive(config.seed, 'partner')));
-  const [firsts, seconds] = await playChains(pairs, (jobs) => simulator.demonstrate(jobs, signal));
-  return firsts.flatMap((first, i) => [first, seconds[i]]);
+  const byPlace = await (method.rollout ?? ONE_EPISODE).play(some, {
+    tasks: all,
+    key: derive(config.seed, 'partner'),
+    play: (jobs) => simulator.demonstrate(jobs, signal),
+  });
+  return some.flatMap((_, i) => byPlace.map((rollouts) => rollouts[i]));
 }
 
 /** Up to `warmStart.demonstrations` of them. Each training task is tried at most once. */

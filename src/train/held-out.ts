@@ -3,6 +3,7 @@ import type { RunConfig } from '../core/config';
 import type { Split } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';
 import type { Checkpoint } from '../core/run-store';
+import { heldOutCarry } from '../rl/method';
 import { evaluate } from './evaluate';
 import { thinned } from './kept-steps';
 import type { Parts } from './parts';
@@ -37,7 +38,8 @@ export class HeldOut {
 
   async *evaluateIfDue(checkpoint: Checkpoint, signal: AbortSignal): AsyncGenerator<RunEvent> {
     const { config, parts } = this;
-    const { step } = checkpoint;
+    const { step, loop } = checkpoint;
+    const carry = heldOutCarry(parts.method, loop);
     for (const split of this.splits) {
       const due = step === 0 || step === config.steps || (split === 'dev' && step % config.eval.every === 0);
       if (!due || this.done.some((event) => event.step === step && event.split === split)) continue;
@@ -47,7 +49,7 @@ export class HeldOut {
         if (step === 0) yield await parts.store.append([warning]).then(() => warning);
         continue;
       }
-      const events = thinned(yield* evaluate(config, parts.simulator, split, checkpoint, signal), config);
+      const events = thinned(yield* evaluate(config, parts.simulator, split, { step, carry }, signal), config);
       await parts.store.append(events);
       this.done.push(...evalsIn(events));
       yield* events;

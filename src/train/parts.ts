@@ -6,7 +6,7 @@ import type { CurriculumFactory } from '../rl/curriculum';
 import type { Method } from '../rl/method';
 import type { StepCredit } from '../rl/step-credit';
 
-/** What the host hands to the loop. The simulator samples from the weights that the learner trains. */
+/** What a run hands to the loop. The simulator samples from the weights that the learner trains. */
 export interface Parts {
   about: Pick<StartEvent, 'backend' | 'device' | 'model'>;
   simulator: Simulator;

@@ -4,8 +4,8 @@ import type { Task } from '../core/environment';
 import type { Json } from '../core/json';
 import { derive } from '../core/seed';
 import { type Fault, type Group, graded, isFault, type Rollout } from '../core/trajectory';
-import { pairOf, playChains } from '../rl/chains';
 import type { Curriculum } from '../rl/curriculum';
+import { ONE_EPISODE } from '../rl/method';
 import { asConfigured } from '../rl/rewards';
 import type { Parts } from './parts';
 
@@ -39,12 +39,11 @@ export async function rollStep(
       isFault(each) ? each : asConfigured(each, config.reward),
     );
   }
-  /** Both tasks of a chain count towards `count`. */
+  /** Each episode of a rollout is a task, and counts towards `count`. */
   async function playRound(count: number): Promise<Rollout[]> {
-    if (!method.chained) return play(times(curriculum.next(count)).map((task) => ({ task })));
-    const firsts = curriculum.next(Math.ceil(count / 2));
-    const pairs = firsts.map((task) => pairOf(task, tasks, derive(seed, 'partner', step)));
-    return (await playChains(times(pairs), play)).flat();
+    const hook = method.rollout ?? ONE_EPISODE;
+    const firsts = curriculum.next(Math.ceil(count / hook.episodes));
+    return (await hook.play(times(firsts), { tasks, key: derive(seed, 'partner', step), play })).flat();
   }
 
   const rolled: Rolled = { played: [], groups: [], faults: [] };

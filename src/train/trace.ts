@@ -1,10 +1,9 @@
 /** A step's episodes as they are stored: each with its tokens, and with what the update did to them. */
 import type { RunConfig } from '../core/config';
 import type { EpisodesEvent, Metrics, Transcript } from '../core/events';
-import type { Skill } from '../core/skills';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
-import { edgesOf } from '../rl/salt';
 import { sum } from '../rl/statistics';
+import { edgesOf } from '../rl/turn-graph';
 import type { Judgement } from './judgement';
 import { transcripts } from './metrics';
 import type { Parts } from './parts';
@@ -15,7 +14,6 @@ interface Learnt {
   /** The same groups, with the rewards that they were trained on. */
   rewarded: readonly Group[];
   judgement: Judgement;
-  skills?: Skill[];
 }
 
 /** Three decimals keep a stored step small. Adding zero turns −0 into 0. */
@@ -32,7 +30,7 @@ function groupsToScore(advantages: Float32Array[][], count: number): number[] {
 export async function traceStep(
   config: RunConfig,
   { learner, simulator }: Pick<Parts, 'learner' | 'simulator'>,
-  { step, groups, rewarded, judgement, skills }: Learnt,
+  { step, groups, rewarded, judgement }: Learnt,
   signal: AbortSignal,
 ): Promise<EpisodesEvent> {
   const { advantages, plain } = judgement;
@@ -68,7 +66,6 @@ export async function traceStep(
     split: 'train',
     episodes,
     vocabulary,
-    skills,
     credit: { method: config.method, stepCredit: config.stepCredit },
   };
 }

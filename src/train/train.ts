@@ -5,10 +5,9 @@ import { maxSampled, type RunConfig } from '../core/config';
 import type { RunEvent } from '../core/events';
 import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
-import type { Skill } from '../core/skills';
 import type { Trajectory } from '../core/trajectory';
+import { stateOf } from '../rl/method';
 import { rewardsToLearn } from '../rl/rewards';
-import { withNewSkills } from '../rl/skill-library';
 import { Diagnosis } from './diagnosis';
 import { HeldOut } from './held-out';
 import { spacedSteps, thinned } from './kept-steps';
@@ -45,13 +44,13 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   if (checkpoint) learner.restore(checkpoint.learner);
   else {
     const events = yield* warmStart(config, parts, tasks, signal);
-    checkpoint = { step: 0, learner: await learner.snapshot(), loop: method.chained ? { skills: [] } : {} };
+    checkpoint = { step: 0, learner: await learner.snapshot(), loop: stateOf(method, {}) };
     await store.commit(checkpoint, events, []);
     yield* events;
   }
   const curriculum = parts.curriculum(tasks, config.seed, checkpoint.loop.curriculum);
   let idleSteps = Number(checkpoint.loop.idleSteps ?? 0);
-  let skills = checkpoint.loop.skills as Skill[] | undefined;
+  let state = stateOf(method, checkpoint.loop);
   const rewardOf = (each: Trajectory): number => method.reward?.(each, maxSampled(config)) ?? each.outcome.reward;
   yield* review(checkpoint);
 
@@ -60,7 +59,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     const progress = { event: 'progress', done: step - 1, total: config.steps } as const;
     yield { ...progress, phase: 'rollout' };
     const { played, groups, faults } = await rollStep(config, parts, { curriculum, tasks, step }, signal);
-    skills &&= withNewSkills(skills, played);
+    state = method.state?.update(state, played) ?? state;
 
     const passed = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.success));
     yield { ...progress, phase: 'learn', passed };
@@ -68,7 +67,10 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     const { metrics: learned, ...judgement } = await learn(config, parts, rewarded, step, signal);
 
     yield { ...progress, phase: 'sync', passed };
-    const episodes = await traceStep(config, parts, { step, groups, rewarded, judgement, skills }, signal);
+    const episodes = {
+      ...(await traceStep(config, parts, { step, groups, rewarded, judgement }, signal)),
+      ...method.state?.shown?.(state),
+    };
     const trajectories = played.flatMap((group) => group.trajectories);
     const metrics = {
       ...episodeMetrics(trajectories, faults),
@@ -82,7 +84,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
       ...thinned([episodes], config),
       ...stepWarnings(step, metrics, faults, idleSteps),
     ];
-    const loop = { curriculum: curriculum.state(), idleSteps, ...(skills && { skills }) };
+    const loop = { curriculum: curriculum.state(), idleSteps, ...state };
     checkpoint = { step, learner: await learner.snapshot(), loop };
     const keep = [0, heldOut.bestStep ?? 0, step - 1, ...spacedSteps(step, config.keptCheckpoints)];
     await store.commit(checkpoint, events, keep);

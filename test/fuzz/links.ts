@@ -1,10 +1,10 @@
 /** The page's address, and the settings that it leads to. */
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { runConfigSchema } from '../../src/core/config';
 import { configOf } from '../../src/settings/plan';
 import { PRESETS } from '../../src/settings/presets';
 import { listSettings } from '../../src/settings/resolve';
+import { runConfigSchema } from '../../src/settings/schema';
 import { hashOf, parseLink, VIEWS } from '../../src/ui/state/link';
 import { storedText } from '../support/formats';
 import { editedText, edits } from './edits';

@@ -4,28 +4,31 @@
  * more than a quarter of the tasks.
  */
 
-import { defineEnvironment } from '../../src/envs';
+import { done, named } from '../../src/envs/author';
+import { fromDefinition } from '../../src/envs/from-definition';
 import { resolveConfig } from '../../src/settings/resolve';
 import { memorySource, randomModel } from './random-model';
 
 export const toyDefinition = {
   tasks: (split) =>
-    ['ac', 'ad', 'bc', 'bd'].map(([door, secret]) => ({ id: `${split}-${door}${secret}`, data: { door, secret } })),
-  setup: (data) => ({ ...data, said: [] }),
-  opening: ({ door }) => [{ role: 'user', content: door }],
-  onText(text, state) {
+    ['ac', 'ad', 'bc', 'bd'].map(([door, secret]) =>
+      named({ id: `${split}-${door}${secret}`, data: { door, secret } }),
+    ),
+  state: (task) => ({ ...task, said: [] }),
+  prompt: ({ task }) => task.door,
+  onText(text, { state }) {
     state.said.push(text);
-    if (state.said.length === 2) return { done: true };
-    return text === state.door ? state.secret : { done: true };
+    if (state.said.length === 2) return done();
+    return text === state.door ? state.secret : done();
   },
-  grade({ door, secret, said }) {
+  grade({ state: { door, secret, said } }) {
     const success = said[0] === door && said[1] === secret;
     return { reward: Number(success), success };
   },
-  solve: ({ door, secret }) => [door, secret].map((content) => ({ role: 'assistant', content })),
+  solve: ({ door, secret }) => [door, secret],
 };
 
-export const toyEnvironment = () => defineEnvironment(toyDefinition);
+export const toyEnvironment = () => fromDefinition(toyDefinition);
 
 export function toyFiles() {
   const vocab = { a: 0, b: 1, c: 2, d: 3, '<s>': 4, '</s>': 5 };

@@ -1,12 +1,14 @@
 /** AppWorld, through its own environment server. A server holds one world, so each is a seat. */
 import { z } from 'zod';
-import type { RunConfig } from '../../core/config';
-import type { Environment, Message, Opening, Outcome } from '../../core/environment';
+import type { Message, Opening, Outcome } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
+import type { Builder } from '../descriptor';
+import { addressesIn } from '../outside/addresses';
 import { programIn } from '../outside/code';
 import { hostedEnvironment, type Visit } from '../outside/hosted';
-import type { Server } from '../outside/server';
-import { mistake } from '../tools';
+import { type Server, serversAt } from '../outside/server';
+import { shortError } from '../tools';
+import type { appworld } from './descriptor';
 import { appWorldTasks } from './tasks';
 
 const BRIEFING = `You do a task for a person by writing Python that calls the APIs of their apps.
@@ -54,7 +56,7 @@ function visit(server: Server, id: string, briefing: string): Visit {
     },
     async step({ content, toolCalls = [], malformed }): Promise<{ reply: Message[]; done: boolean }> {
       if (toolCalls.length > 0 || malformed !== undefined) {
-        const refusal = { role: 'tool', content: '', ...mistake('there are no tools. Write Python.') } as const;
+        const refusal = { role: 'tool', ...shortError('there are no tools. Write Python.') } as const;
         return { reply: Array.from({ length: Math.max(1, toolCalls.length) }, () => refusal), done: false };
       }
       const output = await call('execute', z.string(), { code: programIn(content) });
@@ -78,7 +80,8 @@ function visit(server: Server, id: string, briefing: string): Visit {
   };
 }
 
-export function appWorldEnvironment(env: RunConfig['env'], servers: readonly Server[]): Environment {
+export const build: Builder<typeof appworld> = (env, inputs) => {
+  const servers = serversAt(addressesIn(env), inputs);
   const tasks = appWorldTasks(env.taskIds);
   const welcome = z.object({ message: z.string().includes('AppWorld') });
   return hostedEnvironment({
@@ -88,4 +91,4 @@ export function appWorldEnvironment(env: RunConfig['env'], servers: readonly Ser
     tasks: async (split) => structuredClone(tasks[split]),
     visit: ({ id }, seat) => visit(servers[seat], id, env.system ?? BRIEFING),
   });
-}
+};

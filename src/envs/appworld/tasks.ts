@@ -1,5 +1,4 @@
 /** AppWorld's tasks, from the ids that the user lists. Its server has no route that lists them. */
-import type { RunConfig } from '../../core/config';
 import { SPLITS, type Split, type Task } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { derive } from '../../core/seed';
@@ -7,7 +6,7 @@ import { derive } from '../../core/seed';
 /** A scenario and the number of a variant. The server makes a path of it, and empties that folder. */
 const TASK_ID = /^([A-Za-z0-9-]+)_\d+$/;
 
-export function appWorldTasks(lists: RunConfig['env']['taskIds']): Record<Split, Task[]> {
+export function appWorldTasks(lists: Partial<Record<Split, string>>): Record<Split, Task[]> {
   const tasks: Record<Split, Task[]> = { train: [], dev: [], test: [], challenge: [] };
   const homes = new Map<string, Split>();
   for (const split of SPLITS) {

@@ -2,7 +2,8 @@
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
 import { ApiError, openShell, type Shell } from '../../sandbox';
-import { argumentsOf, mistake, type Reply, type Toolbox } from '../tools';
+import { type Reply, reply, type Toolbox } from '../author';
+import { argumentsOf, shortError } from '../tools';
 import type { Session } from './api';
 import { APPS } from './apps';
 import { NOW } from './calendar';
@@ -39,11 +40,11 @@ export async function shellWithSkills(session: Session, shelf: Shelf): Promise<S
 
 export async function runCode(code: string, session: Session, shell: Shell): Promise<Reply> {
   const { output, error } = await shell.run(code);
-  return {
+  return reply({
     content: [output.trimEnd(), error].filter(Boolean).join('\n') || NO_OUTPUT,
     isError: error !== undefined,
     done: session.completed !== undefined,
-  };
+  });
 }
 
 function printed(result: Json | undefined): string {
@@ -51,18 +52,18 @@ function printed(result: Json | undefined): string {
   return typeof result === 'string' ? result : JSON.stringify(result);
 }
 
-export function toolsOf(session: Session): Toolbox<unknown> {
+export function toolsOf(session: Session): Toolbox<unknown, unknown> {
   return {
     schemas: APPS.flatMap((app) => apisOf(app, session).map((api) => toolSchema(api, session.naming))),
     call(call): Reply {
       const [, app, api] = /^(\w+?)__(\w+)$/.exec(call.name) ?? [];
-      if (!app) return mistake('unknown tool. A name has the form app__api.');
+      if (!app) return reply(shortError('unknown tool. A name has the form app__api.'));
       const args = argumentsOf(call);
-      if (args === undefined) return mistake(`the arguments of ${call.name} must be a JSON object.`);
+      if (args === undefined) return reply(shortError(`the arguments of ${call.name} must be a JSON object.`));
       try {
-        return { content: printed(callApi(session, app, api, args)), done: session.completed !== undefined };
+        return reply({ content: printed(callApi(session, app, api, args)), done: session.completed !== undefined });
       } catch (error) {
-        if (error instanceof ApiError) return mistake(error.message);
+        if (error instanceof ApiError) return reply(shortError(error.message));
         throw error;
       }
     },

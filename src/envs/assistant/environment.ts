@@ -1,15 +1,17 @@
 /** Puts the world, a deployment and a way of acting together. */
-import type { Environment, Message, Outcome } from '../../core/environment';
+import type { Environment, Outcome } from '../../core/environment';
+import type { Skill } from '../../core/events';
 import type { Json } from '../../core/json';
-import type { Skill, SkillCarry } from '../../core/skills';
 import type { Shell } from '../../sandbox';
-import { type Definition, defineEnvironment, type Reply } from '../from-definition';
+import { defineEnvironment, done, type Named, named, type Reply } from '../author';
+import { fromDefinition } from '../from-definition';
 import { runCode, shellOf, shellWithSkills, toolsOf } from './actions';
 import type { Session } from './api';
 import { gradeSession, startSession } from './attempt';
 import { BRIEFINGS, SKILLS_BRIEFING } from './briefing';
 import type { Deployment } from './deployment';
 import type { Scenario } from './scenario';
+import type { SkillCarry } from './skills';
 import { closeShelf, offeredBy, openShelf, type Shelf, watched } from './skills';
 import { solveInCode, solveWithTools } from './solution';
 import { type AssistantTask, freshTask, splitTasks, type TaskData } from './tasks';
@@ -24,60 +26,63 @@ export interface Setting {
 }
 
 interface State {
-  task: TaskData;
   session: Session;
   /** Only where the episode was given a library, even an empty one. */
   shelf?: Shelf;
+  /** Opened at the first turn of code. */
+  shell?: Shell;
 }
 
 function offeredTo({ instruction }: TaskData, carry?: Json): Skill[] | undefined {
   return carry === undefined ? undefined : offeredBy(carry as SkillCarry, instruction);
 }
 
-function systemMessages(briefing: string | undefined, shelf?: Shelf): Message[] {
+function systemMessage(briefing: string | undefined, shelf?: Shelf): string {
   const skills = shelf?.versions.map(({ code }) => code) ?? [];
-  const content = [briefing, briefing && shelf && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
-  return content ? [{ role: 'system', content }] : [];
+  return [briefing, briefing && shelf && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
 }
 
 export function environmentOf({ deployment, scenarios, actions, briefing, collateral, naming }: Setting): Environment {
-  const named = (task: AssistantTask): AssistantTask =>
-    naming === 'fixed' ? { ...task, data: { ...task.data, naming: 0 } } : task;
-  const outcomeOf = ({ task, session }: State): Outcome => gradeSession(task, session, deployment, collateral);
-  const shared: Omit<Definition<TaskData, State>, 'connect' | 'onText'> = {
-    tasks: (split) => splitTasks(scenarios, split).map(named),
-    generate: (key) => named(freshTask(scenarios, key)),
-    setup(task, carry): State {
+  const offer = (task: AssistantTask): Named<TaskData> =>
+    named(naming === 'fixed' ? { ...task, data: { ...task.data, naming: 0 } } : task);
+  const shared = defineEnvironment<TaskData, State>({
+    tasks: (split) => splitTasks(scenarios, split).map(offer),
+    challenge: () => splitTasks(scenarios, 'challenge').map(offer),
+    generate: (key) => offer(freshTask(scenarios, key)),
+    state: (task) => ({ session: startSession(task, deployment) }),
+    setup({ task, state, carry }): void {
       const offered = offeredTo(task, carry);
-      return { task, session: startSession(task, deployment), shelf: offered && openShelf(offered, task.seed) };
+      state.shelf = offered && openShelf(offered, task.seed);
     },
-    opening: ({ task, shelf }) => [
-      ...systemMessages(briefing ? BRIEFINGS[actions] : undefined, shelf),
-      { role: 'user', content: task.instruction },
-    ],
-    progress: (state) => outcomeOf(state).progress as number,
-    grade(state): Outcome {
-      const outcome = outcomeOf(state);
+    teardown: ({ state }) => state.shell?.close(),
+    system: ({ state }) => systemMessage(briefing ? BRIEFINGS[actions] : undefined, state.shelf),
+    prompt: ({ task }) => task.instruction,
+    progress: ({ task, state }) => gradeSession(task, state.session, deployment, collateral).progress as number,
+    grade({ task, state }): Outcome {
+      const outcome = gradeSession(task, state.session, deployment, collateral);
       if (!state.shelf) return outcome;
-      const { carry, metrics } = closeShelf(state.shelf, state.task.instruction);
+      const { carry, metrics } = closeShelf(state.shelf, task.instruction);
       return { ...outcome, carry, metrics: { ...outcome.metrics, ...metrics } };
     },
-  };
+  });
   if (actions === 'code') {
-    return defineEnvironment<TaskData, State, Shell>({
+    return fromDefinition<TaskData, State>({
       ...shared,
-      connect: ({ session, shelf }) => (shelf ? shellWithSkills(session, shelf) : shellOf(session)),
-      onText: (code, { session, shelf }, shell) => runCode(shelf ? watched(code, shelf) : code, session, shell),
-      solve: (task, carry) => solveInCode(task, deployment, offeredTo(task, carry)),
+      async onText(code, { state }): Promise<Reply> {
+        const { session, shelf } = state;
+        state.shell ??= await (shelf ? shellWithSkills(session, shelf) : shellOf(session));
+        return runCode(shelf ? watched(code, shelf) : code, session, state.shell);
+      },
+      solve: (task, { carry }) => solveInCode(task, deployment, offeredTo(task, carry)),
     });
   }
-  return defineEnvironment<TaskData, State>({
+  return fromDefinition<TaskData, State>({
     ...shared,
-    tools: ({ session }) => toolsOf(session),
+    tools: ({ state }) => toolsOf(state.session),
     // A model that is trained on tools ends with a turn of text.
-    onText(answer, { session }): Reply {
-      session.completed = { answer };
-      return { done: true };
+    onText(answer, { state }): Reply {
+      state.session.completed = { answer };
+      return done();
     },
     solve: (task) => solveWithTools(task, deployment),
   });

@@ -1,10 +1,12 @@
 /** A personal assistant's world, after AppWorld: the agent works through apps, and the final state is graded. */
 import type { Environment } from '../../core/environment';
+import type { Builder } from '../descriptor';
 import { DEPLOYMENTS } from './deployment';
+import type { assistant } from './descriptor';
 import { environmentOf } from './environment';
 import { SCENARIOS } from './scenarios';
 
-export { assistantCorpus } from './corpus';
+export { assistantCorpus as corpus } from './corpus';
 
 export interface AssistantOptions {
   /** Whose house rules hold. The tasks are the same in both. */
@@ -24,3 +26,5 @@ export interface AssistantOptions {
 export function assistantEnvironment({ deployment, scenarios, ...others }: AssistantOptions): Environment {
   return environmentOf({ ...others, deployment: DEPLOYMENTS[deployment], scenarios: SCENARIOS[scenarios] });
 }
+
+export const build: Builder<typeof assistant> = assistantEnvironment;

@@ -1,8 +1,15 @@
 /** The functions that an agent writes in an episode, and whether they really ran. */
 import { type Node, parse, type Statement } from 'acorn';
+import type { Skill } from '../../core/events';
 import { derive } from '../../core/seed';
-import { ENDED_WITHOUT_CODE, type Skill, type SkillCarry, USED_SKILL } from '../../core/skills';
 import { codeIn } from '../../sandbox';
+
+/** What an episode with skills takes and gives as `carry`. */
+export type SkillCarry = {
+  skills: Skill[];
+  /** Offer only the skills that fit the task's instruction, and not all. */
+  retrieve?: boolean;
+};
 
 /** An episode's library. It is plain data. */
 export interface Shelf {
@@ -115,9 +122,9 @@ export function closeShelf(shelf: Shelf, instruction: string): { carry: SkillCar
   return {
     carry: { skills: [...new Map(kept.map((skill) => [skill.name, skill])).values()] },
     metrics: {
-      [USED_SKILL]: Number(ran.some((place) => place < given)),
+      'skills/used': Number(ran.some((place) => place < given)),
       'skills/written': Number(ran.some((place) => place >= given)),
-      [ENDED_WITHOUT_CODE]: Number(!shelf.lastTurnHadCode),
+      'skills/ended_without_code': Number(!shelf.lastTurnHadCode),
     },
   };
 }

@@ -1,7 +1,8 @@
 /** Reference solutions: read the docs, log in if need be, act, complete. */
-import type { Message, ToolCall } from '../../core/environment';
+
+import type { Skill } from '../../core/events';
 import { isJsonObject } from '../../core/json';
-import type { Skill } from '../../core/skills';
+import type { Action } from '../author';
 import { shellOf } from './actions';
 import { APPS } from './apps';
 import { startSession } from './attempt';
@@ -51,19 +52,16 @@ function turnsWithSkills(task: TaskData, deployment: Deployment, offered: readon
 }
 
 /** `offered` is given where the episode keeps skills. */
-export function solveInCode(task: TaskData, deployment: Deployment, offered?: readonly Skill[]): Message[] {
+export function solveInCode(task: TaskData, deployment: Deployment, offered?: readonly Skill[]): string[] {
   const skilled = offered && SCENARIOS.core.includes(scenarioNamed(task.scenario));
-  return (skilled ? turnsWithSkills(task, deployment, offered) : turnsOf(task, deployment)).map((content) => ({
-    role: 'assistant',
-    content,
-  }));
+  return skilled ? turnsWithSkills(task, deployment, offered) : turnsOf(task, deployment);
 }
 
 /** The calls that the code makes, one a turn, since some chat templates can write no more. */
-export async function solveWithTools(task: TaskData, deployment: Deployment): Promise<Message[]> {
-  const calls: ToolCall[] = [];
+export async function solveWithTools(task: TaskData, deployment: Deployment): Promise<Action[]> {
+  const calls: Action[] = [];
   const shell = await shellOf(startSession(task, deployment), (app, api, args) => {
-    calls.push({ name: toolName(app, api), arguments: isJsonObject(args) ? args : {} });
+    calls.push({ tool: toolName(app, api), args: isJsonObject(args) ? args : {} });
     return false;
   });
   try {
@@ -74,5 +72,5 @@ export async function solveWithTools(task: TaskData, deployment: Deployment): Pr
   } finally {
     shell.close();
   }
-  return calls.map((call) => ({ role: 'assistant', content: '', toolCalls: [call] }));
+  return calls;
 }

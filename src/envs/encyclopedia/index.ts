@@ -2,11 +2,13 @@
 import type { Dataset } from '../../core/dataset';
 import type { Environment, Episode, Message, Outcome, Task } from '../../core/environment';
 import { derive } from '../../core/seed';
+import type { Builder } from '../descriptor';
 import { type SearchOptions, searchEnvironment } from '../search';
 import { NO_ANSWER } from '../search/answers';
+import type { encyclopedia as descriptor } from './descriptor';
 import { drawEdition, type Edition, searchThenSay } from './edition';
 
-export { encyclopediaCorpus } from './corpus';
+export { encyclopediaCorpus as corpus } from './corpus';
 
 const SHIPPED_SEED = 0;
 
@@ -41,3 +43,5 @@ export function encyclopediaEnvironment(options: SearchOptions): Environment {
     },
   };
 }
+
+export const build: Builder<typeof descriptor> = encyclopediaEnvironment;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../../core/environment';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
-import { mistake } from '../tools';
+import { shortError } from '../tools';
 
 /** `metadata` may hold the answer, and the rest is bookkeeping. */
 const UNSHOWN = ['metadata', 'tools', 'tool_name', 'reward', 'done'];
@@ -59,7 +59,7 @@ function textOf(observation: JsonObject, paths: readonly string[]): string {
 
 function toolReply({ error, result }: JsonObject): Message | undefined {
   const failure = toolErrorShape.safeParse(error).data;
-  if (failure) return { role: 'tool', content: '', ...mistake(failure.message) };
+  if (failure) return { role: 'tool', ...shortError(failure.message) };
   const parts = toolResultShape.safeParse(result).data;
   if (!parts) return undefined;
   const content = parts.content.flatMap(({ text }) => text ?? []).join('\n');

@@ -1,13 +1,14 @@
 /** One episode on an OpenEnv server: a reset, then a step for each turn of text and each tool call. */
-import type { RunConfig } from '../../core/config';
 import type { Message, Opening, Outcome, ToolCall, ToolSchema } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { isJsonObject, type JsonObject } from '../../core/json';
+import type { OptionsOf } from '../descriptor';
 import { programIn } from '../outside/code';
 import type { Visit } from '../outside/hosted';
 import type { Server } from '../outside/server';
-import { argumentsOf, mistake } from '../tools';
+import { argumentsOf, shortError } from '../tools';
 import type { Controls } from './actions';
+import type { openenv } from './descriptor';
 import { breakdownIn, messagesIn, toolsIn } from './observations';
 import { Complaint, Session, type StepResult } from './session';
 
@@ -16,7 +17,7 @@ const PAUSES_WHEN_FULL_MS = [100, 400, 1500];
 /** Ten rewards of 0.1 add up to a little less than 1. */
 const FULL_REWARD = 1 - 1e-9;
 
-const told = (role: Message['role'], reason: string): Message[] => [{ role, content: '', ...mistake(reason) }];
+const told = (role: Message['role'], reason: string): Message[] => [{ role, ...shortError(reason) }];
 
 export class OpenEnvVisit implements Visit {
   private session?: Session;
@@ -28,7 +29,7 @@ export class OpenEnvVisit implements Visit {
 
   constructor(
     private readonly server: Server,
-    private readonly env: RunConfig['env'],
+    private readonly env: OptionsOf<typeof openenv>,
     private readonly task: JsonObject,
     private readonly readControls: () => Promise<Controls>,
   ) {}

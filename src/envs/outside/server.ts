@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { InputError } from '../../core/errors';
 import type { Json } from '../../core/json';
 import type { ServerAccess } from '../../core/outside';
+import type { BuildInputs } from '../descriptor';
 
 const TOKEN_REMEDY = 'The command line reads it from REHEARSE_SERVER_TOKEN. The page cannot send one.';
 
@@ -83,4 +84,14 @@ export class Server {
       throw new Error(`${this.url} cannot be reached${code ? ` (${code})` : ''}`);
     }
   }
+}
+
+/** The address may have come in a link or in someone else's run, so only a caller with `access` gets to contact it. */
+export function serversAt(addresses: readonly string[], { config, access }: BuildInputs): Server[] {
+  if (!access) {
+    throw new InputError(
+      `This needs the environment at ${config.env.url}, which is contacted only to train, evaluate, check or play.`,
+    );
+  }
+  return addresses.map((url) => new Server(url, access, config.rollout.timeoutSeconds));
 }

@@ -10,10 +10,12 @@ export const HARNESS = `{
   'use strict';
   const host = apis.host;
   const waiting = new Map();
-  let definition, context, shells = 0, runs = 0;
+  let definition, context, toolbox, shells = 0, runs = 0;
 
   const library = {
     defineEnvironment: (given) => given,
+    named: (task) => ({ $task: task }),
+    reply: (parts) => ({ $reply: parts }),
     done: (content) => ({ $reply: { content, done: true } }),
     mistake: (reason) => ({ $reply: { content: 'Error: ' + reason, isError: true } }),
     openShell() {
@@ -51,15 +53,23 @@ export const HARNESS = `{
       definition = exported.default ?? ('tasks' in exported ? exported : undefined);
       return mapped(definition, (value, key) => {
         if (key === 'tasks' && Array.isArray(value)) return '[list]';
-        if (key === 'tools') return mapped(value, (tool) => mapped(tool, outlined));
+        if (key === 'tools' && typeof value !== 'function') return mapped(value, (tool) => mapped(tool, outlined));
         return key === 'rewards' ? mapped(value, outlined) : outlined(value);
       });
     },
     tasks: (split) => (Array.isArray(definition.tasks) ? definition.tasks : call(definition, 'tasks', split)),
-    async state(task) {
-      context = { task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
+    challenge: () => call(definition, 'challenge'),
+    generate: (key) => call(definition, 'generate', key),
+    async state(task, start) {
+      context = { ...start, task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
     },
-    prompt: () => call(definition, 'prompt', context),
+    part: (name) => call(definition, name, context),
+    effect: async (name) => void (await call(definition, name, context)),
+    async toolbox() {
+      toolbox = await call(definition, 'tools', context);
+      return typeof toolbox?.call === 'function' ? toolbox.schemas : undefined;
+    },
+    toolCall: (given) => call(toolbox, 'call', given, context),
     tool: (name, args) => call(definition.tools[name], 'run', args, context),
     onText(text) {
       context.answer = text;
@@ -69,8 +79,8 @@ export const HARNESS = `{
       const value = await call(definition.rewards, name, context);
       return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
     },
-    success: () => call(definition, 'success', context),
-    solve: (task) => call(definition, 'solve', task),
+    // A second parameter that has a default is the function's own, and keeps it.
+    solve: (task, start) => call(definition, 'solve', task, ...(definition.solve.length > 1 ? [start] : [])),
   };
 
   // JSON would turn these into {} or leave them out, and say nothing.

@@ -1,9 +1,13 @@
 /** Agentic search: the agent searches the user's passages over several turns, then answers or abstains. */
 import type { Dataset } from '../../core/dataset';
-import type { Environment, Message } from '../../core/environment';
-import { defineEnvironment, type Reply } from '../from-definition';
-import { mistake } from '../tools';
+import type { Environment } from '../../core/environment';
+import { InputError } from '../../core/errors';
+import type { Named } from '../author';
+import { done, mistake, named, type Reply } from '../author';
+import type { Builder } from '../descriptor';
+import { fromDefinition } from '../from-definition';
 import { contains, NO_ANSWER, normalise } from './answers';
+import type { search } from './descriptor';
 import { type Attempt, grade } from './grade';
 import { retriever } from './retriever';
 import { type SearchData, type SearchTasks, splitTasks } from './tasks';
@@ -35,30 +39,28 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
   const retrieve = retriever(dataset.passages);
   let tasks: SearchTasks | undefined;
 
-  function search(query: string, scope: number[] | null): string[] {
+  function passagesFor(query: string, scope: number[] | null): string[] {
     return retrieve(query, results, scope ?? undefined).map((passage) =>
       [oneLine(passage.title), bestWindow(passage, query, passageWords)].filter(Boolean).join(': '),
     );
   }
 
-  return defineEnvironment<SearchData, SearchData & Attempt>({
-    tasks(split): SearchTasks['train'] {
+  return fromDefinition<SearchData, SearchData & Attempt>({
+    tasks(split): Named<SearchData>[] {
       tasks ??= splitTasks(dataset);
-      return tasks[split];
+      return tasks[split].map(named);
     },
-    setup: (data): SearchData & Attempt => ({ ...data, searches: 0, retrieved: [] }),
-    opening: ({ question }): Message[] => [
-      { role: 'system', content: INSTRUCTIONS },
-      { role: 'user', content: question },
-    ],
+    state: (task) => ({ ...task, searches: 0, retrieved: [] }),
+    system: INSTRUCTIONS,
+    prompt: ({ task }) => task.question,
     tools: {
       search: {
         description: 'Find passages.',
-        parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
-        run(args, state): string | Reply {
+        parameters: { query: 'string' },
+        run(args, { state }): string | Reply {
           const query = String(args.query).trim();
           if (query === '') return mistake('the query is empty.');
-          const found = search(query, state.scope);
+          const found = passagesFor(query, state.scope);
           state.searches++;
           state.retrieved.push(...found);
           // A small model answers better when the question is the last thing it read.
@@ -66,14 +68,32 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
         },
       },
     },
-    onText(text, state): Reply {
+    onText(text, { state }): Reply {
       state.finalTurn = text;
-      return { done: true };
+      return done();
     },
-    grade,
-    solve: ({ question, answers, scope }): Message[] => [
-      { role: 'assistant', content: '', toolCalls: [{ name: 'search', arguments: { query: question } }] },
-      { role: 'assistant', content: answerToShow(answers.map(oneLine), search(question, scope)) },
+    grade: ({ state }) => grade(state),
+    solve: ({ question, answers, scope }) => [
+      { tool: 'search', args: { query: question } },
+      answerToShow(answers.map(oneLine), passagesFor(question, scope)),
     ],
   });
 }
+
+function checkSearchable({ questions, passages }: Dataset): void {
+  if (questions.length === 0) {
+    throw new InputError(
+      'The data has no questions. Add a file with rows such as {"question": "…", "answers": ["…"]}.',
+    );
+  }
+  if (passages.length === 0) {
+    throw new InputError(
+      'The data has questions but no passages to search. Add a file with rows such as {"title": "…", "text": "…"}.',
+    );
+  }
+}
+
+export const build: Builder<typeof search> = (options, { dataset }) => {
+  checkSearchable(dataset);
+  return searchEnvironment(dataset, options);
+};

@@ -1,11 +1,12 @@
 /** One of the user's databases, with the run's budget, clock and choice of tables. */
-import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { MAX_INSTRUCTIONS, type Query, QueryError, type Sqlite } from '../../sandbox/sqlite';
+import type { OptionsOf } from '../descriptor';
+import type { sql } from './descriptor';
 import { quoted, tableLine, tableNames, tried } from './schema';
 
-export type DatabaseOptions = Pick<RunConfig['env'], 'tables' | 'queryBudget' | 'today'>;
+export type DatabaseOptions = Pick<OptionsOf<typeof sql>, 'tables' | 'queryBudget' | 'today'>;
 
 /** A query's budget grows with the file, so that it can still read a large table a few times. */
 const [BASE_INSTRUCTIONS, INSTRUCTIONS_A_BYTE] = [15_000_000, 4];
@@ -19,6 +20,11 @@ export function chosenTables({ tables = '' }: DatabaseOptions): string[] {
 /** SQLite minds no case in a name. */
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
+export interface Column {
+  table: string;
+  name: string;
+}
+
 export class Database {
   /** Those that can be read, and those of them that the model is shown. */
   readonly tables: string[];
@@ -26,6 +32,7 @@ export class Database {
   /** Such as a view of a table that is gone, or a virtual table of an extension. */
   readonly unreadable: string[];
   private lines?: string;
+  private listed?: Column[];
   private reachable?: Set<string>;
 
   constructor(
@@ -53,6 +60,14 @@ export class Database {
     const isKeyword = (word: string): boolean => this.sqlite.isKeyword(word);
     this.lines ??= this.shown.map((table) => tableLine(table, this.inspect, this.query, isKeyword)).join('\n');
     return this.lines;
+  }
+
+  /** Of the tables that are shown. */
+  get columns(): Column[] {
+    this.listed ??= this.shown.flatMap((table) =>
+      this.inspect(`SELECT * FROM ${quoted(table)} LIMIT 0`).columns.map((name) => ({ table, name })),
+    );
+    return this.listed;
   }
 
   /** A table that the query read, and that neither is shown nor lies behind a view that is. */

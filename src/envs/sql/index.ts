@@ -1,15 +1,17 @@
 /** Questions about the user's SQLite database. The agent queries it, and is paid if its last rows are the gold query's. */
-import type { RunConfig } from '../../core/config';
 import type { Dataset } from '../../core/dataset';
-import type { Environment, Message, Note, Outcome } from '../../core/environment';
+import type { Environment, Note, Outcome } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { type QueryResult, resultText } from '../../core/query-result';
-import { defineEnvironment, type Reply } from '../from-definition';
-import { mistake } from '../tools';
+import { named, type Reply, reply } from '../author';
+import type { Builder } from '../descriptor';
+import { fromDefinition } from '../from-definition';
 import type { Catalog } from './catalog';
 import { isOrdered, sameRows } from './compare';
-import { CLOSING, openingMessages, SQL_TOOL, TRY_AGAIN } from './prompt';
-import type { SqlData, SqlTasks } from './tasks';
+import type { sql } from './descriptor';
+import { afterError, afterNoRows } from './hints';
+import { CLOSING, SQL_TOOL, systemMessage, userMessage } from './prompt';
+import type { SqlData } from './tasks';
 
 interface State extends SqlData {
   queries: number;
@@ -47,7 +49,7 @@ function checkComplete({ databases = [], sqlQuestions = [] }: Dataset): void {
   }
 }
 
-export function sqlEnvironment(dataset: Dataset, options: RunConfig['env']): Environment {
+export const build: Builder<typeof sql> = (options, { dataset }): Environment => {
   checkComplete(dataset);
   let opened: Promise<Catalog> | undefined;
   function catalog(): Promise<Catalog> {
@@ -56,34 +58,31 @@ export function sqlEnvironment(dataset: Dataset, options: RunConfig['env']): Env
     return opened;
   }
 
-  const environment = defineEnvironment<SqlData, State>({
-    tasks: async (split): Promise<SqlTasks['bySplit']['train']> => (await catalog()).tasks.bySplit[split],
-    setup: (data): State => ({ ...data, queries: 0 }),
-    opening: async ({ database, question, hint }): Promise<Message[]> =>
-      openingMessages((await catalog()).database(database).schema, question, hint),
+  const environment = fromDefinition<SqlData, State>({
+    tasks: async (split) => (await catalog()).tasks.bySplit[split].map(named),
+    state: (task) => ({ ...task, queries: 0 }),
+    system: async ({ task }) => systemMessage((await catalog()).database(task.database).schema),
+    prompt: ({ task }) => userMessage(task),
     tools: {
       sql: {
         ...SQL_TOOL,
-        async run(args, state): Promise<string | Reply> {
+        async run(args, { state }): Promise<string | Reply> {
           const database = (await catalog()).database(state.database);
           state.queries++;
           try {
-            state.last = database.query(String(args.query));
+            state.last = database.query(args.query);
           } catch (error) {
             if (!(error instanceof Error && error.name === 'QueryError')) throw error;
-            return { content: `${mistake(error.message).content}\n${TRY_AGAIN}`, isError: true };
+            return reply({ content: afterError(database, args.query, error.message), isError: true });
           }
-          if (state.last.rows.length === 0) return `No rows.\n${TRY_AGAIN}`;
-          return { content: resultText(state.last, options.results), done: options.stopAtRows };
+          if (state.last.rows.length === 0) return afterNoRows(database, args.query);
+          return reply({ content: resultText(state.last, options.results), done: options.stopAtRows });
         },
       },
     },
-    grade: async (state): Promise<Outcome> =>
+    grade: async ({ state }): Promise<Outcome> =>
       grade(state, (await catalog()).database(state.database).query(state.query)),
-    solve: ({ query }): Message[] => [
-      { role: 'assistant', content: '', toolCalls: [{ name: 'sql', arguments: { query } }] },
-      { role: 'assistant', content: CLOSING },
-    ],
+    solve: ({ query }) => [{ tool: 'sql', args: { query } }, CLOSING],
   });
 
   return {
@@ -95,10 +94,13 @@ export function sqlEnvironment(dataset: Dataset, options: RunConfig['env']): Env
       const lengthOf = (data?: SqlData): number => (data ? data.question.length + data.hint.length : 0);
       for (const { data } of Object.values(all.tasks.bySplit).flat())
         if (lengthOf(data) > lengthOf(longest.get(data.database))) longest.set(data.database, data);
-      for (const [id, { question, hint }] of longest) {
+      for (const [id, task] of longest) {
         const { file, schema, shown } = all.database(id);
         const tokens = tokensOf({
-          messages: openingMessages(schema, question, hint),
+          messages: [
+            { role: 'system', content: systemMessage(schema) },
+            { role: 'user', content: userMessage(task) },
+          ],
           tools: [{ name: 'sql', ...SQL_TOOL }],
         });
         if (tokens <= room) continue;
@@ -108,4 +110,4 @@ export function sqlEnvironment(dataset: Dataset, options: RunConfig['env']): Env
       }
     },
   };
-}
+};

@@ -1,5 +1,5 @@
 /** What the model is told. Every task of one database shares all of it but the question. */
-import type { Message, ToolSchema } from '../../core/environment';
+import type { ToolSchema } from '../../core/environment';
 
 /** Rows are the answer, so the closing turn need not repeat them. */
 export const CLOSING = 'Done.';
@@ -7,10 +7,10 @@ export const CLOSING = 'Done.';
 /** Told only in the system message, Granite apologises for a failed query and gives up. */
 export const TRY_AGAIN = 'Call sql again with a corrected query.';
 
-export const SQL_TOOL: Omit<ToolSchema, 'name'> = {
+export const SQL_TOOL = {
   description: 'Run one SQLite SELECT query and return its rows.',
-  parameters: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
-};
+  parameters: { type: 'object' as const, properties: { query: { type: 'string' } }, required: ['query'] },
+} satisfies Omit<ToolSchema, 'name'>;
 
 const RULES = [
   'Select only what is asked for, with no extra columns.',
@@ -22,10 +22,11 @@ const RULES = [
 /** Without it, Granite writes the arguments as a string that holds JSON. */
 const CALL = 'A call looks like {"name": "sql", "arguments": {"query": "SELECT ..."}}.';
 
-export function openingMessages(schema: string, question: string, hint: string): Message[] {
+export function systemMessage(schema: string): string {
   const job = "Answer the user's question by querying this SQLite database with the sql tool.";
-  return [
-    { role: 'system', content: `${job}\n\n${schema}\n\n${RULES}\n${CALL}` },
-    { role: 'user', content: hint === '' ? question : `${question}\nHint: ${hint}` },
-  ];
+  return `${job}\n\n${schema}\n\n${RULES}\n${CALL}`;
+}
+
+export function userMessage({ question, hint }: { question: string; hint: string }): string {
+  return hint === '' ? question : `${question}\nHint: ${hint}`;
 }

@@ -26,7 +26,7 @@ export function tableNames(inspect: Run): string[] {
   return rows.map(([name]) => String(name));
 }
 
-function literal(cell: Cell): string {
+export function literal(cell: Cell): string {
   if (typeof cell === 'string') return `'${cellText(cell, EXAMPLE_LENGTH).replaceAll("'", "''")}'`;
   return cellText(typeof cell === 'number' && Math.abs(cell) > 1 ? Math.round(100 * cell) / 100 : cell);
 }

@@ -8,8 +8,8 @@ import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import { isJsonObject } from '../../core/json';
-import { folderStore } from '../../platform/node/runs';
 import { parseJson } from '../../store/bytes';
+import { folderStore } from '../../store/node/folder-store';
 
 const BAD_INPUT = 2;
 const KEPT_ERROR_CHARACTERS = 8000;

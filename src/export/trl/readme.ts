@@ -1,9 +1,10 @@
 /** The README of a TRL export. No text of the user's goes into it, so none can reach a shell. */
 import type { RunConfig } from '../../core/config';
+import { descriptorOf } from '../../envs/list';
 import { differences } from './settings';
 
 export function trlReadme(config: RunConfig, step: number): string {
-  const readsData = ['search', 'sql'].includes(config.env.name);
+  const readsData = descriptorOf(config.env).data !== undefined;
   const job = `--config environment.json${readsData ? ' --data FILE' : ''}`;
   return `# Train on with TRL
 

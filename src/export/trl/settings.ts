@@ -27,7 +27,7 @@ const lacking = (what: string): Counterpart => ({
   differs: `\`GRPOTrainer\` has no ${what}. It trains on each reward minus its group’s mean, under the clip`,
 });
 
-const COUNTERPARTS: Record<RunConfig['method'], Counterpart> = {
+const COUNTERPARTS: Record<string, Counterpart> = {
   loop: { grpo: CENTRED, differs: `${BASELINE}. Advantages under 0.01 are not dropped` },
   grpo: { grpo: { loss_type: 'grpo', scale_rewards: 'group' } },
   rloo: {
@@ -46,6 +46,8 @@ const COUNTERPARTS: Record<RunConfig['method'], Counterpart> = {
   reinforce: lacking('way to leave out the baseline'),
 };
 
+const counterpartOf = (method: string): Counterpart => COUNTERPARTS[method] ?? lacking('such method');
+
 /** A ratio that no token reaches. */
 const UNCLIPPED = 1e9;
 
@@ -57,7 +59,7 @@ export function trainerSettings(config: RunConfig, method: MethodFacts): Trainer
     steps: Math.max(1, config.steps),
     minibatches,
     grpo: {
-      ...COUNTERPARTS[config.method].grpo,
+      ...counterpartOf(config.method).grpo,
       seed: config.seed,
       num_generations: config.groupSize,
       generation_batch_size: config.tasksPerStep * config.groupSize,
@@ -83,7 +85,7 @@ export function trainerSettings(config: RunConfig, method: MethodFacts): Trainer
 /** Each setting of this run that TRL cannot follow, with what it does instead. */
 export function differences(config: RunConfig): string[] {
   const { method, stepCredit, curriculum, syntheticTasks, minibatches, kl, reward, optimizer } = config;
-  const { differs } = COUNTERPARTS[method];
+  const { differs } = counterpartOf(method);
   const all: [when: boolean, setting: string, instead?: string][] = [
     [differs !== undefined, `method=${method}`, differs],
     [stepCredit !== 'none', `stepCredit=${stepCredit}`, 'All turns of an episode share one advantage'],

@@ -1,6 +1,7 @@
 /** The platform in a browser's worker, given where its code and its public files lie. */
 
-import type { Platform, WorkerHandle } from '../../run/platform';
+import type { WorkerHandle } from '../../rollout/watched-worker';
+import type { Platform } from '../../run/platform';
 import { importedSource, isImportedName } from '../../store/browser/imported-models';
 import { opfsCache } from '../../store/browser/opfs-cache';
 import { openRunDatabase } from '../../store/browser/run-database';

@@ -2,7 +2,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
-import { checkAllUsed, type DataFile, type Dataset, NO_DATA, takesData, wantedData } from '../../core/dataset';
+import { type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import { isDatabaseName, LOG_SUFFIXES } from '../../data/databases';
 import { download, isUrl } from '../../data/download';
@@ -11,6 +11,7 @@ import { checkSizes } from '../../data/limits';
 import { loadData } from '../../data/load';
 import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
+import { checkAllUsed, readsDatabases, takesData, wantedData } from '../../settings/data-needs';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
@@ -109,7 +110,7 @@ export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   if (config.data.length === 0)
     throw new InputError(`No data was given. Name a file of ${wantedData(config)} with --data FILE.`);
-  const dataset = (await inspectDataFiles(config.data, config.columns, config.env.name === 'sql')).dataset;
+  const dataset = (await inspectDataFiles(config.data, config.columns, readsDatabases(config))).dataset;
   checkAllUsed(config, dataset);
   return dataset;
 }

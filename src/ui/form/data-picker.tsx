@@ -4,12 +4,12 @@ import { messageOf } from '../../core/errors';
 import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../platform/browser/data-sources';
 import { withMapping } from '../../platform/browser/file-columns';
 import { counted, fileSize } from '../format';
-import { JOBS } from '../jobs';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
 import type { DataCounts } from '../workers/library';
 import { DataPreview } from './data-preview';
 import './data-picker.css';
+import { JOBS } from '../../settings/presets';
 
 /** A folder may hold thousands. */
 const FILES_LISTED = 20;

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import type { EpisodesEvent, Trace, Transcript } from '../../core/events';
-import { FORMULAS } from '../../rl/formulas';
+import { METHODS } from '../../rl/registry';
 import { Dots } from '../episode/dots';
 import { Grade, Task, Turns, taskText, Verdict } from '../episode/episode';
 import { signed, significant } from '../format';
@@ -57,7 +57,7 @@ function Advantage({
         {trace.reward !== reward && `, trained on as ${significant(trace.reward)}`}. Advantage:
       </span>
       <span>
-        {FORMULAS[method].filled(rewards, index, trace)} →{' '}
+        {METHODS[method].formula.filled(rewards, index, trace)} →{' '}
         <strong class={advantage > 0 ? 'passed' : advantage < 0 ? 'failed' : undefined}>{signed(advantage, 3)}</strong>
       </span>
       {byTurn.some((value) => value !== signed(advantage, 3)) && <span>By turn: {byTurn.join(', ')}</span>}
@@ -93,7 +93,7 @@ export function Groups({ event, config, colouring, onColouring, onFork }: Props)
       <section class="card stack" aria-label="The chosen group">
         <Task transcript={group[0]} />
         <p>
-          An episode’s <strong>advantage</strong> is {FORMULAS[config.method].inWords}.{' '}
+          An episode’s <strong>advantage</strong> is {METHODS[config.method].formula.inWords}.{' '}
           {teaches(group)
             ? 'The update makes what it wrote likelier if that is positive, and less likely if it is negative.'
             : 'Here every advantage is zero, so this group teaches nothing.'}

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Skill } from '../../core/skills';
+import type { Skill } from '../../core/events';
 import { counted } from '../format';
 
 /** The run's library, which held-out tasks draw on. */

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
+import { JOBS } from '../../settings/presets';
 import { Dialog } from '../dialog';
-import { downloadsFor, JOBS } from '../jobs';
+import { downloadsFor, takesOwnInputs, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
@@ -92,10 +93,12 @@ export function ImportDialog({ onClose, controller }: PageProps & { onClose(): v
               folder
               onPick={(files) => edit({ folder: files.length > 0 ? files : undefined })}
             />
-            {JOBS[job]?.ownInputs && (
+            {JOBS[job] && takesOwnInputs(job) && (
               <FileField
                 key={job}
-                label={JOBS[job].databases ? 'Databases and questions' : 'Questions and passages'}
+                label={
+                  usesDatabases({ preset: job, settings: {} }) ? 'Databases and questions' : 'Questions and passages'
+                }
                 onPick={(data) => edit({ data })}
               />
             )}

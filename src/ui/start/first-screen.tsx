@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
-import { PRESETS } from '../../settings/presets';
+import { JOBS } from '../../settings/presets';
 import { Episode, Task } from '../episode/episode';
 import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
 import { SettingsForm } from '../form/settings-form';
-import { downloadsFor, JOBS, usesDatabases } from '../jobs';
+import { downloadsFor, takesOwnInputs, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
@@ -21,7 +21,7 @@ import recorded from './recorded.json';
 /** What the bundled models really do before training. A test plays these again, and fails if they differ. */
 const ATTEMPTS = recorded as Record<string, Transcript | undefined>;
 
-const usualModel = ({ preset }: Draft): string => PRESETS[preset as keyof typeof PRESETS].model;
+const usualModel = ({ preset }: Draft): string => JOBS[preset].settings.model;
 
 function OwnData(props: PageProps): JSX.Element {
   const { state, controller } = props;
@@ -74,7 +74,10 @@ function Attempt({ transcript, changed }: { transcript: Transcript; changed: boo
 export function FirstScreen(props: PageProps): JSX.Element {
   const { state, controller } = props;
   const { draft, about, hide, errors, activity } = state;
-  const [job, attempt] = [JOBS[draft.preset], ATTEMPTS[draft.preset === 'skills' ? 'assistant' : draft.preset]];
+  const job = JOBS[draft.preset];
+  const [ownEnvironment, ownInputs] = [job.environment.origin === 'file', takesOwnInputs(draft.preset)];
+  // An environment's presets share a model, and so the attempt that was recorded for the first.
+  const attempt = ATTEMPTS[Object.keys(job.environment.presets)[0]];
   const model = draft.settings.model?.trim() || usualModel(draft);
   const fetches = downloadsFor(draft.folder ? undefined : model, draft.settings['teacher.model']?.trim());
   const endpoint = endpointIn(draft.settings);
@@ -101,15 +104,15 @@ export function FirstScreen(props: PageProps): JSX.Element {
     <form class="stack roomy" aria-label="New run" onSubmit={submit}>
       <div class="hero">
         <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
-        <div class={job.ownEnvironment ? 'example stack' : 'example'}>
+        <div class={ownEnvironment ? 'example stack' : 'example'}>
           {server && (
             <p class="card">
               The environment is the server at <code>{server}</code>. It sets the tasks and gives the rewards.
             </p>
           )}
-          {job.ownEnvironment && !server && <LazyPart name="editor" {...props} />}
-          {job.ownInputs && <OwnInputs key={draft.preset} {...props} withData={!job.ownEnvironment || takesFiles} />}
-          {!job.ownInputs && takesFiles && (
+          {ownEnvironment && !server && <LazyPart name="editor" {...props} />}
+          {ownInputs && <OwnInputs key={draft.preset} {...props} withData={!ownEnvironment || takesFiles} />}
+          {!ownInputs && takesFiles && (
             <div class="card stack">
               <OwnData {...props} />
             </div>

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { descriptorOf } from '../../envs/list';
 import { counted, fixed } from '../format';
 import type { RunView } from '../workers/run-view';
 
@@ -9,7 +10,7 @@ function factsOf({ config, plan, start, warmStart, done }: RunView): [name: stri
     ['Backend', start && `${start.backend}: ${start.device}.`],
     ['Model', config.model],
     ['Data', config.data.join(', ') || undefined],
-    ['House rules', config.env.name === 'assistant' ? config.env.deployment : undefined],
+    ...(descriptorOf(config.env).facts?.(config.env) ?? []),
     ['Training', `${method}, ${counted(tasksPerStep, 'task')} × ${counted(groupSize, 'rollout')} a step, seed ${seed}`],
     [
       'Warm start',

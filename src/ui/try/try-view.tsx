@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { SPLITS, type Split } from '../../core/environment';
 import { messageOf } from '../../core/errors';
+import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
 import { runName, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
@@ -80,7 +81,7 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
           text={fork ? undefined : label?.text}
           fork={fork}
           downloads={props.downloads}
-          queries={run ? run.config.env.name === 'sql' : usesDatabases(state.draft)}
+          queries={run ? readsDatabases(run.config) : usesDatabases(state.draft)}
           checkpoints={runs.find(({ id }) => id === run?.id)?.checkpoints ?? []}
         />
       )}

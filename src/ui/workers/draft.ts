@@ -1,9 +1,11 @@
 /** From the page's form to a checked config, data files and a model. */
 import { ownSource, type RunConfig } from '../../core/config';
-import { checkAllUsed, type DataFile, takesData, wantedData } from '../../core/dataset';
+import type { DataFile } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
+import { descriptorOf } from '../../envs/list';
 import { parseShape } from '../../model/shape';
+import { checkAllUsed, takesData, wantedData } from '../../settings/data-needs';
 import { configOf, type Plan } from '../../settings/plan';
 import { datasetSha256 } from '../../settings/resume';
 import { importFolder } from '../../store/browser/imported-models';
@@ -27,7 +29,7 @@ export interface Makings {
 /** `inputs` are the draft's files as a run stores them. Cheap checks come first. */
 export async function makingsOf(draft: Draft, inputs: DataFile[]): Promise<Makings> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
-  if (config.env.name === 'own') ownSource(config.env);
+  if (descriptorOf(config.env).origin === 'file') ownSource(config.env);
   if (takesData(config) && draft.data.length === 0)
     throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
   const dataset = readDataset(inputs);

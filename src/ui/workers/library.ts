@@ -7,10 +7,10 @@ import type { EpisodesEvent, Transcript } from '../../core/events';
 import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
+import { METHODS } from '../../rl/registry';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
-import { isFixedInBranch } from '../../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import type { Bytes } from '../../store/bytes';
 import { copyRun } from '../../store/copy-run';
@@ -23,7 +23,7 @@ import { type EpisodesKey, type RunView, viewOf } from './run-view';
 export type { DataCounts, RunSummary };
 
 export interface About {
-  settings: (SettingInfo & { fixedInBranch: boolean })[];
+  settings: SettingInfo[];
   /** For each preset, every setting's value. */
   presets: Record<string, Plan['settings']>;
   /** Why runs are kept only in memory, if they are. */
@@ -45,8 +45,11 @@ export interface HeldRun {
   inputs(): Promise<DataFile[]>;
 }
 
-/** `ppo` has a critic, and `sage` a library of skills. */
-const ownWeights = ({ method }: RunConfig): string | undefined => ['ppo', 'sage'].find((name) => name === method);
+/** What a method's checkpoints hold beside the policy: a critic, or a state of the method's own. */
+function extrasOf({ method }: RunConfig): string {
+  const { needs, state } = METHODS[method];
+  return JSON.stringify([needs === 'values', state?.initial]);
+}
 
 export class Library {
   private storageProblem?: string;
@@ -57,9 +60,8 @@ export class Library {
 
   async about(): Promise<About> {
     await this.runs;
-    const settings = listSettings().map((setting) => ({ ...setting, fixedInBranch: isFixedInBranch(setting.path) }));
     const presets = Object.keys(PRESETS).map((preset) => [preset, settingsOf(configOf({ preset, settings: {} }))]);
-    return { settings, presets: Object.fromEntries(presets), storageProblem: this.storageProblem };
+    return { settings: listSettings(), presets: Object.fromEntries(presets), storageProblem: this.storageProblem };
   }
 
   /** `columns` is the setting of that name. */
@@ -115,10 +117,12 @@ export class Library {
   /** A new run that shares this one's history up to a checkpoint. */
   async branch(id: string, step: number, settings: Plan['settings'], name: string): Promise<string> {
     const [runs, header] = [await this.runs, await this.header(id)];
-    const fixed = Object.keys(settings).find(isFixedInBranch);
+    const fixed = listSettings().find(
+      ({ path, fixedInBranch }) => fixedInBranch && Object.hasOwn(settings, path),
+    )?.path;
     if (fixed) throw new InputError(`A branch cannot change ${fixed}. Start a new run for that.`);
     const config = withSettings(header.config, settings);
-    if (ownWeights(config) !== ownWeights(header.config))
+    if (extrasOf(config) !== extrasOf(header.config))
       throw new InputError(
         `A branch cannot go from ${header.config.method} to ${config.method}, whose checkpoints hold other things. Start a new run for that.`,
       );

@@ -1,10 +1,13 @@
 /** What a run of the `sql` job would make of the form's files. It needs no file of the model's. */
-import { checkAllUsed, type Dataset } from '../../core/dataset';
+import type { Dataset } from '../../core/dataset';
 import type { Note, Split } from '../../core/environment';
 import { isInputError, messageOf } from '../../core/errors';
+import { optionsOf } from '../../envs/descriptor';
 import { Catalog } from '../../envs/sql/catalog';
+import { sql } from '../../envs/sql/descriptor';
 import { filesById } from '../../envs/sql/tasks';
 import { loadFiles } from '../../platform/browser/own-data';
+import { checkAllUsed } from '../../settings/data-needs';
 import { configOf, type Plan } from '../../settings/plan';
 
 export interface SqlPreview {
@@ -36,7 +39,7 @@ export async function previewSql(plan: Plan, files: readonly File[]): Promise<Sq
   try {
     checkAllUsed(config, dataset);
     if (databases.length === 0) return preview;
-    const catalog = await Catalog.open(dataset, config.env);
+    const catalog = await Catalog.open(dataset, optionsOf(sql, config));
     for (const [id, { name }] of filesById(databases)) {
       const database = catalog.database(id);
       // With questions, the catalog checks the databases that they are about.

@@ -7,7 +7,7 @@ import type { RunHeader } from '../../core/run-store';
 import { readDataset } from '../../data';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
-import { runTraining } from '../../run/jobs';
+import { type RunHome, startRun } from '../../run/start';
 import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
 import type { HeldRun } from './library';
@@ -44,6 +44,15 @@ function explained(start: StartEvent, { backend }: RunConfig): StartEvent {
   return { ...start, device: sentences.join('. ') };
 }
 
+/** The page saves a run with its data, and claims it, before it trains. Events are stored until the trainer lets go of it. */
+function homeOf({ store, inputs }: HeldRun): RunHome<never> {
+  return {
+    find: async () => store,
+    lock: async () => async () => {},
+    read: async (config) => ({ config, dataset: readDataset(await inputs()), create: async () => store }),
+  };
+}
+
 export class Trainer {
   private readonly stopping = new AbortController();
   private run?: HeldRun;
@@ -76,7 +85,6 @@ export class Trainer {
     let delivered: Promise<void> = Promise.resolve();
     try {
       const { config } = await this.header();
-      const dataset = readDataset(await run.inputs());
       let step = 0;
       const emit = (given: RunEvent): void => {
         const event = given.event === 'start' ? explained(given, config) : given;
@@ -90,16 +98,12 @@ export class Trainer {
         const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
         emit({ event: 'warning', step, code: 'thread-lost', message });
       }, hubToken);
-      await runTraining(
-        {
-          config,
-          dataset,
-          platform: { ...platform, endpointKey, serverAccess: BROWSER_ACCESS },
-          signal: this.stopping.signal,
-          emit,
-        },
-        run.store,
-      );
+      const request = { run: '', resume: true, configure: (): RunConfig => config, refusal: '' };
+      await startRun(homeOf(run), request, {
+        platform: { ...platform, endpointKey, serverAccess: BROWSER_ACCESS },
+        signal: this.stopping.signal,
+        emit,
+      });
     } catch (error) {
       if (!this.stopping.signal.aborted) throw error;
     } finally {

@@ -1,6 +1,6 @@
 /** A simulator worker for the toy task. Under the model names below, one task's grading goes wrong. */
 import { expose } from 'comlink';
-import { defineEnvironment } from '../../../src/envs';
+import { fromDefinition } from '../../../src/envs/from-definition';
 import { simulatorApi } from '../../../src/rollout/simulator-api';
 import { toyDefinition } from '../../support/toy';
 
@@ -17,8 +17,9 @@ const mishaps = {
 };
 
 function build({ model }) {
-  const grade = (state) => (state.door + state.secret === 'bd' && mishaps[model]?.()) || toyDefinition.grade(state);
-  return defineEnvironment({ ...toyDefinition, grade });
+  const grade = (context) =>
+    (context.task.door + context.task.secret === 'bd' && mishaps[model]?.()) || toyDefinition.grade(context);
+  return fromDefinition({ ...toyDefinition, grade });
 }
 
 expose(simulatorApi(build));

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { runCheckup } from '../../../src/check/checkup';
 import { signalIn } from '../../../src/check/trial';
-import { defineEnvironment } from '../../../src/envs/from-definition';
+import { fromDefinition } from '../../../src/envs/from-definition';
 import { nodePlatform } from '../../../src/platform/node/platform';
 import { determinism, playAll } from '../../../src/rollout/soundness';
 import { configOf, planOf } from '../../../src/settings/plan';
@@ -86,10 +86,10 @@ test.each([
 test('the check finds an environment whose episodes depend on each other', async () => {
   const build = () => {
     let opened = 0;
-    return defineEnvironment({
-      tasks: (split) => [1, 2].map((n) => ({ id: split + n, data: n })),
-      setup: () => opened++,
-      opening: (count) => [{ role: 'user', content: String(count) }],
+    return fromDefinition({
+      tasks: () => [1, 2],
+      state: () => opened++,
+      prompt: ({ state }) => String(state),
       grade: () => ({ reward: 0, success: false }),
     });
   };

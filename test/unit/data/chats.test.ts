@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
 import { exampleOf } from '../../../src/chat/example';
-import { checkAllUsed } from '../../../src/core/dataset';
+import { checkAllUsed } from '../../../src/settings/data-needs';
 import { resolveConfig } from '../../../src/settings/resolve';
 import { tinyChatFiles } from '../../support/tiny-chat';
 import { lines, ROWS, read, refusal } from './files';

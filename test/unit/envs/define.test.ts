@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { defineEnvironment } from '../../../src/envs';
+import { done, named } from '../../../src/envs/author';
+import { fromDefinition } from '../../../src/envs/from-definition';
 
 const NOTES = { titles: ['rent', 'milk'] };
 const remove = {
@@ -10,20 +11,20 @@ const remove = {
     required: ['title'],
     additionalProperties: false,
   },
-  run({ title }, state) {
+  run({ title }, { state }) {
     state.notes.titles = state.notes.titles.filter((other) => other !== title);
     return `Left: ${state.notes.titles}`;
   },
 };
 
 const notes = (changes = {}) =>
-  defineEnvironment({
-    tasks: (split) => [{ id: split, data: { title: 'milk' } }],
-    setup: (data, carry) => ({ data, carry, notes: NOTES }),
-    opening: ({ data }) => [{ role: 'user', content: `Delete ${data.title}.` }],
+  fromDefinition({
+    tasks: (split) => [named({ id: split, data: { title: 'milk' } })],
+    state: () => ({ notes: NOTES }),
+    prompt: ({ task }) => `Delete ${task.title}.`,
     tools: { remove },
-    grade({ data, notes, carry }) {
-      const success = !notes.titles.includes(data.title);
+    grade({ task, state, carry }) {
+      const success = !state.notes.titles.includes(task.title);
       return { reward: Number(success), success, carry };
     },
     ...changes,
@@ -84,13 +85,13 @@ test('each call of a turn gets its own reply', async () => {
 });
 
 test('a tool can end the episode, and text can be answered', async () => {
-  const tools = { remove: { ...remove, run: () => ({ content: 'Bye.', done: true }) } };
+  const tools = { remove: { ...remove, run: () => done('Bye.') } };
   const episode = await started(notes({ tools, onText: () => 'Use a tool.' }));
   expect(await episode.step(say('Hm.'))).toEqual({ reply: [{ role: 'user', content: 'Use a tool.' }], done: false });
   expect((await episode.step(call({ title: 'milk' }))).done).toBe(true);
 });
 
-test('episodes share no state, even when `setup` hands each the same object', async () => {
+test('episodes share no state, even when `state` hands each the same object', async () => {
   const environment = notes();
   const [one, beside] = [await started(environment), await started(environment)];
   await one.step(call({ title: 'milk' }));
@@ -104,7 +105,7 @@ test('the definition cannot change a task', async () => {
     data.title = 'spoilt';
     return [];
   };
-  const environment = notes({ setup: spoil, solve: spoil });
+  const environment = notes({ state: spoil, solve: spoil });
   await environment.open(task);
   await environment.solve(task);
   expect(task.data.title).toBe('milk');
@@ -127,13 +128,31 @@ test('a throw in the environment’s own code is not an observation or a reward'
   const step = async (run) =>
     (await started(notes({ tools: { remove: { ...remove, run } } }))).step(call({ title: 'a' }));
   await expect(step(broken)).rejects.toThrow('broken');
-  await expect(step(() => undefined)).rejects.toThrow('must return');
+  await expect(step(() => undefined)).rejects.toThrow('returned nothing');
   await expect((await started(notes({ grade: broken }))).finish()).rejects.toThrow('broken');
 });
 
 test('a tool that models could not call is refused at once', () => {
   expect(() => notes({ tools: { 'notes.remove': remove } })).toThrow('another name');
-  expect(() => notes({ tools: { remove: { ...remove, parameters: { type: 'string' } } } })).toThrow('"type": "object"');
+  expect(() => notes({ tools: { remove: { ...remove, parameters: 'string' } } })).toThrow('must be an object');
   const parameters = { type: 'object', properties: { title: { type: 'text' } } };
   expect(() => notes({ tools: { remove: { ...remove, parameters } } })).toThrow('not a usable JSON Schema');
+});
+
+test('teardown runs once, whether the episode is graded or fails', async () => {
+  const seen = [];
+  const broken = { remove: { ...remove, run: () => Promise.reject(new Error('broken')) } };
+  const teardown = ({ id }) => seen.push(id);
+  const [graded, failed] = [await started(notes({ teardown })), await started(notes({ teardown, tools: broken }))];
+  await Promise.all([graded.finish(), graded.finish()]);
+  expect(seen).toEqual(['train']);
+  await expect(failed.step(call({ title: 'a' }))).rejects.toThrow('broken');
+  expect(seen).toHaveLength(2);
+  await failed.finish();
+  expect(seen).toHaveLength(2);
+});
+
+test('two tasks with one id are refused', async () => {
+  const tasks = () => [1, 2].map((data) => named({ id: 'twin', data }));
+  await expect(notes({ tasks }).tasks('dev')).rejects.toThrow('Two tasks of dev have the id "twin"');
 });

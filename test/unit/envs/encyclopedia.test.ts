@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { encyclopedia, encyclopediaCorpus, encyclopediaEnvironment } from '../../../src/envs/encyclopedia';
+import { encyclopedia, encyclopediaEnvironment } from '../../../src/envs/encyclopedia';
+import { encyclopediaCorpus } from '../../../src/envs/encyclopedia/corpus';
 import { NAMES } from '../../../src/envs/encyclopedia/language';
 import { retriever } from '../../../src/envs/search/retriever';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { runConfigSchema } from '../../../src/core/config';
 import { SPLITS } from '../../../src/core/environment';
 import { buildEnvironment, searchEnvironment } from '../../../src/envs';
+import { runConfigSchema } from '../../../src/settings/schema';
 
 const options = { results: 1, passageWords: 50 };
 const passages = [

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { differences, trainerSettings } from '../../../src/export/trl/settings';
-import { METHODS } from '../../../src/settings/combinations';
+import { METHODS } from '../../../src/rl/registry';
 import { presetSettings } from '../../../src/settings/presets';
 import { resolveConfig } from '../../../src/settings/resolve';
 import { programIn } from '../../support/program';

@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../src/core/errors';
-import { ENDED_WITHOUT_CODE, USED_SKILL } from '../../../src/core/skills';
 import { distill } from '../../../src/rl/distill';
 import { drGrpo } from '../../../src/rl/dr-grpo';
 import { gigpo } from '../../../src/rl/gigpo';
 import { grpo } from '../../../src/rl/grpo';
 import { asConfigured, rewardsToLearn, weightsOf } from '../../../src/rl/rewards';
 import { rloo } from '../../../src/rl/rloo';
-import { sage, skillRewards } from '../../../src/rl/sage';
-import { edgesOf, salt } from '../../../src/rl/salt';
+import { ENDED_WITHOUT_CODE, sage, skillRewards, USED_SKILL } from '../../../src/rl/sage';
+import { salt } from '../../../src/rl/salt';
 import { withNewSkills } from '../../../src/rl/skill-library';
 import { sum } from '../../../src/rl/statistics';
 import { withStepCredit } from '../../../src/rl/step-credit';
+import { edgesOf } from '../../../src/rl/turn-graph';
 import { returnsOf } from '../../../src/rl/turns';
 
 const close = (value) => (Array.isArray(value) ? value.map(close) : expect.closeTo(value, 6));

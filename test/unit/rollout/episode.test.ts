@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
 import { sequenceOf } from '../../../src/core/trajectory';
-import { defineEnvironment } from '../../../src/envs';
+import { fromDefinition } from '../../../src/envs/from-definition';
 import { rollOut } from '../../../src/rollout/episode';
 import { episodeMetrics } from '../../../src/train/metrics';
 import { TINY_TOKENS, tinyChatFiles } from '../../support/tiny-chat';
@@ -12,20 +12,15 @@ const said = (text, stop = TINY_TOKENS.end) => [...bytes(text), stop];
 
 /** Plays these turns, token for token, against a tool that gives `reply`. The right answer is `yes`. */
 async function play(turns, { reply = '42', ...limits } = {}) {
-  const environment = defineEnvironment({
+  const environment = fromDefinition({
     tasks: () => [],
-    setup: () => ({ answer: '' }),
-    opening: () => [{ role: 'user', content: 'Well?' }],
+    prompt: () => 'Well?',
     tools: {
       ask: {
         description: 'Ask.',
         parameters: { type: 'object', properties: { q: { type: 'string' } }, required: ['q'] },
         run: () => reply,
       },
-    },
-    onText(text, state) {
-      state.answer = text;
-      return { done: true };
     },
     grade: ({ answer }) => ({ reward: Number(answer === 'yes'), success: answer === 'yes' }),
   });

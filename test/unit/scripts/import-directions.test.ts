@@ -9,8 +9,8 @@ test('the import check refuses wrong directions, even of types, and cycles, and 
     '.dependency-cruiser.mjs': readFileSync(join(CHECKOUT, '.dependency-cruiser.js'), 'utf8'),
     'src/core/a.ts': 'export const a = 1;',
     'src/model/b.ts': "export { a } from '../core/a'; export type B = number;",
-    'src/host/allowed.ts': "export { a } from '../model/b';",
-    'src/ui/value.tsx': "export { a } from '../model/b';",
+    'src/run/allowed.ts': "export { a } from '../model/b';",
+    'src/settings/value.ts': "export { a } from '../model/b';",
     'src/rl/type.ts': "import type { B } from '../model/b'; export type C = B;",
     'src/train/dynamic.ts': "export const later = () => import('../model/b');",
     'src/utils/stray.ts': "export { a } from '../core/a';",
@@ -27,8 +27,8 @@ test('the import check refuses wrong directions, even of types, and cycles, and 
   expect(refused).toEqual([
     'src/chat/egg.ts',
     'src/rl/type.ts',
+    'src/settings/value.ts',
     'src/train/dynamic.ts',
-    'src/ui/value.tsx',
     'src/utils/stray.ts',
   ]);
   expect(status).toBeGreaterThan(0);

@@ -1,4 +1,5 @@
 /** A process that locks the folder it is given and commits step after step, until it is killed. */
+
 import { folderStore } from '../../../src/store/node/folder-store';
 import { lockFolder } from '../../../src/store/node/lock-folder';
 import { commitStep } from './samples';

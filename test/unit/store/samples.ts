@@ -1,8 +1,8 @@
 /** Small runs and files for the storage tests. A page imports this too. */
-import { runConfigSchema } from '../../../src/core/config';
 import type { RunEvent } from '../../../src/core/events';
 import type { Checkpoint, RunHeader, RunStore } from '../../../src/core/run-store';
 import { mix } from '../../../src/core/seed';
+import { runConfigSchema } from '../../../src/settings/schema';
 
 export const HEADER: RunHeader = { config: runConfigSchema.parse({ model: 'acme/tiny' }), dataSha256: 'abc' };
 

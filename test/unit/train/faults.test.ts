@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { defineEnvironment } from '../../../src/envs';
+import { fromDefinition } from '../../../src/envs/from-definition';
 import { toyDefinition } from '../../support/toy';
 import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
 
 const quiet = { eval: { every: 0, test: false }, workers: 1 };
 const graded = (grade) => ({
-  platform: { spawnSimulator: () => inProcessWorker(() => defineEnvironment({ ...toyDefinition, grade })) },
+  platform: { spawnSimulator: () => inProcessWorker(() => fromDefinition({ ...toyDefinition, grade })) },
 });
 
 test.each([
@@ -54,12 +54,12 @@ test('an episode that is dropped leaves the update as if it had never been playe
   // With one task a step, the first 32 rollouts have the same keys in a group of 32 and in one of 33.
   const firstStep = async (groupSize) => {
     let opened = 0;
-    const setup = (data) => {
+    const state = (task) => {
       if (++opened > 32) throw new Error('lost');
-      return toyDefinition.setup(data);
+      return toyDefinition.state(task);
     };
-    const grade = ({ said }) => ({ reward: said[0] === 'a' ? 1 : 0, success: false });
-    const spawnSimulator = () => inProcessWorker(() => defineEnvironment({ ...toyDefinition, setup, grade }));
+    const grade = ({ state: { said } }) => ({ reward: said[0] === 'a' ? 1 : 0, success: false });
+    const spawnSimulator = () => inProcessWorker(() => fromDefinition({ ...toyDefinition, state, grade }));
     const events = await runToy({ ...quiet, steps: 1, tasksPerStep: 1, groupSize }, { platform: { spawnSimulator } });
     return { ...ofKind(events, 'step')[0].metrics, weights: events.at(-1).weightsSha256 };
   };

@@ -2,8 +2,7 @@
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
 import { metricsCsv } from '../../../src/experiment/metrics-csv';
-import { FORMULAS } from '../../../src/rl/formulas';
-import { METHODS } from '../../../src/settings/combinations';
+import { METHODS } from '../../../src/rl/registry';
 import { configOf, planOf, settingsOf } from '../../../src/settings/plan';
 import { acrossSeeds } from '../../../src/ui/chart/series';
 import { layOut } from '../../../src/ui/inspect/graph-layout';
@@ -65,7 +64,7 @@ test.each(Object.entries(METHODS).filter(([, { needs }]) => !needs))(
     const rewards = [1, -0.25, 0.5, 3];
     const trajectories = rewards.map((reward) => ({ turns: [{ logprobs: [0] }], outcome: { reward } }));
     for (const [i, [advantage]] of method.advantages([{ trajectories }])[0].entries())
-      expect(new Function(`return ${FORMULAS[name].filled(rewards, i).replaceAll('−', '-')}`)()).toBeCloseTo(
+      expect(new Function(`return ${METHODS[name].formula.filled(rewards, i).replaceAll('−', '-')}`)()).toBeCloseTo(
         advantage,
         3,
       );

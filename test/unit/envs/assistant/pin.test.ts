@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { SPLITS } from '../../../../src/core/environment';
-import { assistantCorpus, assistantEnvironment } from '../../../../src/envs/assistant';
+import { assistantEnvironment } from '../../../../src/envs/assistant';
+import { assistantCorpus } from '../../../../src/envs/assistant/corpus';
 
 const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 const core = (deployment: 'home' | 'office') =>

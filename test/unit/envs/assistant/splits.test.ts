@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SPLITS } from '../../../../src/core/environment';
-import { assistantCorpus } from '../../../../src/envs/assistant';
+import { assistantCorpus } from '../../../../src/envs/assistant/corpus';
 import { SCENARIOS } from '../../../../src/envs/assistant/scenarios';
 import { splitTasks } from '../../../../src/envs/assistant/tasks';
 import { dataOf, TASKS, world } from './play';

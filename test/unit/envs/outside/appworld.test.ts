@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFrom } from '../../../../src/cli/flags';
-import { serversOf } from '../../../../src/core/outside';
+import { addressesIn } from '../../../../src/envs/outside/addresses';
 import { programIn } from '../../../../src/envs/outside/code';
 import { mockAppWorld, mockOpenEnv, NEVER } from '../../../support/mock-servers';
 import { call, outside, play, say, scratch } from '../../../support/outside';
@@ -63,7 +63,7 @@ test('every port must be AppWorld’s', async () => {
 });
 
 test('ports may be a range', () => {
-  const servers = (url) => serversOf({ name: 'appworld', url });
+  const servers = (url) => addressesIn({ name: 'appworld', url });
   expect(servers('http://a:81-82/, http://b:9')).toEqual(['http://a:81', 'http://a:82', 'http://b:9']);
   expect(() => servers('http://a:82-81')).toThrow('the lowest first');
   expect(() => servers('http://a:99999')).toThrow('not an address');

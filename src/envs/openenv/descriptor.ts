@@ -1,0 +1,29 @@
+import { IGNORED_ELSEWHERE, RESUMABLE } from '../../core/setting-marks';
+import { describeEnvironment } from '../descriptor';
+import { SERVER_SETTINGS, serverOptions } from '../outside/options';
+
+export const openenv = describeEnvironment({
+  name: 'openenv',
+  summary: 'an OpenEnv server',
+  options: (z) => ({
+    ...serverOptions(z),
+    sessions: z
+      .number()
+      .int()
+      .min(1)
+      .max(4096)
+      .default(1)
+      .describe('Episodes that the OpenEnv server may hold at once.')
+      .meta(RESUMABLE),
+    observation: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('The fields of an OpenEnv observation that the model reads, as `board, metadata.hint`.')
+      .meta(IGNORED_ELSEWHERE),
+  }),
+  origin: 'server',
+  seating: ({ sessions }) => ({ count: sessions, separate: false }),
+  presets: {},
+  settings: SERVER_SETTINGS,
+});

@@ -1,0 +1,32 @@
+import { describeEnvironment, type PresetSettings } from '../descriptor';
+
+/** A hub model, sized for a laptop with no GPU. */
+export const OWN_SETTINGS = {
+  model: 'HuggingFaceTB/SmolLM2-135M-Instruct',
+  steps: 10,
+  tasksPerStep: 8,
+  groupSize: 8,
+  epochs: 1,
+  minibatches: 2,
+  optimizer: { learningRate: 1e-4 },
+  rollout: { maxTurns: 4, maxTurnTokens: 64, maxReplyTokens: 128, maxTokens: 640 },
+  warmStart: { demonstrations: 24, batchSize: 2, learningRate: 1e-3 },
+  eval: { every: 5, devTasks: 50, testTasks: 200 },
+} satisfies PresetSettings;
+
+export const own = describeEnvironment({
+  name: 'own',
+  summary: 'your own file',
+  options: () => ({}),
+  origin: 'file',
+  gradesTurns: true,
+  presets: {
+    own: {
+      label: 'Your own environment',
+      about:
+        'Write the tasks, tools and rewards in one file, and check it. A small language model first imitates your ' +
+        'solution, then learns from the rewards. Your code runs here, in a sandbox.',
+      settings: OWN_SETTINGS,
+    },
+  },
+});

@@ -1,0 +1,81 @@
+/** Checks the shape of what a user's file exports. Each of its functions stands in it as a marker. */
+import type { ToolSchema } from '../../core/environment';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { checkMetricName, expect } from '../results';
+import { schemaOf } from '../tools';
+
+/** A definition without its code. */
+export interface Outline {
+  /** The parts that are functions. */
+  functions: string[];
+  system?: string;
+  tools: ToolSchema[];
+  rewards: string[];
+}
+
+const FUNCTION = '[function]';
+const OPTIONAL_FUNCTIONS = [
+  'challenge',
+  'generate',
+  'state',
+  'setup',
+  'teardown',
+  'onText',
+  'success',
+  'grade',
+  'progress',
+  'solve',
+];
+const PARTS = ['tasks', 'system', 'prompt', 'tools', 'rewards', ...OPTIONAL_FUNCTIONS];
+
+function expectOnly(keys: string[], object: JsonObject, owner: string): void {
+  const stray = Object.keys(object).find((key) => !keys.includes(key));
+  expect(stray === undefined, `${owner} has no part "${stray}". Its parts are: ${keys.join(', ')}.`);
+}
+
+function readTool([name, tool]: [string, Json | undefined]): ToolSchema {
+  expect(
+    isJsonObject(tool) && typeof tool.description === 'string' && tool.run === FUNCTION,
+    `tools.${name} needs a description and a function run.`,
+  );
+  expectOnly(['description', 'parameters', 'run'], tool, `tools.${name}`);
+  return { name, description: tool.description as string, parameters: schemaOf(name, tool.parameters) };
+}
+
+function rewardNames({ rewards, success, grade }: JsonObject): string[] {
+  if (grade !== undefined) {
+    expect((rewards ?? success) === undefined, 'grade takes the place of rewards and success. Leave those out.');
+    return [];
+  }
+  expect(
+    isJsonObject(rewards) && Object.keys(rewards).length > 0,
+    'rewards must name at least one function, as in { correct: ({ task, answer }) => answer === task.answer }.',
+  );
+  for (const [name, reward] of Object.entries(rewards)) {
+    expect(reward === FUNCTION, `rewards.${name} must be a function.`);
+    expect(
+      /^[\p{L}_][\p{L}\d_]*$/u.test(name),
+      `the reward "${name}" needs a name of letters, digits and underscores.`,
+    );
+    checkMetricName('reward', name);
+  }
+  return Object.keys(rewards);
+}
+
+export function readOutline(value: Json | undefined): Outline {
+  expect(isJsonObject(value), 'it exports no environment. Write `export default defineEnvironment({ … })`.');
+  expectOnly(PARTS, value, 'an environment');
+  const { tasks, system, prompt, tools = {} } = value;
+  expect(tasks === '[list]' || tasks === FUNCTION, 'tasks must be a list, or a function from a split to a list.');
+  expect(prompt === FUNCTION, 'prompt must be a function that returns the user’s message.');
+  expect(system === undefined || typeof system === 'string', 'system must be text, or a function that returns it.');
+  for (const part of OPTIONAL_FUNCTIONS)
+    expect(value[part] === undefined || value[part] === FUNCTION, `${part} must be a function.`);
+  expect(isJsonObject(tools) || tools === FUNCTION, 'tools must be an object, with each tool under its name.');
+  return {
+    functions: PARTS.filter((part) => value[part] === FUNCTION),
+    system,
+    tools: isJsonObject(tools) ? Object.entries(tools).map(readTool) : [],
+    rewards: rewardNames(value),
+  };
+}

@@ -1,0 +1,89 @@
+/** A user's definition as seen from outside QuickJS: each of its functions asks the guest, and checks the answer. */
+import type { Json } from '../../core/json';
+import { derive } from '../../core/seed';
+import type { Action, Context, EnvironmentDefinition, Reply, Tool } from '../author';
+import { reply } from '../author';
+import * as read from '../results';
+import type { Guest } from './guest';
+import type { Outline } from './outline';
+
+/** The user's state stays in a copy of the guest, so it may be any value, and no other episode sees it. */
+type State = { guest: Guest };
+type Episode = Context<unknown, State>;
+type Definition = EnvironmentDefinition<unknown, State>;
+type Reader<Answer> = (value: unknown) => Answer;
+
+const asReply = (value: unknown): Reply => reply(read.readReply(value));
+const ignored = (): void => {};
+
+function asActions(value: unknown): Action[] {
+  read.readSolution(value);
+  return value as Action[];
+}
+
+/** `original` is the guest as it is once the file's top level has run. It is only ever forked. */
+export async function proxyOf(original: Guest, outline: Outline): Promise<Definition> {
+  const has = (part: string): boolean => outline.functions.includes(part);
+  const fresh = <Answer>(key: number, part: string, args: Json[], reader: Reader<Answer>): Promise<Answer> =>
+    original.fork(key).ask({ method: part, args, part, read: reader });
+  const inEpisode =
+    <Answer>(part: string, reader: Reader<Answer>) =>
+    ({ state }: Episode): Promise<Answer> =>
+      state.guest.ask({ method: 'part', args: [part], part, read: reader });
+  const optional = <Answer>(
+    part: string,
+    reader: Reader<Answer>,
+  ): ((episode: Episode) => Promise<Answer>) | undefined => (has(part) ? inEpisode(part, reader) : undefined);
+  const tasksOf = (split: string): Promise<unknown[]> =>
+    fresh(derive(0, 'tasks', split), 'tasks', [split], read.readTasks);
+
+  const tools = outline.tools.map(({ name, description, parameters }): [string, Tool<unknown, State>] => [
+    name,
+    {
+      description,
+      parameters: { ...parameters, type: 'object' },
+      run: (args, { state }) =>
+        state.guest.ask({ method: 'tool', args: [name, args], part: `tools.${name}`, read: asReply }),
+    },
+  ]);
+  const toolsOfEpisode: Definition['tools'] = async ({ state: { guest } }) => ({
+    schemas: await guest.ask({ method: 'toolbox', part: 'tools', read: read.readSchemas }),
+    call: ({ name, arguments: given }) =>
+      guest.ask({ method: 'toolCall', args: [{ name, arguments: given }], part: 'tools', read: asReply }),
+  });
+  const rewards = outline.rewards.map((name) => [
+    name,
+    ({ state }: Episode) =>
+      state.guest.ask({ method: 'reward', args: [name], part: `rewards.${name}`, read: read.readReward }),
+  ]);
+
+  return {
+    tasks: has('tasks') ? tasksOf : await tasksOf('train'),
+    challenge: has('challenge')
+      ? () => fresh(derive(0, 'tasks', 'challenge'), 'challenge', [], read.readTasks)
+      : undefined,
+    generate: has('generate') ? (key) => fresh(key, 'generate', [key], read.readTask) : undefined,
+    async setup({ id = '', carry, task, state }): Promise<void> {
+      state.guest = original.fork(derive(0, 'episode', id));
+      await state.guest.ask({
+        method: 'state',
+        args: [task as Json, { id, carry } as Json],
+        part: 'state',
+        read: ignored,
+      });
+      if (has('setup')) await state.guest.ask({ method: 'effect', args: ['setup'], part: 'setup', read: ignored });
+    },
+    teardown: ({ state }) =>
+      has('teardown') && state.guest.ask({ method: 'effect', args: ['teardown'], part: 'teardown', read: ignored }),
+    system: optional('system', read.readSystem) ?? outline.system,
+    prompt: inEpisode('prompt', read.readPrompt),
+    tools: has('tools') ? toolsOfEpisode : Object.fromEntries(tools),
+    onText: (text, { state }) => state.guest.ask({ method: 'onText', args: [text], part: 'onText', read: asReply }),
+    rewards: Object.fromEntries(rewards),
+    success: optional('success', read.readSuccess),
+    grade: optional('grade', read.readGrade),
+    progress: optional('progress', read.readReward),
+    solve: (task, { id = '', carry }) =>
+      has('solve') ? fresh(derive(0, 'solve', id), 'solve', [task as Json, { id, carry } as Json], asActions) : [],
+  };
+}

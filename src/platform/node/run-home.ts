@@ -1,0 +1,18 @@
+/** Under Node a run is a folder, and its data are paths. */
+import type { RunHome } from '../../run/start';
+import { folderStore } from '../../store/node/folder-store';
+import { lockFolder } from '../../store/node/lock-folder';
+import { datasetFor } from './files';
+import { withWholePaths } from './whole-paths';
+
+export const folderHome: RunHome<string> = {
+  lock: lockFolder,
+  async find(run) {
+    const store = folderStore(run);
+    return (await store.header()) && store;
+  },
+  async read(given, data = given.data) {
+    const config = withWholePaths({ ...given, data });
+    return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
+  },
+};
