@@ -8,11 +8,14 @@ import type { Method, Now, Targets } from './method';
  * Each token takes its episode's log-ratio as its value, and keeps its own gradient. That is the paper's GSPO-token: the
  * same as GSPO while an episode has one advantage, and still right when its turns have their own.
  */
-function episodeRatio({ logprobs, stopGradient }: Now, { oldLogprobs, sizes }: Targets): tf.Tensor1D {
-  const moved = logprobs.sub<tf.Tensor1D>(oldLogprobs);
-  const fixed = stopGradient(moved);
-  const [first, ...others] = fixed.split<tf.Tensor1D>(sizes).map((own) => own.onesLike().mul(own.mean()));
-  return moved.sub(fixed).add<tf.Tensor1D>(first.concat(others)).exp();
+function episodeRatio({ logprobs, straightThrough }: Now, { oldLogprobs, sizes }: Targets): tf.Tensor1D {
+  const toEpisodeMeans = (moved: tf.Tensor1D): tf.Tensor1D => {
+    const [first, ...others] = moved
+      .split<tf.Tensor1D>(sizes)
+      .map((own) => own.onesLike().mul<tf.Tensor1D>(own.mean()));
+    return first.concat(others);
+  };
+  return straightThrough(logprobs.sub(oldLogprobs), toEpisodeMeans).exp();
 }
 
 export const gspo: Method = {

@@ -40,8 +40,8 @@ export interface Targets {
 export interface Now {
   logprobs: Tensor1D;
   values?: Tensor1D;
-  /** The same numbers as constants, through which no gradient flows. */
-  stopGradient(tensor: Tensor1D): Tensor1D;
+  /** Has the value of `change(tensor)`, and passes its gradient on to `tensor` unchanged. */
+  straightThrough(tensor: Tensor1D, change: (tensor: Tensor1D) => Tensor1D): Tensor1D;
 }
 
 /** What a method remembers from step to step. Checkpoints store it, and only the method reads it. */

@@ -12,7 +12,7 @@ import { returnsOf, spread } from '../rl/turns';
 import { type Judgement, judge } from './judgement';
 import type { Parts } from './parts';
 import { scoreAtStart } from './reference';
-import { stopGradient } from './stop-gradient';
+import { straightThrough } from './straight-through';
 
 interface Example extends Sequence {
   oldLogprobs: number[];
@@ -44,7 +44,7 @@ function lossOn(examples: readonly Example[], whole: Whole, method: Method, kl: 
         returns: column((example) => example.returns),
       }),
     };
-    const perToken = method.loss({ logprobs, values, stopGradient }, targets);
+    const perToken = method.loss({ logprobs, values, straightThrough }, targets);
     if (kl === 0) return method.average(perToken, targets);
     const reference = column((example) => example.referenceLogprobs);
     return method.average(perToken.add(klEstimate(logprobs, reference).mul(kl)), targets);

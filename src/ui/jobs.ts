@@ -4,7 +4,7 @@ import { ENVIRONMENTS } from '../envs/list';
 import type { Plan } from '../settings/plan';
 import { JOBS } from '../settings/presets';
 import { isFromHub, shortModelName } from './format';
-import type { RunSummary } from './workers/library';
+import type { RunSummary } from './workers/manager';
 
 /** Whether the user brings the model, and with it the data or the environment. */
 export const takesOwnInputs = (preset: string): boolean => isFromHub(JOBS[preset].settings.model);

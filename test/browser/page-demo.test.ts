@@ -31,9 +31,9 @@ test('the first screen needs under 150 kB of script, one press trains, and no ot
   await user.page.goto(site.isolated);
   await user.unfold('Settings');
   expect(await user.form.innerText()).toMatch(/The untrained agent\s+✕ Failed.*knows no English beyond this world/s);
-  // The library's worker is counted too, though the screen does not wait for it.
+  // The run manager's worker is counted too, though the screen does not wait for it.
   const scripts = requests.filter((url) => url.endsWith('.js')).map((url) => url.slice(site.isolated.length));
-  expect(scripts.join()).toMatch(/index.*library-worker/);
+  expect(scripts.join()).toMatch(/index.*manager-worker/);
   expect(scripts.reduce((sum, file) => sum + gzipSync(readFileSync(join(site.folder, file))).length, 0)).toBeLessThan(
     150_000,
   );

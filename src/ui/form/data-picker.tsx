@@ -6,7 +6,7 @@ import { withMapping } from '../../platform/browser/file-columns';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
-import type { DataCounts } from '../workers/library';
+import type { DataCounts } from '../workers/manager';
 import { DataPreview } from './data-preview';
 import './data-picker.css';
 import { JOBS } from '../../settings/presets';

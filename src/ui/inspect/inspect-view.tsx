@@ -22,7 +22,7 @@ function Steps({ run, state, controller }: PageProps & { run: RunView }): JSX.El
   const [colouring, setColouring] = useState<Colouring>();
   const key = keys.find((each) => itemOf(each) === state.route.item) ?? opening;
   const { value: event, error } = useAnswer(itemOf(key), () =>
-    controller.page.ask((library) => library.episodes(run.id, key)),
+    controller.page.ask((manager) => manager.episodes(run.id, key)),
   );
   const go = (to?: EpisodesKey): void => to && controller.go('inspect', itemOf(to));
   const [earlier, later] = [-1, 1].map((way) => keys[keys.findIndex((each) => itemOf(each) === itemOf(key)) + way]);

@@ -33,7 +33,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
     };
     const hear = (finding: Finding): void => update((before) => ({ findings: [...before.findings, finding] }));
     setProgress({ findings: [], running: true });
-    const opening = connectStage(controller.page.library, asked.draft, hubToken.value);
+    const opening = connectStage(controller.page.manager, asked.draft, hubToken.value);
     const close = (): void => void opening.then((stage) => stage.close()).catch(() => {});
     opening
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))

@@ -9,7 +9,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
-import type { RunSummary } from '../workers/library';
+import type { RunSummary } from '../workers/manager';
 
 export function BranchDialog({
   summary,
@@ -30,7 +30,7 @@ export function BranchDialog({
     setBusy(true);
     try {
       const name = `${runName(summary)}, from step ${step}`;
-      const made = await controller.page.ask((library) => library.branch(id, step, changed, name));
+      const made = await controller.page.ask((manager) => manager.branch(id, step, changed, name));
       onClose();
       if (await controller.open(made)) controller.go('train');
     } catch (failure) {

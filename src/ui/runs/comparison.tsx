@@ -45,7 +45,7 @@ export function Comparison({ ids, ...props }: PageProps & { ids: readonly string
   const saveCsv = (): Promise<unknown> =>
     controller.onRuns(async () => {
       const named = Object.fromEntries(ids.map((id) => [id, nameOf(id)]));
-      download(await controller.page.ask((library) => library.csv(named)), 'metrics', 'csv');
+      download(await controller.page.ask((manager) => manager.csv(named)), 'metrics', 'csv');
     });
   return (
     <section class="card stack" aria-labelledby="comparison">

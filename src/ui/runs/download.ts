@@ -15,5 +15,5 @@ export function download(blob: Blob, name: string, extension: string): void {
 }
 
 export async function downloadRun({ page }: PageProps['controller'], id: string, name: string): Promise<void> {
-  download(await page.ask((library) => library.pack(id, name)), name, 'rehearse.zip');
+  download(await page.ask((manager) => manager.pack(id, name)), name, 'rehearse.zip');
 }

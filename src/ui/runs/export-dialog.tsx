@@ -8,7 +8,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { exportRun } from '../workers/exchange';
 import type { ExportFormat } from '../workers/exchange-worker';
-import type { RunSummary } from '../workers/library';
+import type { RunSummary } from '../workers/manager';
 import { download } from './download';
 import { useWork } from './use-work';
 
@@ -47,7 +47,7 @@ export function ExportDialog({
     if (busy) return;
     setReport('');
     start(async (signal) => {
-      const { zip, chats } = await exportRun(controller.page.library, { id, format, step }, signal);
+      const { zip, chats } = await exportRun(controller.page.manager, { id, format, step }, signal);
       download(zip, `${runName(summary)} ${chats ? '' : `step ${step}`}`, `${format}.zip`);
       setReport(chats ? describeChats(chats) : `Wrote step ${step}. Its README.md shows how to use it.`);
     });

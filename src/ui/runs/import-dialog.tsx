@@ -55,7 +55,7 @@ export function ImportDialog({ onClose, controller }: PageProps & { onClose(): v
     if (busy || !form) return;
     start(async (signal) => {
       const file = await exchange(signal, (remote) => remote.runFile({ ...form, model: form.model.trim() }));
-      await controller.page.ask((library) => library.unpack(file));
+      await controller.page.ask((manager) => manager.unpack(file));
       await controller.page.refreshList();
       onClose();
     });

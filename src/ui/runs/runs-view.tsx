@@ -33,7 +33,7 @@ export function RunsView(props: PageProps): JSX.Element {
   async function read(files: File[]): Promise<void> {
     setReading(true);
     await controller.onRuns(async () => {
-      for (const file of files) await controller.page.ask((library) => library.unpack(file));
+      for (const file of files) await controller.page.ask((manager) => manager.unpack(file));
     });
     setReading(false);
   }

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { fileSize } from '../format';
 import { downloadsFor, runName } from '../jobs';
 import type { PageProps } from '../state/controller';
-import type { RunSummary } from '../workers/library';
+import type { RunSummary } from '../workers/manager';
 import { BranchDialog } from './branch-dialog';
 import { downloadRun } from './download';
 import { ExportDialog } from './export-dialog';
@@ -57,7 +57,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   const rename = (text?: string): void => {
     setDoing(undefined);
     row.current?.querySelector<HTMLElement>('[aria-label^=Rename]')?.focus();
-    if (text !== undefined) controller.onRuns(() => page.ask((library) => library.rename(id, text)));
+    if (text !== undefined) controller.onRuns(() => page.ask((manager) => manager.rename(id, text)));
   };
   const save = async (): Promise<void> => {
     if (doing === 'save') return;

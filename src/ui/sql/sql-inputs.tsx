@@ -4,7 +4,7 @@ import { fetchGeoQuery, GEOQUERY } from '../../platform/browser/geoquery';
 import { type DataKind, DataPicker } from '../form/data-picker';
 import { counted } from '../format';
 import type { PageProps } from '../state/controller';
-import type { DataCounts } from '../workers/library';
+import type { DataCounts } from '../workers/manager';
 import { DatabasePreview } from './database-preview';
 import './sql.css';
 
@@ -30,7 +30,7 @@ export function SqlInputs(props: PageProps): JSX.Element {
         kind={DATABASES}
         files={data}
         onChange={(files) => controller.edit({ data: files })}
-        count={(files) => controller.page.ask((library) => library.count(files, settings.columns))}
+        count={(files) => controller.page.ask((manager) => manager.count(files, settings.columns))}
       />
       {data.length > 0 && <DatabasePreview {...props} />}
     </>

@@ -31,7 +31,7 @@ function OwnData(props: PageProps): JSX.Element {
     <DataPicker
       files={draft.data}
       onChange={(data) => controller.edit({ data })}
-      count={(files) => controller.page.ask((library) => library.count(files, draft.settings.columns))}
+      count={(files) => controller.page.ask((manager) => manager.count(files, draft.settings.columns))}
     />
   );
 }

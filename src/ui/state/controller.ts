@@ -55,10 +55,10 @@ export class Controller {
     const { page } = this;
     const opening = page.state.activity === 'opening';
     try {
-      const about = await page.ask((library) => library.about());
+      const about = await page.ask((manager) => manager.about());
       await page.refreshList();
       const last = opening ? page.state.runs.find(({ id, header }) => header && id === lastShown()) : undefined;
-      const view = last && (await this.onRuns(() => page.ask((library) => library.view(last.id))));
+      const view = last && (await this.onRuns(() => page.ask((manager) => manager.view(last.id))));
       if (opening)
         page.setRun(view && (!this.followedLink || samePlan(view.plan, page.state.draft)) ? view : undefined);
       page.set({ about });
@@ -102,7 +102,7 @@ export class Controller {
     await this.training.pause();
     const { run } = this.page.state;
     if (!run) return;
-    const data = await this.page.ask((library) => library.dataFiles(run.id)).catch(() => []);
+    const data = await this.page.ask((manager) => manager.dataFiles(run.id)).catch(() => []);
     if (this.page.state.activity !== 'idle') return;
     this.page.set({ draft: { ...run.plan, data }, errors: {} });
     this.page.setRun(undefined);
@@ -115,7 +115,7 @@ export class Controller {
 
   /** Returns whether the run is now on show. */
   async open(id: string): Promise<boolean> {
-    const run = await this.onRuns(() => this.page.ask((library) => library.view(id)));
+    const run = await this.onRuns(() => this.page.ask((manager) => manager.view(id)));
     if (!run || !['idle', 'opening'].includes(this.page.state.activity)) return false;
     this.page.setRun(run);
     this.page.set({ errors: {} });
@@ -124,7 +124,7 @@ export class Controller {
 
   async delete(id: string): Promise<void> {
     await this.onRuns(async () => {
-      await this.page.ask((library) => library.delete(id));
+      await this.page.ask((manager) => manager.delete(id));
       markTraining(id, false);
       if (this.page.state.run?.id === id) this.page.setRun(undefined);
     });

@@ -4,9 +4,9 @@ import type { Remote } from 'comlink';
 import { messageOf } from '../../core/errors';
 import type { ProgressEvent } from '../../core/events';
 import type { Draft } from '../workers/draft';
-import type { About, Library, RunSummary } from '../workers/library';
+import type { About, RunManager, RunSummary } from '../workers/manager';
 import type { RunView } from '../workers/run-view';
-import { connectLibrary } from '../workers/workers';
+import { connectManager } from '../workers/workers';
 import { rememberShown } from './bookmarks';
 import type { Route } from './link';
 
@@ -40,7 +40,7 @@ export interface PageState {
 }
 
 export class Page {
-  readonly library = connectLibrary();
+  readonly manager = connectManager();
 
   constructor(
     public state: PageState,
@@ -56,8 +56,8 @@ export class Page {
     this.set({ errors: { ...this.state.errors, ...errors } });
   }
 
-  ask<Result>(question: (library: Remote<Library>) => Promise<Result>): Promise<Result> {
-    return this.library.call(question);
+  ask<Result>(question: (manager: Remote<RunManager>) => Promise<Result>): Promise<Result> {
+    return this.manager.call(question);
   }
 
   setRun(run: RunView | undefined): void {
@@ -67,7 +67,7 @@ export class Page {
 
   async refreshList(): Promise<void> {
     try {
-      this.set({ runs: await this.ask((library) => library.list()) });
+      this.set({ runs: await this.ask((manager) => manager.list()) });
     } catch (error) {
       this.setErrors({ list: messageOf(error) });
     }

@@ -67,7 +67,7 @@ export class Training {
     const before = page.state.run;
     page.set({ activity: 'preparing', errors: {} });
     try {
-      const id = await page.ask((library) => library.create(draft));
+      const id = await page.ask((manager) => manager.create(draft));
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
       // A value can be spelt so that the first screen reads it otherwise. Then the run's own controls ask first.
@@ -103,10 +103,10 @@ export class Training {
     let ours = false;
     const letSleep = stayAwake();
     try {
-      ours = await trainer.claim(id, this.page.library);
+      ours = await trainer.claim(id, this.page.manager);
       if (!ours) return HELD_ELSEWHERE;
       // Whoever had the lock may have trained further meanwhile, or paused the run on purpose.
-      const now = await this.page.ask((library) => library.view(id));
+      const now = await this.page.ask((manager) => manager.view(id));
       const least = lastStepOf(now) + Number(oneStep);
       if (changes) await trainer.change({ ...changes, steps: Math.max(least, changes.steps ?? now.config.steps) });
       await this.show(id);
@@ -143,10 +143,10 @@ export class Training {
 
   /** A start that failed before its first checkpoint has nothing worth keeping. */
   private async discardIfEmpty(id: string): Promise<boolean> {
-    const runs = await this.page.ask((library) => library.list());
+    const runs = await this.page.ask((manager) => manager.list());
     if (runs.find((run) => run.id === id)?.checkpoints.length) return false;
     return this.page
-      .ask((library) => library.delete(id))
+      .ask((manager) => manager.delete(id))
       .then(
         () => true,
         () => false,
@@ -154,7 +154,7 @@ export class Training {
   }
 
   private async show(id: string): Promise<void> {
-    const run = await this.page.ask((library) => library.view(id));
+    const run = await this.page.ask((manager) => manager.view(id));
     await this.page.refreshList();
     this.page.setRun(run);
   }

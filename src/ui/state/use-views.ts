@@ -9,7 +9,7 @@ export function useViews(
 ): { views: RunView[]; error?: string } {
   const { value: stored = [], error } = useAnswer(
     [...ids, state.run?.id].join(),
-    () => Promise.all(ids.map((id) => controller.page.ask((library) => library.view(id)))),
+    () => Promise.all(ids.map((id) => controller.page.ask((manager) => manager.view(id)))),
     true,
   );
   const known = state.run ? [state.run, ...stored] : stored;

@@ -31,7 +31,7 @@ export function BeforeAndAfter({ run, state, controller }: PageProps & { run: Ru
   const [{ kind, index }, choose] = useState<{ kind?: string; index: number }>({ index: 0 });
   const { value: pairs, error } = useAnswer(latest, async ({ step, split }) => {
     const read = async (at: number): Promise<Transcript[]> =>
-      (await controller.page.ask((library) => library.episodes(run.id, { step: at, split })))?.episodes ?? [];
+      (await controller.page.ask((manager) => manager.episodes(run.id, { step: at, split })))?.episodes ?? [];
     const after = new Map((await read(step)).map((episode) => [episode.task, episode]));
     return (await read(0)).flatMap((first): Pair[] =>
       after.has(first.task) ? [[first, after.get(first.task) as Transcript]] : [],

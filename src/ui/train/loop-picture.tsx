@@ -3,22 +3,22 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { ProgressEvent } from '../../core/events';
 import { Dots } from '../episode/dots';
 import { counted } from '../format';
-import type { Glimpse } from '../workers/library';
+import type { StepSummary } from '../workers/manager';
 import { lastStepOf, type RunView } from '../workers/run-view';
 
 interface Props {
   run: RunView;
   progress?: ProgressEvent;
-  glimpse?: Glimpse;
+  summary?: StepSummary;
 }
 
 /** More would not fit, and the words count them all. */
 const [MOST_GROUPS, MOST_DOTS] = [24, 16];
 
-export function LoopPicture({ run, progress, glimpse }: Props): JSX.Element {
+export function LoopPicture({ run, progress, summary }: Props): JSX.Element {
   const { tasksPerStep, groupSize } = run.config;
-  const passed = progress?.passed ?? glimpse?.passed;
-  const step = progress?.passed ? progress.done + 1 : glimpse?.step;
+  const passed = progress?.passed ?? summary?.passed;
+  const step = progress?.passed ? progress.done + 1 : summary?.step;
   const mixed = passed?.filter((group) => group.includes(true) && group.includes(false)).length ?? 0;
   const stage = (name: string, phase: ProgressEvent['phase'] | undefined, children: ComponentChildren): JSX.Element => (
     <li aria-current={phase && phase === progress?.phase ? 'step' : undefined}>

@@ -48,9 +48,9 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   const name = runName(state.runs.find(({ id }) => id === run.id));
   const latest = run.steps.at(-1);
   const fetches = downloadsFor(run.config.model, run.config.teacher.model);
-  const { value: glimpse } = useAnswer(
+  const { value: summary } = useAnswer(
     run.episodeKeys.findLast(({ split }) => split === 'train')?.step,
-    (step) => controller.page.ask((library) => library.glimpse(run.id, step)),
+    (step) => controller.page.ask((manager) => manager.stepSummary(run.id, step)),
     true,
   );
   // These grow with the run, and most events change none of them.
@@ -77,21 +77,21 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
           <h2>Is it learning?</h2>
           {curve}
         </div>
-        <LoopPicture run={run} progress={state.progress} glimpse={glimpse} />
+        <LoopPicture run={run} progress={state.progress} summary={summary} />
       </div>
       {state.activity === 'idle' ? (
         <BeforeAndAfter {...props} />
       ) : (
-        glimpse?.episode && (
+        summary?.episode && (
           <div class="card stack">
             <div class="row spread">
               <h2>What it is trying</h2>
               {!state.hide.includes('inspect') && (
-                <a href={controller.href('inspect', `${glimpse.step}`)}>Open up this step</a>
+                <a href={controller.href('inspect', `${summary.step}`)}>Open up this step</a>
               )}
             </div>
-            <Task transcript={glimpse.episode} />
-            <Episode title={`The first episode of step ${glimpse.step}`} transcript={glimpse.episode} />
+            <Task transcript={summary.episode} />
+            <Episode title={`The first episode of step ${summary.step}`} transcript={summary.episode} />
           </div>
         )
       )}

@@ -22,7 +22,7 @@ function useStage({ state: { run, draft }, controller }: PageProps, server?: str
   const of = run?.id ?? draft;
   useEffect(() => {
     setAnswer({});
-    const opening = connectStage(controller.page.library, of, hubToken.value, server);
+    const opening = connectStage(controller.page.manager, of, hubToken.value, server);
     let current = true;
     opening.then(
       (value) => current && setAnswer({ value }),

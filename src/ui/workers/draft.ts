@@ -20,14 +20,14 @@ export interface Draft extends Plan {
 }
 
 /** What a run starts from. */
-export interface Makings {
+export interface RunInputs {
   config: RunConfig;
   inputs: DataFile[];
   dataSha256: string;
 }
 
 /** `inputs` are the draft's files as a run stores them. Cheap checks come first. */
-export async function makingsOf(draft: Draft, inputs: DataFile[]): Promise<Makings> {
+export async function runInputsOf(draft: Draft, inputs: DataFile[]): Promise<RunInputs> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
   if (descriptorOf(config.env).origin === 'file') ownSource(config.env);
   if (takesData(config) && draft.data.length === 0)

@@ -16,8 +16,8 @@ import { browserPlatform } from '../../platform/browser/platform';
 import type { Plan } from '../../settings/plan';
 import { memoryStore } from '../../store/memory-store';
 import { packRun } from '../../store/run-file';
-import type { HeldRun } from './library';
-import { makingsWithData } from './makings';
+import { runInputsWithData } from './draft-data';
+import type { HeldRun } from './manager';
 import { pickedAdapter } from './picked-adapter';
 import { zipped } from './zip-sink';
 
@@ -76,14 +76,14 @@ const api = {
     return { preset, settings: { ...settings, model: settings.model === BASE_FOLDER ? '' : settings.model } };
   },
 
-  /** A run file, which the library then saves whole or not at all. */
+  /** A run file, which the manager then saves whole or not at all. */
   async runFile({ files, preset, model, folder, data, name }: Importing): Promise<File> {
     const adapter = await pickedAdapter(files);
     const plan = await adapterPlan(adapter, preset);
     if (!folder && !model) throw new InputError('No base model was given. Type its name, or pick its folder.');
     const revision = !folder && model === plan.settings.model ? plan.settings.revision : '';
     const settings = { ...plan.settings, model, revision };
-    const { config: wanted, inputs, dataSha256 } = await makingsWithData({ ...plan, settings, folder, data });
+    const { config: wanted, inputs, dataSha256 } = await runInputsWithData({ ...plan, settings, folder, data });
     const { config, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = memoryStore();
     await store.setHeader({ config, dataSha256 });

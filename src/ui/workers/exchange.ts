@@ -2,7 +2,7 @@
 import { type Remote, transfer } from 'comlink';
 import { Connection } from '../../platform/browser/connection';
 import type { ExchangeApi, ExportFormat } from './exchange-worker';
-import type { LibraryConnection } from './workers';
+import type { ManagerConnection } from './workers';
 
 export async function exchange<Result>(
   signal: AbortSignal,
@@ -18,11 +18,11 @@ export async function exchange<Result>(
 }
 
 export async function exportRun(
-  library: LibraryConnection,
+  manager: ManagerConnection,
   { id, format, step }: { id: string; format: ExportFormat; step: number },
   signal: AbortSignal,
 ): ReturnType<ExchangeApi['pack']> {
-  const { config } = await library.call((remote) => remote.view(id));
-  const lent = await library.call((remote) => remote.serve(id));
+  const { config } = await manager.call((remote) => remote.view(id));
+  const lent = await manager.call((remote) => remote.serve(id));
   return exchange(signal, (remote) => remote.pack(config, transfer(lent, [lent]), format, step));
 }

@@ -1,4 +1,4 @@
-/** Runs where the browser gives no storage. They live in the library worker, so they outlast a trainer. */
+/** Runs where the browser gives no storage. They live in the manager worker, so they outlast a trainer. */
 import type { DataFile } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunStore } from '../../core/run-store';

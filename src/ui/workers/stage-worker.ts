@@ -12,7 +12,7 @@ import { exposeToPage } from '../../platform/browser/connection';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import type { Job } from '../../run/session';
-import type { HeldRun } from './library';
+import type { HeldRun } from './manager';
 
 let stage: Stage;
 let job: Job;

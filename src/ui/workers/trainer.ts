@@ -10,7 +10,7 @@ import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import { type RunHome, startRun } from '../../run/start';
 import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
-import type { HeldRun } from './library';
+import type { HeldRun } from './manager';
 
 /** What the page lets a user change on resuming. */
 export type Changes = Partial<Pick<RunConfig, 'steps' | 'backend'>>;

@@ -3,19 +3,19 @@ import { proxy, transfer } from 'comlink';
 import type { RunEvent } from '../../core/events';
 import { Connection } from '../../platform/browser/connection';
 import type { Draft } from './draft';
-import type { Library } from './library';
+import type { RunManager } from './manager';
 import type { SqlPreviewApi } from './sql-preview-worker';
 import type { StageApi } from './stage-worker';
 import type { Changes, Secrets, Trainer } from './trainer';
 
-export type LibraryConnection = Connection<Library>;
+export type ManagerConnection = Connection<RunManager>;
 
 /** How long a trainer gets to stop by itself. Commits are atomic, so ending it by force loses no more. */
 const STOP_GRACE_MS = 3000;
 
-export function connectLibrary(): LibraryConnection {
+export function connectManager(): ManagerConnection {
   return new Connection(
-    new Worker(new URL('./library-worker.ts', import.meta.url), { type: 'module', name: 'library' }),
+    new Worker(new URL('./manager-worker.ts', import.meta.url), { type: 'module', name: 'manager' }),
     (cause) => `The worker that reads files and saved runs died: ${cause}. Reload the page.`,
   );
 }
@@ -28,8 +28,8 @@ export class TrainerConnection {
   );
   private training = false;
 
-  async claim(id: string, library: LibraryConnection): Promise<boolean> {
-    const lent = await library.call((remote) => remote.lend(id));
+  async claim(id: string, manager: ManagerConnection): Promise<boolean> {
+    const lent = await manager.call((remote) => remote.lend(id));
     return this.connection.call((remote) => remote.claim(id, lent && transfer(lent, [lent])));
   }
 
@@ -64,13 +64,13 @@ export type StageConnection = Connection<StageApi>;
 
 /** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
 export async function connectStage(
-  library: LibraryConnection,
+  manager: ManagerConnection,
   of: string | Draft,
   hubToken?: string,
   allowedServer?: string,
 ): Promise<StageConnection> {
-  const { config, inputs } = await library.call((remote) => remote.makings(of));
-  const lent = typeof of === 'string' ? await library.call((remote) => remote.serve(of)) : undefined;
+  const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
+  const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
   const stage = new Connection<StageApi>(
     new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
     (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { searchEnvironment } from '../../../src/envs';
+import { searchEnvironment } from '../../../src/envs/search';
 import { readDataFiles } from '../../../src/platform/node/files';
 import { read } from './files';
 

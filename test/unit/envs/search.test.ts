@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { SPLITS } from '../../../src/core/environment';
-import { buildEnvironment, searchEnvironment } from '../../../src/envs';
+import { buildEnvironment } from '../../../src/envs';
+import { searchEnvironment } from '../../../src/envs/search';
 import { runConfigSchema } from '../../../src/settings/schema';
 
 const options = { results: 1, passageWords: 50 };

@@ -5,7 +5,7 @@ import { grpo } from '../../../src/rl/grpo';
 import { loop } from '../../../src/rl/loop';
 import { rewardsToLearn } from '../../../src/rl/rewards';
 import { wilsonInterval } from '../../../src/rl/statistics';
-import { stopGradient } from '../../../src/train/stop-gradient';
+import { straightThrough } from '../../../src/train/straight-through';
 
 tf.env().set('PROD', true);
 
@@ -50,7 +50,7 @@ describe.each([
       trajectories: 4,
     };
     const { value, grad } = tf.valueAndGrad((logprobs) =>
-      method.average(method.loss({ logprobs, stopGradient }, targets), targets),
+      method.average(method.loss({ logprobs, straightThrough }, targets), targets),
     )(tf.log(ratios));
     expect(value.arraySync()).toBeCloseTo(((-2 * (1 + high + 0.5)) / 3 + (1.5 + low) / 2) / 4, 5);
     expect(grad.arraySync()).toEqual(close([-2 / 12, 0, -1 / 12, 1.5 / 8, 0]));

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
-import { NO_DATA } from '../../../../src/core/dataset';
-import { buildEnvironment } from '../../../../src/envs';
-import { resolveConfig } from '../../../../src/settings/resolve';
-import { actionOf, complains, mockOpenEnv, NEVER, seen } from '../../../support/mock-servers';
-import { call, outside, play, say } from '../../../support/outside';
+import { NO_DATA } from '../../../src/core/dataset';
+import { buildEnvironment } from '../../../src/envs';
+import { resolveConfig } from '../../../src/settings/resolve';
+import { actionOf, complains, mockOpenEnv, NEVER, seen } from '../../support/mock-servers';
+import { call, outside, play, say } from '../../support/outside';
 
 const at = ({ url }, env = {}, settings = {}) => outside({ name: 'openenv', url, ...env }, settings);
 const always = (step, first = seen({ text: 'Go.' })) => ({ game: () => ({ first, step }) });

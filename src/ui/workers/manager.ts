@@ -15,8 +15,8 @@ import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/
 import type { Bytes } from '../../store/bytes';
 import { copyRun } from '../../store/copy-run';
 import { MAX_RUN_BYTES, type PortableRun, packRun, tooLarge, unpackRun } from '../../store/run-file';
-import type { Draft, Makings } from './draft';
-import { makingsWithData } from './makings';
+import type { Draft, RunInputs } from './draft';
+import { runInputsWithData } from './draft-data';
 import { memoryRuns } from './memory-runs';
 import { type EpisodesKey, type RunView, viewOf } from './run-view';
 
@@ -31,7 +31,7 @@ export interface About {
 }
 
 /** A step at a glance. */
-export interface Glimpse {
+export interface StepSummary {
   step: number;
   /** By group and episode. */
   passed: boolean[][];
@@ -51,7 +51,7 @@ function extrasOf({ method }: RunConfig): string {
   return JSON.stringify([needs === 'values', state?.initial]);
 }
 
-export class Library {
+export class RunManager {
   private storageProblem?: string;
   private readonly runs: Promise<RunDatabase | ReturnType<typeof memoryRuns>> = openRunDatabase().catch((error) => {
     this.storageProblem = messageOf(error);
@@ -75,13 +75,13 @@ export class Library {
 
   /** Saves the run with its data before any download begins, so that a reload can go on from the very start. */
   async create(draft: Draft): Promise<string> {
-    const { config, inputs, dataSha256 } = await makingsWithData(draft);
+    const { config, inputs, dataSha256 } = await runInputsWithData(draft);
     return (await this.runs).create(inputs, { config, dataSha256 }, draft.name);
   }
 
   /** Of a saved run, by its id, or of one that is not yet made. */
-  async makings(of: string | Draft): Promise<Makings> {
-    if (typeof of !== 'string') return makingsWithData(of);
+  async runInputs(of: string | Draft): Promise<RunInputs> {
+    if (typeof of !== 'string') return runInputsWithData(of);
     return { ...(await this.header(of)), inputs: await (await this.runs).inputs(of) };
   }
 
@@ -99,7 +99,7 @@ export class Library {
     return (await this.runs).store(id).episodes(step, split);
   }
 
-  async glimpse(id: string, step: number): Promise<Glimpse> {
+  async stepSummary(id: string, step: number): Promise<StepSummary> {
     const { episodes = [] } = (await this.episodes(id, { step, split: 'train' })) ?? {};
     const groups = [...new Set(episodes.map(({ trace }) => trace?.group))];
     const passed = groups.map((group) => episodes.flatMap((each) => (each.trace?.group === group ? each.success : [])));

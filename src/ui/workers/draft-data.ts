@@ -1,10 +1,10 @@
 import { configOf } from '../../settings/plan';
-import { type Draft, type Makings, makingsOf } from './draft';
+import { type Draft, type RunInputs, runInputsOf } from './draft';
 
 /** The readers of every format are loaded only for a draft that has data. */
-export async function makingsWithData(draft: Draft): Promise<Makings> {
-  if (draft.data.length === 0) return makingsOf(draft, []);
-  return makingsOf(
+export async function runInputsWithData(draft: Draft): Promise<RunInputs> {
+  if (draft.data.length === 0) return runInputsOf(draft, []);
+  return runInputsOf(
     draft,
     await (await import('../../platform/browser/own-data')).storedInputs(draft.data, configOf(draft).columns),
   );

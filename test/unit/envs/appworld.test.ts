@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { configFrom } from '../../../../src/cli/flags';
-import { addressesIn } from '../../../../src/envs/outside/addresses';
-import { programIn } from '../../../../src/envs/outside/code';
-import { mockAppWorld, mockOpenEnv, NEVER } from '../../../support/mock-servers';
-import { call, outside, play, say, scratch } from '../../../support/outside';
+import { configFrom } from '../../../src/cli/flags';
+import { addressesIn } from '../../../src/envs/outside/addresses';
+import { programIn } from '../../../src/envs/outside/code';
+import { mockAppWorld, mockOpenEnv, NEVER } from '../../support/mock-servers';
+import { call, outside, play, say, scratch } from '../../support/outside';
 
 const on = (servers, taskIds = { train: 'abc_1' }, settings = {}) =>
   outside({ name: 'appworld', url: servers.map(({ url }) => url).join(), taskIds }, settings);

@@ -1,4 +1,0 @@
-import { exposeToPage } from '../../platform/browser/connection';
-import { Library } from './library';
-
-exposeToPage(new Library());
