@@ -1,11 +1,14 @@
-/** Goes through the pages of a Parquet file before hyparquet does, which trusts every count and size in them. */
+/**
+ * Goes through the pages of a Parquet file before hyparquet does, which trusts every count and size in them and reads no
+ * checksum. A worker is no substitute: a few changed bytes fill its heap, which can end a Node process, and ends Chromium's tab.
+ */
+import CRC32 from 'crc-32';
 import type { ColumnMetaData, Compressors, DataReader, FileMetaData, PageHeader, SchemaTree } from 'hyparquet';
 import { parquetSchema } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
 import { compressors, decompressZstd } from 'hyparquet-compressors';
-import { crc32 } from '../core/deflate';
 import { checkParts, unpackedMeter } from './limits';
 import { checkValues, readLevels } from './parquet-encodings';
 import { checkStruct } from './parquet-thrift';
@@ -75,7 +78,8 @@ function checkChunk(file: Uint8Array, rows: number, column: Column, spend: Meter
     const length = within(header.compressed_page_size, chunk.length - reader.offset);
     const packed = chunk.subarray(reader.offset, reader.offset + length);
     reader.offset += length;
-    if (header.crc !== undefined && crc32(packed) !== header.crc >>> 0) throw new Error('a page fails its checksum');
+    if (header.crc !== undefined && CRC32.buf(packed) !== (header.crc | 0))
+      throw new Error('a page fails its checksum');
     const size = within(header.uncompressed_page_size, 2 ** 31);
     spend.bytes(Math.max(size, length));
     if (header.type === 'DICTIONARY_PAGE') {

@@ -1,8 +1,6 @@
 /** Measures what a PDF file's deflated streams unpack to, since PDF.js unpacks them without a limit. */
-import { Unzlib } from 'fflate';
+import { Inflate, Z_SYNC_FLUSH } from 'pako';
 import type { DataFile } from '../core/dataset';
-import { pushInSteps } from '../core/deflate';
-import { isInputError } from '../core/errors';
 import { unpackedMeter } from './limits';
 
 const KEYWORD = /(end)?stream(?:\r\n?|\n)/g;
@@ -12,28 +10,22 @@ const MAX_LAYERS = 4;
 
 const isDeflated = ([method, flags]: Uint8Array): boolean => (method & 15) === 8 && (256 * method + flags) % 31 === 0;
 
-/** Takes a stream in parts. What it unpacks to may be deflated again. */
+/** Takes a stream in parts, up to any damage. What it unpacks to may be deflated again. */
 function measurer(spend: (size: number) => void, layers: number): (part: Uint8Array) => void {
-  let stream: Unzlib | false | undefined;
-  let size = 0;
+  let stream: Inflate | false | undefined;
   return (part) => {
-    if (part.length === 0) return;
-    if (stream === undefined) {
+    const isFirst = stream === undefined;
+    // Raw, and past the two bytes of the header, since PDF.js ignores the checksum at the end.
+    stream ??= isDeflated(part) && new Inflate({ raw: true });
+    if (!stream) return;
+    if (isFirst) {
       const inner = layers > 1 ? measurer(spend, layers - 1) : undefined;
-      stream =
-        isDeflated(part) &&
-        new Unzlib((chunk) => {
-          size += chunk.length;
-          spend(chunk.length);
-          inner?.(chunk);
-        });
+      stream.onData = (chunk) => {
+        spend(chunk.length);
+        inner?.(chunk);
+      };
     }
-    try {
-      if (stream) pushInSteps(stream, part, () => size, false);
-    } catch (error) {
-      if (isInputError(error)) throw error;
-      stream = false; // PDF.js reads what it can of a damaged stream
-    }
+    stream.push(part.subarray(isFirst ? 2 : 0), Z_SYNC_FLUSH);
   };
 }
 

@@ -3,13 +3,13 @@ import { zipSync } from 'fflate';
 import readWorkbook, { type Sheet } from 'read-excel-file/universal';
 import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
-import { unzip } from '../core/zip';
 import type { ColumnMap } from './columns';
 import { checkParts, unpackedMeter } from './limits';
 import type { Place } from './place';
 import { type Findings, type PlacedRow, someOf, valueAt } from './source';
 import { columnsOf, headerOf, type Line, tableRows, unknownColumns } from './table';
 import { cellsIn, checkTokens } from './xlsx-xml';
+import { unzip } from './zip';
 
 const WITHOUT_CELLS = /^(customXml|docProps|xl\/(charts|drawings|externalLinks|pivotCache|theme))\//;
 
@@ -20,7 +20,7 @@ function asShown(stored: string): string {
 
 async function sheetsOf({ name, bytes }: DataFile): Promise<Sheet<string>[]> {
   try {
-    const parts = unzip(
+    const parts = await unzip(
       bytes,
       (path) => /\.xml(\.rels)?$/.test(path) && !WITHOUT_CELLS.test(path),
       unpackedMeter(name),

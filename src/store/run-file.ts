@@ -6,7 +6,7 @@ import { InputError, isInputError, messageOf } from '../core/errors';
 import { outlineOf, type RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import { sizeMeter } from '../core/size-meter';
-import { unzip } from '../core/zip';
+import { unzip } from '../data/zip';
 import { type Bytes, parseJson, sha256Hex } from './bytes';
 import { checkedLayout, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged } from './errors';
@@ -81,11 +81,11 @@ export async function packRun({ name, inputs, store }: PortableRun): Promise<Blo
 }
 
 /** The files by their paths inside the run, which may itself lie in a folder, as when a person zips one. */
-function unzipRun(bytes: Uint8Array, place: string): Map<string, Uint8Array> {
+async function unzipRun(bytes: Uint8Array, place: string): Promise<Map<string, Uint8Array>> {
   const spend = sizeMeter(MAX_RUN_BYTES, () => tooLarge(place));
   let files: [string, Uint8Array][];
   try {
-    files = [...unzip(bytes, () => true, spend)];
+    files = [...(await unzip(bytes, () => true, spend))];
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`${place} is not a whole zip file (${messageOf(error)}). Give a file that Save made.`);
@@ -108,8 +108,8 @@ function* linesOf(log: Uint8Array, count: number): Generator<Uint8Array> {
 }
 
 /** Its record and events are checked at once, and each checkpoint as it is read. The store cannot be written to. */
-export function unpackRun(bytes: Uint8Array, place: string): PortableRun {
-  const files = unzipRun(bytes, place);
+export async function unpackRun(bytes: Uint8Array, place: string): Promise<PortableRun> {
+  const files = await unzipRun(bytes, place);
   const json = (file?: Uint8Array): unknown => file && parseJson(strFromU8(checkedJson(file, place)));
   const record = parseRecord(json(files.get(RECORD)), place);
   if (!record.header) throw damaged(place, 'it has no settings');

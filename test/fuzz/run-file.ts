@@ -18,7 +18,7 @@ import { editedBytes, edits } from './edits';
 import { anyObject, anyText, property, unlessRefused, viaJson } from './property';
 
 export async function openRun(file: Uint8Array, into: RunStore = memoryStore()) {
-  const { name, inputs, store } = unpackRun(file, 'a.zip');
+  const { name, inputs, store } = await unpackRun(file, 'a.zip');
   const header = await store.header();
   await copyRun(store, into);
   await into.setHeader(header);
@@ -35,7 +35,7 @@ async function fileOf({ name, inputs, events, steps }) {
 }
 
 /** One real event of each kind, with small checkpoints. */
-const real = await unpackRun(storedBytes('run.rehearse.zip'), 'run.rehearse.zip').store.events();
+const real = await (await unpackRun(storedBytes('run.rehearse.zip'), 'run.rehearse.zip')).store.events();
 const events = [...new Map(real.slice(0, 8).map((event) => [event.event, event])).values()].map((event) =>
   event.event === 'episodes' ? { ...event, episodes: event.episodes.slice(0, 1) } : event,
 );

@@ -137,7 +137,7 @@ export class Library {
 
   async unpack(file: File): Promise<string> {
     if (file.size > MAX_RUN_BYTES) throw tooLarge(file.name);
-    const run = unpackRun(new Uint8Array(await file.arrayBuffer()), file.name);
+    const run = await unpackRun(new Uint8Array(await file.arrayBuffer()), file.name);
     return this.adopt(run, (await run.store.header()) as RunHeader);
   }
 

@@ -2,7 +2,7 @@
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
 import { sizeMeter } from '../../core/size-meter';
-import { unzip } from '../../core/zip';
+import { unzip } from '../../data/zip';
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../../export/peft';
 import { PROVENANCE } from '../../export/provenance';
 import { chunksOf } from '../../store/browser/blob-chunks';
@@ -18,7 +18,11 @@ async function filesIn(archive: File): Promise<File[]> {
   if (archive.size > MAX_BYTES) throw tooLarge;
   const spend = sizeMeter(MAX_BYTES, () => tooLarge);
   try {
-    const parts = unzip(new Uint8Array(await archive.arrayBuffer()), (path) => WANTED.includes(lastName(path)), spend);
+    const parts = await unzip(
+      new Uint8Array(await archive.arrayBuffer()),
+      (path) => WANTED.includes(lastName(path)),
+      spend,
+    );
     return Array.from(parts, ([path, bytes]) => new File([bytes], lastName(path)));
   } catch (error) {
     throw isInputError(error)

@@ -45,7 +45,13 @@ test('a line that breaks off anywhere is named, not the line after it', () => {
 test('a changed byte in gzip data is noticed', () => {
   const bytes = Buffer.from(gzipSync(Buffer.from(text), { level: 0 }));
   bytes[bytes.indexOf('1871')] = 0x32;
-  expect(refused(bytes)).toContain('damaged');
+  expect(refused(bytes)).toContain('damaged; unpacking got as far as line 4.');
+});
+
+test('gzip may be padded with zeros, but nothing after them is passed over', () => {
+  const padded = Buffer.concat([gzipSync(Buffer.from(text)), Buffer.alloc(512)]);
+  expect(read(padded)).toEqual(read(text));
+  expect(refused(Buffer.concat([padded, padded]))).toContain('damaged');
 });
 
 test.each([

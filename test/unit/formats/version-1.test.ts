@@ -62,7 +62,7 @@ describe('the run folder', () => {
 
 describe('the run file', () => {
   test('opens, with the data that a resume asks for', async () => {
-    const { name, inputs, store } = unpackRun(storedBytes('run.rehearse.zip'), 'run.rehearse.zip');
+    const { name, inputs, store } = await unpackRun(storedBytes('run.rehearse.zip'), 'run.rehearse.zip');
     const { header, events, checkpoints } = await contentsOf(store);
     expect([name, ...inputs.map((input) => [input.name, sha256(input.bytes)])]).toEqual(['Boxes', PAGE_RUN.input]);
     expect(header).toMatchObject({ config: PAGE_RUN.config, dataSha256: datasetSha256(readDataset(inputs)) });
@@ -70,9 +70,9 @@ describe('the run file', () => {
     expect(weightsHash(checkpoints[2])).toBe(PAGE_RUN.weightsSha256);
   });
 
-  test('of a newer version is refused as that, whatever else it lacks', () => {
+  test('of a newer version is refused as that, whatever else it lacks', async () => {
     const file = zipSync({ 'run.json': strToU8('{"format":"rehearse-run","version":2}') });
-    expect(() => unpackRun(file, 'a.zip')).toThrow(/^a\.zip was saved by a newer version.*Update/);
+    await expect(unpackRun(file, 'a.zip')).rejects.toThrow(/^a\.zip was saved by a newer version.*Update/);
   });
 });
 

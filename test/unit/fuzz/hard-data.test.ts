@@ -65,7 +65,15 @@ describe('a workbook', () => {
     return zip;
   }
 
+  function withDirectory(change: (zip: Buffer) => void) {
+    const zip = plain();
+    change(zip);
+    return zip;
+  }
+
   test.each([
+    ['a changed name', () => withDirectory((zip) => zip.write('y', zip.lastIndexOf('Strings.xml') + 8)), /misplaced/],
+    ['too low a count of parts', () => withDirectory((zip) => zip.writeUInt16LE(3, zip.length - 12)), /is missing/],
     ['a far row', () => workbook(`${HEADER}<row r="4294967296"></row>`), /wrong address/],
     ['a far column', () => workbook(`<row r="1">${inlineCell('ZZZZZZZ1', 'a')}</row>`), /wrong address/],
     ['a disguised address', () => workbook(`${HEADER}<x:row a=">" x:r="&#49;e9"></x:row>`), /wrong address/],

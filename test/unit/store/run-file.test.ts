@@ -29,7 +29,7 @@ beforeAll(async () => {
 });
 
 test('a run comes back whole from its file', async () => {
-  const run = unpackRun(file, 'a.zip');
+  const run = await unpackRun(file, 'a.zip');
   const copy = memoryStore();
   await copyRun(run.store, copy);
   expect(run).toMatchObject({ name: 'mine', inputs });
@@ -52,7 +52,7 @@ test.each(['my run/', 'my run\\'])('a run folder opens as a person would zip it,
   const paths = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
   const files = Object.fromEntries(paths.map((path) => [prefix + path, readFileSync(join(folder, path))]));
   const zip = zipSync({ ...files, '__MACOSX/my run/._run.json': Uint8Array.of(0) });
-  expect(await contents(unpackRun(zip, 'a.zip').store)).toEqual(await contents(folderStore(folder)));
+  expect(await contents((await unpackRun(zip, 'a.zip')).store)).toEqual(await contents(folderStore(folder)));
 });
 
 test('a copy up to a step goes on to the same weights and evaluations', async () => {
@@ -78,6 +78,6 @@ test.each([
   ['a short log', () => edited('events.jsonl', (text) => text.split('\n')[0]), /it has 1 of its \d+ events/],
   ['a damaged checkpoint', () => edited(Object.keys(unzipSync(file))[1], () => 'x'), /step 0 in a.zip is damaged/],
 ])('%s is refused with its cause', async (_name, bytes, message) => {
-  const open = async () => copyRun(unpackRun(bytes(), 'a.zip').store, memoryStore());
+  const open = async () => copyRun((await unpackRun(bytes(), 'a.zip')).store, memoryStore());
   await expect(open()).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
 });
