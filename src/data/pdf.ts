@@ -1,15 +1,21 @@
 /** The text of a PDF file. */
+// The newer built-ins that PDF.js uses and unpdf does not supply. Node 20 lacks them.
+import 'core-js/modules/es.array-buffer.transfer-to-fixed-length.js';
+import 'core-js/modules/es.iterator.constructor.js';
+import 'core-js/modules/es.iterator.filter.js';
+import 'core-js/modules/es.iterator.find.js';
+import 'core-js/modules/es.iterator.some.js';
+import 'core-js/modules/es.iterator.to-array.js';
+import 'core-js/modules/es.set.intersection.v2.js';
 import { extractText, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import type { DataFile } from '../core/dataset';
 import { InputError, messageOf } from '../core/errors';
-import { supplyBuiltins } from './pdf-builtins';
 import { withoutStrayRejections } from './pdf-rejections';
 import { checkStreams } from './pdf-streams';
 import { someOf } from './source';
 
 async function pagesOf({ name, bytes }: DataFile): Promise<string[]> {
   // Outside the `try`, since a reader that fails to load is no fault of the file.
-  supplyBuiltins();
   await getResolvedPDFJS();
   try {
     // PDF.js takes the bytes for its own, and would print its warnings among the command's output.
