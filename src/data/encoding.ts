@@ -1,4 +1,7 @@
-/** Bytes to text, for the encodings that editors and shells save in. */
+/**
+ * Bytes to text, for the encodings that editors and shells save in. No one library call reads them all: `TextDecoder` must be
+ * told the encoding, chardet misreads short UTF-8 and unmarked UTF-16, and jschardet misreads joined files of two encodings.
+ */
 import type { DataFile } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { errorAt, type Place } from './place';

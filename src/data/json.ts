@@ -1,6 +1,8 @@
 /**
  * Reads JSON and JSON Lines alike, as a run of values. `JSON.parse` cannot say on which line an object stood, and
  * words its errors differently in each browser. Python's `NaN`, comments and trailing commas are let through.
+ * No library fits: jsonc-parser, JSON5 and Momoa read only one value, the first refuses `NaN`, and the other two silently
+ * read "C:\data" as "C:data".
  */
 import { checkParts, MAX_DEPTH } from './limits';
 import { errorAt } from './place';

@@ -1,4 +1,7 @@
-/** Checks a workbook's XML for what the library would spend endless time or memory on. */
+/**
+ * Checks a workbook's XML for what the library would spend endless time or memory on, such as one stray cell in a far corner.
+ * A worker is no substitute, because in Chromium one that fills its heap ends the whole tab.
+ */
 
 const ROW_OR_CELL = /<(?:[^\s<>:]*:)?(row|c)(?=[\s/>])/g;
 const TOKEN =
