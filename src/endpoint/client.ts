@@ -4,22 +4,16 @@
  */
 import type { RunConfig } from '../core/config';
 import { InputError, isInputError, messageOf } from '../core/errors';
-import { sleep } from '../core/sleep';
-import { failureOf, KEY_REMEDY, type Reply, Setback, URL_REMEDY } from './failures';
+import { type RetryPolicy, retry, TransientError } from '../core/retry';
+import { failureOf, KEY_REMEDY, type Reply, URL_REMEDY } from './failures';
 import { Gate } from './gate';
 import { complaintIn, malformedTurnIn, turnIn } from './reply';
 import { NO_USAGE, type Usage, withUnreported, withUsageIn } from './usage';
 import { type ChatRequest, type EndpointMessage, requestBody } from './wire';
 
-export interface Patience {
+export interface Patience extends RetryPolicy {
   /** For the whole reply, thinking included. */
   timeoutMs: number;
-  /** Of one request, the first included. */
-  tries: number;
-  /** It doubles with each try. */
-  backoffMs: number;
-  /** A server that asks for a longer pause is given up on. */
-  longestWaitMs: number;
   /** So many requests lost in a row end the work. */
   losses: number;
 }
@@ -30,7 +24,7 @@ const PATIENCE: Patience = { timeoutMs: 600_000, tries: 5, backoffMs: 500, longe
 const SILENCES = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 
 /** No reply came at all. */
-class Unreachable extends Setback {}
+class Unreachable extends TransientError {}
 
 export class EndpointClient {
   private readonly url: string;
@@ -64,7 +58,7 @@ export class EndpointClient {
     return this.gate.admit(async () => {
       const signal = AbortSignal.any([stop, this.broken.signal]);
       try {
-        const turn = await this.persist(request, signal);
+        const turn = await retry(() => this.attempt(request, signal), this.patience, signal);
         this.losses = 0;
         return turn;
       } catch (error) {
@@ -95,22 +89,17 @@ export class EndpointClient {
     );
   }
 
-  private async persist(request: ChatRequest, signal: AbortSignal): Promise<EndpointMessage> {
-    const { tries, backoffMs, longestWaitMs } = this.patience;
-    for (let tried = 1; ; tried++) {
-      try {
-        return await this.ask(this.takesTemperature ? request : { ...request, temperature: undefined }, signal);
-      } catch (error) {
-        if (!(error instanceof Setback)) throw error;
-        const { waitMs = 0 } = error;
-        if (waitMs > longestWaitMs) {
-          const minutes = Math.ceil(waitMs / 60_000);
-          throw new InputError(`${error.message}, and asks for a pause of ${minutes} minutes. Try again after that.`);
-        }
-        this.gate.hold(waitMs);
-        if (tried === tries) throw error;
-        await sleep(backoffMs * 2 ** (tried - 1), signal);
+  private async attempt(request: ChatRequest, signal: AbortSignal): Promise<EndpointMessage> {
+    try {
+      return await this.ask(this.takesTemperature ? request : { ...request, temperature: undefined }, signal);
+    } catch (error) {
+      if (!(error instanceof TransientError)) throw error;
+      if (error.waitMs > this.patience.longestWaitMs) {
+        const minutes = Math.ceil(error.waitMs / 60_000);
+        throw new InputError(`${error.message}, and asks for a pause of ${minutes} minutes. Try again after that.`);
       }
+      this.gate.hold(error.waitMs);
+      throw error;
     }
   }
 
@@ -149,9 +138,9 @@ export class EndpointClient {
       return { status: response.status, headers: response.headers, body: await response.text() };
     } catch (error) {
       signal.throwIfAborted();
-      if (timeout.aborted) throw new Setback(`${this.url} did not answer within ${timeoutMs / 1000} s`);
+      if (timeout.aborted) throw new TransientError(`${this.url} did not answer within ${timeoutMs / 1000} s`);
       const { code } = ((error as Error).cause ?? {}) as { code?: string };
-      if (code && SILENCES.includes(code)) throw new Setback(`${this.url} was silent for too long (${code})`);
+      if (code && SILENCES.includes(code)) throw new TransientError(`${this.url} was silent for too long (${code})`);
       throw new Unreachable(`${this.url} cannot be reached${code ? ` (${code})` : ''}`);
     }
   }

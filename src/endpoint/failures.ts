@@ -1,36 +1,15 @@
 /** What a reply that is no completion means: try again, give up on the request, or tell the user what to mend. */
 import { InputError } from '../core/errors';
+import { retryAfterMs, TransientError } from '../core/retry';
 import { complaintIn, isFlagged } from './reply';
 
 export const KEY_REMEDY = 'Give it in REHEARSE_API_KEY, or on the page in the field “API key”.';
 export const URL_REMEDY = 'Check endpoint.url: it usually ends in /v1.';
 
-/** A failure that may pass. */
-export class Setback extends Error {
-  constructor(
-    message: string,
-    /** The pause that the server asked for. */
-    readonly waitMs?: number,
-  ) {
-    super(message);
-  }
-}
-
 export interface Reply {
   status: number;
   headers: Headers;
   body: string;
-}
-
-/** `Retry-After` is in seconds, or a date. OpenAI adds a finer header of its own. */
-function waitIn(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') || 'none';
-  const readings = [
-    Number(headers.get('retry-after-ms') || 'none'),
-    1000 * Number(after),
-    Date.parse(after) - Date.now(),
-  ];
-  return readings.find(Number.isFinite);
 }
 
 export function failureOf({ status, headers, body }: Reply, url: string, model: string, key: string): Error {
@@ -50,13 +29,13 @@ export function failureOf({ status, headers, body }: Reply, url: string, model: 
   }
   if (status === 402 || (status === 429 && body.includes('insufficient_quota')))
     return new InputError(`${answered}. The account has no credit left: add some, or use another key.`);
-  if ([408, 409, 429].includes(status) || status >= 500) return new Setback(answered, waitIn(headers));
+  if ([408, 409, 429].includes(status) || status >= 500) return new TransientError(answered, retryAfterMs(headers));
   const unknownModel = status === 404 ? /model/i : /(invalid|unknown|valid|such) model|model.*(not exist|not found)/i;
   if (unknownModel.test(complaint))
     return new InputError(`${answered}. Set endpoint.model to a model that it serves, in place of "${model}".`);
   if (status === 404 || status === 405) return new InputError(`${answered}. ${URL_REMEDY}`);
   if (status >= 400) return new Error(answered);
   return complaint && body.trimStart().startsWith('{')
-    ? new Setback(answered)
+    ? new TransientError(answered)
     : new InputError(`${url} answered, but not with a chat completion. ${URL_REMEDY}`);
 }

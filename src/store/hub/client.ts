@@ -1,5 +1,6 @@
 /** Requests to the hub: which failures are worth another try, and what the others mean to a user. */
 import { InputError, messageOf } from '../../core/errors';
+import { backOff, type RetryPolicy, retry, retryAfterMs, TransientError } from '../../core/retry';
 
 export interface HubAccess {
   /** `https://huggingface.co`, or a mirror. */
@@ -11,18 +12,6 @@ export interface HubAccess {
   patience?: { retryMs?: number; silenceMs?: number };
 }
 
-/** A failure that may pass. Its message completes "Could not download …: ". */
-export class Setback extends Error {
-  constructor(
-    message: string,
-    readonly retryAfterMs = 0,
-    /** Said in place of the advice to check the network. */
-    readonly remedy?: string,
-  ) {
-    super(message);
-  }
-}
-
 export interface Reply {
   response: Response;
   /** The body's next chunk, or `undefined` at its end. */
@@ -30,13 +19,10 @@ export interface Reply {
   close(): void;
 }
 
-const ATTEMPTS = 5;
-/** A longer pause would look like a hang, so it is left to the user. */
-const MAX_WAIT_MS = 30_000;
-
 export class HubClient {
   private readonly endpoint: string;
   private readonly token?: string;
+  private readonly policy: RetryPolicy;
 
   constructor(
     readonly id: string,
@@ -44,6 +30,8 @@ export class HubClient {
   ) {
     this.endpoint = (access.endpoint || 'https://huggingface.co').replace(/\/+$/, '');
     this.token = access.token?.trim();
+    // A longer pause would look like a hang, so it is left to the user.
+    this.policy = { tries: 5, backoffMs: access.patience?.retryMs ?? 500, longestWaitMs: 30_000 };
     if (!/^https?:\/\//i.test(this.endpoint) || !URL.canParse(this.endpoint)) {
       throw new InputError(`The hub's address ${this.endpoint} is not a URL. Give one like https://huggingface.co.`);
     }
@@ -63,7 +51,9 @@ export class HubClient {
         return await operation();
       } catch (error) {
         const cause = error instanceof Error && error.cause ? error.cause : error;
-        throw new Setback(`${failure} (${abort.signal.aborted ? 'timed out' : messageOf(cause) || messageOf(error)})`);
+        throw new TransientError(
+          `${failure} (${abort.signal.aborted ? 'timed out' : messageOf(cause) || messageOf(error)})`,
+        );
       } finally {
         clearTimeout(timer);
       }
@@ -88,23 +78,13 @@ export class HubClient {
     return { response, read, close };
   }
 
-  /** Waits before another try, or throws if `error` will not pass or has come too often. */
-  async recover(error: unknown, failures: number, what: string): Promise<void> {
-    if (!(error instanceof Setback)) throw error;
-    if (failures >= ATTEMPTS || error.retryAfterMs > MAX_WAIT_MS)
-      throw downloadFailed(what, error.message, error.remedy);
-    const backoff = (this.access.patience?.retryMs ?? 500) * 2 ** (failures - 1);
-    await new Promise((resolve) => setTimeout(resolve, Math.min(Math.max(backoff, error.retryAfterMs), MAX_WAIT_MS)));
+  /** For a download, which resumes where `retrying` would start again. */
+  recover(error: unknown, failures: number, what: string): Promise<void> {
+    return backOff(error, failures, this.policy).catch((last) => giveUp(last, what));
   }
 
-  async retrying<T>(what: string, attempt: () => Promise<T>): Promise<T> {
-    for (let failures = 1; ; failures++) {
-      try {
-        return await attempt();
-      } catch (error) {
-        await this.recover(error, failures, what);
-      }
-    }
+  retrying<T>(what: string, attempt: () => Promise<T>): Promise<T> {
+    return retry(attempt, this.policy).catch((last) => giveUp(last, what));
   }
 
   private refusal({ status, headers }: Response, what: string): Error {
@@ -113,9 +93,10 @@ export class HubClient {
     if (status === 429) {
       const raise = this.token ? '' : ', or give a Hugging Face token, which has higher limits';
       const remedy = `${wait ?? 'Try again in five minutes'}${raise}`;
-      return new Setback('the hub is limiting requests (HTTP 429)', 1000 * seconds, remedy);
+      return new TransientError('the hub is limiting requests (HTTP 429)', 1000 * seconds, remedy);
     }
-    if (status === 408 || status >= 500) return new Setback(`the hub answered HTTP ${status}`, 1000 * seconds, wait);
+    if (status === 408 || status >= 500)
+      return new TransientError(`the hub answered HTTP ${status}`, 1000 * seconds, wait);
 
     // These two have no code of their own.
     const said = headers.get('X-Error-Message') ?? '';
@@ -149,12 +130,16 @@ export class HubClient {
   }
 }
 
-/** In seconds: the longer of `Retry-After`, which may be a date, and the `t` of a `RateLimit` that has nothing left. */
+/** In seconds: the longer of `Retry-After` and the `t` of a `RateLimit` that has nothing left. */
 function pauseIn(headers: Headers): number {
-  const after = headers.get('Retry-After') ?? '';
-  const asked = Number.isFinite(Number(after)) ? Number(after) : (Date.parse(after) - Date.now()) / 1000 || 0;
+  const asked = retryAfterMs(headers) / 1000;
   const spent = (headers.get('RateLimit') ?? '').split(',').filter((limit) => /;\s*r=0\b/.test(limit));
   return Math.ceil(Math.max(0, asked, ...spent.map((limit) => Number(/;\s*t=(\d+)/.exec(limit)?.[1] ?? 0))));
+}
+
+/** The message of a `TransientError` completes "Could not download …: ". */
+function giveUp(error: unknown, what: string): never {
+  throw error instanceof TransientError ? downloadFailed(what, error.message, error.remedy) : error;
 }
 
 export function downloadFailed(what: string, cause: string, remedy = 'Check the network and try again'): InputError {

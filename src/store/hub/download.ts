@@ -1,6 +1,7 @@
 /** One file from the hub, checked as it comes and resumed where a connection drops. */
+import { TransientError } from '../../core/retry';
 import { joinBytes } from '../bytes';
-import { downloadFailed, type HubClient, type Reply, Setback } from './client';
+import { downloadFailed, type HubClient, type Reply } from './client';
 
 export interface HubFile {
   /** Below the endpoint. */
@@ -55,17 +56,17 @@ async function* readFrom(hub: HubClient, { path, what, size }: HubFile, from: nu
   try {
     // A server may ignore the range and start again from the top.
     let position = contentRange(reply.response)?.start ?? 0;
-    if (position > from) throw new Setback('the wrong part of the file came');
+    if (position > from) throw new TransientError('the wrong part of the file came');
     for (let first = true; ; first = false) {
       const { piece, last } = await readPiece(reply, (size ?? Infinity) - position);
       const end = position + piece.length;
       if (position === 0) refuseWebPage(piece);
       const stated = first ? statedSize(reply.response) : undefined;
-      if (size !== undefined && stated !== undefined && stated !== size) throw new Setback(wrongSize(stated));
+      if (size !== undefined && stated !== undefined && stated !== size) throw new TransientError(wrongSize(stated));
       if (size !== undefined && (end > size || (last && end < size))) {
         const cause = wrongSize(last ? end : `over ${size}`);
         // If the reader has had some of this wrong file, the rest of the right one would not mend it.
-        throw position > from ? downloadFailed(what, cause) : new Setback(cause);
+        throw position > from ? downloadFailed(what, cause) : new TransientError(cause);
       }
       if (end > from) yield piece.subarray(Math.max(0, from - position));
       if (last) return;
@@ -96,14 +97,14 @@ function refuseWebPage(start?: Uint8Array): void {
       new TextDecoder().decode(start?.subarray(0, 256)),
     )
   ) {
-    throw new Setback('a web page came in its place, perhaps the sign-in page of this network');
+    throw new TransientError('a web page came in its place, perhaps the sign-in page of this network');
   }
 }
 
 function contentRange({ status, headers }: Response): { start: number; total?: number } | undefined {
   if (status !== 206) return undefined;
   const match = /^bytes (\d+)-\d+\/(\d+)?/.exec(headers.get('Content-Range') ?? '');
-  if (!match) throw new Setback('a part of the file came without its position');
+  if (!match) throw new TransientError('a part of the file came without its position');
   return { start: Number(match[1]), total: match[2] ? Number(match[2]) : undefined };
 }
 

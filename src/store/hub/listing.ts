@@ -1,8 +1,9 @@
 /** A revision's commit and files. With this cached, we know without asking which files a model lacks. */
 import { z } from 'zod';
+import { TransientError } from '../../core/retry';
 import { joinBytes, parseJson } from '../bytes';
 import { type FileCache, readJsonEntry, writeJsonEntry } from '../file-cache';
-import { type HubClient, Setback } from './client';
+import type { HubClient } from './client';
 
 const COMMIT = /^[0-9a-f]{40}$/;
 
@@ -21,7 +22,7 @@ export async function findListing(hub: HubClient, cache: FileCache, revision: st
   const what = `${hub.id} at ${revision}`;
   const ask = (): Promise<Listing> => requestListing(hub, revision, what);
   const fresh = remembered
-    ? await ask().catch((error) => (error instanceof Setback ? remembered : Promise.reject(error)))
+    ? await ask().catch((error) => (error instanceof TransientError ? remembered : Promise.reject(error)))
     : await hub.retrying(what, ask);
   // The commit's own entry comes first, because it also has the sizes that downloads have learnt.
   const known = await recall(cache, hub.id, fresh.sha);
@@ -48,7 +49,8 @@ async function requestListing(hub: HubClient, revision: string, what: string): P
   const chunks: Uint8Array[] = [];
   for (let chunk = await reply.read(); chunk; chunk = await reply.read()) chunks.push(chunk);
   const { data } = listingSchema.safeParse(parseJson(new TextDecoder().decode(joinBytes(chunks))));
-  if (!data) throw new Setback('the reply was not a list of files, and may be the sign-in page of this network');
-  if (COMMIT.test(revision) && data.sha !== revision) throw new Setback(`the reply was for the commit ${data.sha}`);
+  if (!data) throw new TransientError('the reply was not a list of files, and may be the sign-in page of this network');
+  if (COMMIT.test(revision) && data.sha !== revision)
+    throw new TransientError(`the reply was for the commit ${data.sha}`);
   return data;
 }
