@@ -1,9 +1,9 @@
 /** Reads a PEFT adapter's tensors into the flat array of a checkpoint. */
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
+import { SafetensorsReader } from '../core/safetensors';
 import { derive, uniformStream } from '../core/seed';
 import { countOf, type WeightSpec } from '../model/layout';
-import { SafetensorsReader } from '../model/safetensors';
 import { BYTES, widen } from '../tensor/formats';
 import { ADAPTER_WEIGHTS, KEY_PREFIX } from './peft';
 import { type Tensors, tensorsIn } from './tensors';

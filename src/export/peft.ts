@@ -1,7 +1,8 @@
 /** Writes an adapter as PEFT saves one. */
+
+import { safetensors } from '../core/safetensors';
 import type { Adapter } from './merge';
 import { type Sink, writeJson } from './sink';
-import { safetensors } from './tensors';
 
 export const ADAPTER_CONFIG = 'adapter_config.json';
 export const ADAPTER_WEIGHTS = 'adapter_model.safetensors';

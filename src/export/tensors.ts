@@ -1,7 +1,6 @@
-/** Named tensors: out of a checkpoint's flat array, and into a safetensors file. */
+/** Named tensors, out of a checkpoint's flat array. */
 import { InputError } from '../core/errors';
 import { countOf, flatPlaces, type WeightSpec } from '../model/layout';
-import { bytesOf } from '../tensor/formats';
 
 export interface Tensor {
   shape: number[];
@@ -26,18 +25,4 @@ export function tensorsIn(weights: Float32Array, specs: readonly WeightSpec[], f
       { shape, values: weights.subarray(offset, offset + sizeOf(shape)) },
     ]),
   );
-}
-
-/** In f32, as the parts of one file. */
-export function safetensors(tensors: Tensors): Uint8Array[] {
-  const header: Record<string, object> = { __metadata__: { format: 'pt' } };
-  let end = 0;
-  for (const [name, { shape, values }] of tensors) {
-    header[name] = { dtype: 'F32', shape, data_offsets: [end, end + values.byteLength] };
-    end += values.byteLength;
-  }
-  const json = JSON.stringify(header);
-  const text = new TextEncoder().encode(json.padEnd(8 * Math.ceil(json.length / 8)));
-  const length = bytesOf(BigUint64Array.of(BigInt(text.length)));
-  return [length, text, ...[...tensors.values()].map(({ values }) => bytesOf(values))];
 }

@@ -1,6 +1,7 @@
 /** A whole model's weights, in one file or in shards, so that no more than a shard is held at once. */
+import { safetensors } from '../core/safetensors';
 import { type Sink, writeJson } from './sink';
-import { safetensors, type Tensor, type Tensors } from './tensors';
+import type { Tensor, Tensors } from './tensors';
 
 const SHARD_BYTES = 2 ** 30;
 

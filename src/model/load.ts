@@ -3,11 +3,11 @@ import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { FileStream, ModelSource } from '../core/model-source';
+import { SafetensorsReader, type TensorEntry } from '../core/safetensors';
 import { BYTES, widen } from '../tensor/formats';
 import { type Format, GROUP, type Quantised } from '../tensor/kernels';
 import { quantise, quantisedBytes } from '../tensor/quantise';
 import type { Piece, WeightSpec } from './layout';
-import { SafetensorsReader, type TensorEntry } from './safetensors';
 
 export interface LoadedPiece {
   bytes: Uint8Array;

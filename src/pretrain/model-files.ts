@@ -1,9 +1,12 @@
 /** A pretrained model as the files of a Llama checkpoint, as transformers saves one. */
 import type { ChatFiles } from '../core/chat';
 import type { ModelSource } from '../core/model-source';
+import { encodeHeader } from '../core/safetensors';
 import { derive, uniformStream } from '../core/seed';
 import { baseLayout, flatPlaces } from '../model/layout';
 import { parseShape } from '../model/shape';
+import { joinBytes } from '../store/bytes';
+import { bytesOf } from '../tensor/formats';
 import type { Recipe } from './recipe';
 import { END_OF_TURN, type TrainedTokenizer } from './tokenizer';
 
@@ -70,18 +73,10 @@ export function initialWeights(places: Places, seed: number): Float32Array {
 }
 
 /** In bf16, rounded to the nearest and on a tie to the even. */
-function safetensors(places: Places, weights: Float32Array): Uint8Array {
-  const header: Record<string, object> = { __metadata__: { format: 'pt' } };
-  for (const [name, { offset, shape }] of places)
-    header[name] = { dtype: 'BF16', shape, data_offsets: [2 * offset, 2 * (offset + sizeOf(shape))] };
-  const json = JSON.stringify(header);
-  const text = new TextEncoder().encode(json.padEnd(8 * Math.ceil(json.length / 8)));
-  const bytes = new Uint8Array(8 + text.length + 2 * weights.length);
-  new DataView(bytes.buffer).setUint32(0, text.length, true);
-  bytes.set(text, 8);
+function weightsFile(places: Places, weights: Float32Array): Uint8Array {
   const bits = new Uint32Array(weights.buffer, weights.byteOffset, weights.length);
-  new Uint16Array(bytes.buffer, 8 + text.length).set(bits.map((word) => (word + 0x7fff + ((word >>> 16) & 1)) >>> 16));
-  return bytes;
+  const rounded = new Uint16Array(bits.map((word) => (word + 0x7fff + ((word >>> 16) & 1)) >>> 16));
+  return joinBytes([encodeHeader('BF16', places), bytesOf(rounded)]);
 }
 
 export function modelFiles(description: ChatFiles, weights: Float32Array): ModelFiles {
@@ -89,7 +84,7 @@ export function modelFiles(description: ChatFiles, weights: Float32Array): Model
     'config.json': description.modelConfig,
     'tokenizer.json': description.tokenizer,
     'tokenizer_config.json': description.tokenizerConfig as string,
-    'model.safetensors': safetensors(placesOf(description), weights),
+    'model.safetensors': weightsFile(placesOf(description), weights),
   };
 }
 

@@ -1,5 +1,6 @@
 /** A model of any shape in bf16, made up as it streams, so that it needs neither a disk nor its size in memory. */
 import type { ModelSource } from '../core/model-source';
+import { encodeHeader } from '../core/safetensors';
 import { uniformStream } from '../core/seed';
 import { baseLayout, flatPlaces } from '../model/layout';
 import { parseShape } from '../model/shape';
@@ -16,21 +17,16 @@ function bf16(number: () => number): Uint8Array {
 /** Matrices are uniform within ±1/√width, gains are one, and biases are as small as the matrices' numbers. */
 export function randomSource(name: string, config: string): ModelSource {
   const shape = parseShape(config, name);
-  const header: Record<string, { dtype: string; shape: number[]; data_offsets: number[] }> = {};
-  for (const [tensor, place] of flatPlaces(baseLayout(shape, shape.vocabulary))) {
-    const end = place.offset + place.shape.reduce((a, b) => a * b);
-    header[tensor] = { dtype: 'BF16', shape: place.shape, data_offsets: [2 * place.offset, 2 * end] };
-  }
+  const places = flatPlaces(baseLayout(shape, shape.vocabulary));
   const random = uniformStream(1);
   const [small, ones] = [bf16(() => (2 * random() - 1) / Math.sqrt(shape.width)), bf16(() => 1)];
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    const text = new TextEncoder().encode(JSON.stringify(header));
-    yield bytesOf(BigUint64Array.of(BigInt(text.length)));
-    yield text;
-    for (const [tensor, { data_offsets }] of Object.entries(header)) {
+    yield encodeHeader('BF16', places);
+    for (const [tensor, place] of places) {
       const numbers = tensor.endsWith('norm.weight') ? ones : small;
-      for (let [at, end] = data_offsets; at < end; ) {
+      const end = 2 * (place.offset + place.shape.reduce((a, b) => a * b));
+      for (let at = 2 * place.offset; at < end; ) {
         const chunk = numbers.subarray(at % numbers.length).subarray(0, end - at);
         at += chunk.length;
         yield chunk;

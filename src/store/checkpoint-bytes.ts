@@ -1,6 +1,7 @@
 /** A checkpoint as the bytes of a safetensors file: three flat arrays, with the rest as metadata. */
 import { z } from 'zod';
 import type { Checkpoint } from '../core/run-store';
+import { entrySchema, headerLength, safetensors } from '../core/safetensors';
 import { type Bytes, joinBytes, parseJson } from './bytes';
 import { damaged } from './errors';
 import { jsonObject, parseStored } from './run-record';
@@ -9,12 +10,11 @@ const ARRAYS = ['weights', 'firstMoments', 'secondMoments'] as const;
 type ArrayName = (typeof ARRAYS)[number];
 
 const MAX_HEADER_BYTES = 256 * 2 ** 20;
-const offset = z.number().int().min(0);
 const count = z
   .string()
   .regex(/^\d{1,15}$/)
   .transform(Number);
-const tensor = z.object({ dtype: z.literal('F32'), shape: z.tuple([offset]), data_offsets: z.tuple([offset, offset]) });
+const tensor = entrySchema.extend({ dtype: z.literal('F32'), shape: entrySchema.shape.shape.length(1) });
 const layoutSchema = z.object({
   __metadata__: z.object({ step: count, updates: count, loop: z.string().transform(parseJson).pipe(jsonObject) }),
   weights: tensor,
@@ -23,28 +23,17 @@ const layoutSchema = z.object({
 });
 
 export function encodeCheckpoint({ step, learner, loop }: Checkpoint): Bytes {
-  const layout: Record<string, unknown> = {
-    __metadata__: { step: String(step), updates: String(learner.updates), loop: JSON.stringify(loop) },
-  };
-  let offset = 0;
-  const arrays = ARRAYS.map((name) => {
-    const { buffer, byteOffset, byteLength, length } = learner[name];
-    layout[name] = { dtype: 'F32', shape: [length], data_offsets: [offset, offset + byteLength] };
-    offset += byteLength;
-    return new Uint8Array(buffer, byteOffset, byteLength);
-  });
-  const json = new TextEncoder().encode(JSON.stringify(layout));
-  const padding = new Uint8Array(-json.length & 7).fill(0x20); // spaces, so that the arrays are aligned
-  const bytes = joinBytes([new Uint8Array(8), json, padding, ...arrays]);
-  new DataView(bytes.buffer).setUint32(0, json.length + padding.length, true);
-  return bytes;
+  const tensors = new Map(ARRAYS.map((name) => [name, { shape: [learner[name].length], values: learner[name] }]));
+  return joinBytes(
+    safetensors(tensors, { step: String(step), updates: String(learner.updates), loop: JSON.stringify(loop) }),
+  );
 }
 
 type Layout = z.output<typeof layoutSchema> & { start: number };
 
 /** A checksum is not enough, since a file from elsewhere brings its own. */
 export function checkedLayout(bytes: Uint8Array, place: string): Layout {
-  const length = bytes.length < 8 ? 0 : Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
+  const length = bytes.length < 8 ? 0 : headerLength(bytes);
   const start = 8 + length;
   if (start > bytes.length || length > MAX_HEADER_BYTES) throw damaged(place, 'it is not a safetensors file');
   const layout = parseStored(layoutSchema, parseJson(new TextDecoder().decode(bytes.subarray(8, start))), place);

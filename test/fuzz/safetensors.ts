@@ -1,8 +1,7 @@
 /** A model's weights as they stream in, and checkpoints. */
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { safetensors } from '../../src/export/tensors';
-import { SafetensorsReader } from '../../src/model/safetensors';
+import { SafetensorsReader, safetensors } from '../../src/core/safetensors';
 import { decodeCheckpoint, encodeCheckpoint } from '../../src/store/checkpoint-bytes';
 import { checkpointAt } from '../unit/store/samples';
 import { type Edit, editedBytes, edits } from './edits';

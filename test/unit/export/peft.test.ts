@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { safetensors } from '../../../src/core/safetensors';
 import { mergeInto } from '../../../src/export/merge';
 import { readPeftConfig } from '../../../src/export/peft-config';
 import { readPeftWeights } from '../../../src/export/peft-weights';
-import { safetensors, tensorsIn } from '../../../src/export/tensors';
+import { tensorsIn } from '../../../src/export/tensors';
 import { WeightFiles } from '../../../src/export/weight-files';
 import { loraLayout } from '../../../src/model/layout';
 import { parseShape } from '../../../src/model/shape';

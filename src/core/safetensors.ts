@@ -1,12 +1,52 @@
-/** Reads a safetensors file as it streams in, front to back. */
+/** The safetensors format: the length of a JSON header in eight bytes, the header, and then each tensor's bytes. */
 import { z } from 'zod';
-import { InputError } from '../core/errors';
-import { isJsonObject } from '../core/json';
-import type { FileStream } from '../core/model-source';
+import { InputError } from './errors';
+import { isJsonObject } from './json';
+import type { FileStream } from './model-source';
 
 const MAX_HEADER_BYTES = 32 * 2 ** 20;
 const offset = z.number().int().nonnegative();
-const entrySchema = z.object({ dtype: z.string(), shape: z.array(offset), data_offsets: z.tuple([offset, offset]) });
+export const entrySchema = z.object({
+  dtype: z.string(),
+  shape: z.array(offset),
+  data_offsets: z.tuple([offset, offset]),
+});
+
+/** All that comes before the numbers, for tensors that follow each other in this order. */
+export function encodeHeader(
+  dtype: 'F32' | 'BF16',
+  tensors: ReadonlyMap<string, { shape: readonly number[] }>,
+  metadata: Record<string, string> = { format: 'pt' },
+): Uint8Array {
+  const header: Record<string, object> = { __metadata__: metadata };
+  let end = 0;
+  for (const [name, { shape }] of tensors) {
+    const start = end;
+    end += shape.reduce((a, b) => a * b, dtype === 'F32' ? 4 : 2);
+    header[name] = { dtype, shape, data_offsets: [start, end] };
+  }
+  const json = new TextEncoder().encode(JSON.stringify(header));
+  const bytes = new Uint8Array(8 + 8 * Math.ceil(json.length / 8)).fill(0x20); // spaces, so that the numbers are aligned
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(bytes.length - 8), true);
+  bytes.set(json, 8);
+  return bytes;
+}
+
+/** In f32, as the parts of one file. The numbers are not copied. */
+export function safetensors(
+  tensors: ReadonlyMap<string, { shape: readonly number[]; values: Float32Array }>,
+  metadata?: Record<string, string>,
+): Uint8Array[] {
+  const numbers = [...tensors.values()].map(
+    ({ values }) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+  );
+  return [encodeHeader('F32', tensors, metadata), ...numbers];
+}
+
+/** From a file's first eight bytes. */
+export function headerLength({ buffer, byteOffset }: Uint8Array): number {
+  return Number(new DataView(buffer, byteOffset).getBigUint64(0, true));
+}
 
 export interface TensorEntry {
   name: string;
@@ -17,6 +57,7 @@ export interface TensorEntry {
   end: number;
 }
 
+/** Reads a file as it streams in, front to back. */
 export class SafetensorsReader {
   private readonly chunks: AsyncIterator<Uint8Array>;
   private rest: Uint8Array = new Uint8Array();
@@ -33,7 +74,7 @@ export class SafetensorsReader {
 
   /** The file's tensors, in the order of their bytes. */
   async entries(): Promise<TensorEntry[]> {
-    const length = Number(new DataView((await this.read(0, 8)).buffer).getBigUint64(0, true));
+    const length = headerLength(await this.read(0, 8));
     if (length > MAX_HEADER_BYTES) throw this.damaged('is not a safetensors file');
     const text = new TextDecoder().decode(await this.read(8, length));
     let entries: TensorEntry[];
