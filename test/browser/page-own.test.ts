@@ -1,6 +1,7 @@
 /** An environment written in the page, as it is shipped. */
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { expectAccessible } from './page/checks';
 import { TINY } from './page/inputs';
 import { Visitors } from './page/visitors';
 
@@ -16,12 +17,53 @@ export default defineEnvironment({
 
 const SETTINGS = `model=${TINY}&steps=1&workers=1&engine.threads=1&tasksPerStep=2&groupSize=2&rollout.maxTokens=96&rollout.maxTurnTokens=4&warmStart.demonstrations=2`;
 
+const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+
+/** Through the clipboard, because the editor draws only the lines in view. */
+function editorOf(user) {
+  const field = user.field('Environment, in JavaScript or TypeScript');
+  return {
+    field,
+    async text() {
+      for (const key of ['a', 'c']) await field.press(`ControlOrMeta+${key}`);
+      return user.page.evaluate(() => navigator.clipboard.readText());
+    },
+    async fill(text: string) {
+      await user.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+      for (const key of ['a', 'v']) await field.press(`ControlOrMeta+${key}`);
+    },
+  };
+}
+
+test('the editor takes typing, undoes it, lets Tab pass, and follows the chosen example', async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own&${SETTINGS}`, CLIPBOARD);
+  const editor = editorOf(user);
+  const example = (name: string) => readFileSync(`examples/${name}`, 'utf8');
+  await editor.field.waitFor();
+  await expectAccessible(user);
+
+  await editor.field.press('ControlOrMeta+a');
+  await user.page.keyboard.type('// <b>mine');
+  expect(await editor.text()).toBe('// <b>mine');
+  await user.field('Example').selectOption('order-desk.ts');
+  expect(await editor.text()).toBe(example('order-desk.ts'));
+  await editor.field.press('Delete');
+  expect(await user.field('Example').inputValue()).toBe('');
+  await editor.field.press('ControlOrMeta+z');
+  expect(await user.field('Example').inputValue()).toBe('order-desk.ts');
+  await user.press('Put the earlier text back');
+  expect(await editor.text()).toBe('// <b>mine');
+
+  await editor.field.press('Tab');
+  expect(await user.page.evaluate(() => document.activeElement.textContent)).toBe('Check');
+});
+
 test('it is checked, kept over a reload and trained, and Try it runs it only on a click', async () => {
-  const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own&${SETTINGS}`);
+  const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own&${SETTINGS}`, CLIPBOARD);
   const { page } = user;
-  const editor = user.field('Environment, in JavaScript or TypeScript');
+  const editor = editorOf(user);
   const check = page.getByRole('region', { name: 'Check before training' });
-  expect(await editor.inputValue()).toBe(readFileSync('examples/calendar.js', 'utf8'));
+  expect(await editor.text()).toBe(readFileSync('examples/calendar.js', 'utf8'));
 
   await editor.fill(file('task.no.such'));
   await user.press('Check');
@@ -30,7 +72,7 @@ test('it is checked, kept over a reload and trained, and Try it runs it only on 
 
   await editor.fill(file('String(task.n)'));
   await page.reload();
-  expect(await editor.inputValue()).toBe(file('String(task.n)'));
+  expect(await editor.text()).toBe(file('String(task.n)'));
   await user.press('Check and try the model');
   await check.getByText('No check failed.').waitFor();
   expect(await check.getByRole('listitem').last().innerText()).toContain('A step takes');

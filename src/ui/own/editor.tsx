@@ -1,6 +1,6 @@
 /** The user's own environment on the first screen. It only holds text: nothing runs until she presses a button. */
 import type { JSX } from 'preact';
-import { useEffect, useId, useRef, useState } from 'preact/hooks';
+import { useEffect, useId, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import { readSourceFile } from '../../platform/browser/source-file';
 import { cannotReadOwnText } from '../../settings/presets';
@@ -8,8 +8,11 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { Checkup } from './checkup';
+import { CodeEditor } from './code-editor';
 import { keepText, keptText } from './kept-text';
 import './editor.css';
+
+const LABEL = 'Environment, in JavaScript or TypeScript';
 
 /** As text for the editor: the page does not depend on their code. */
 const FILES = import.meta.glob<string>('../../../examples/{order-desk.ts,fix-function.ts,calendar.js}', {
@@ -23,7 +26,7 @@ export function Editor(props: PageProps): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
   const source = draft.source ?? keptText() ?? EXAMPLES['calendar.js'];
-  const [id, numbers] = [useId(), useRef<HTMLDivElement>(null)];
+  const id = useId();
   const [error, setError] = useState<string>();
   const [replaced, setReplaced] = useState<string>();
   const example = Object.keys(EXAMPLES).find((name) => EXAMPLES[name] === source);
@@ -80,24 +83,8 @@ export function Editor(props: PageProps): JSX.Element {
           </button>
         )}
       </div>
-      <label for={id}>Environment, in JavaScript or TypeScript</label>
-      <div class="code-editor">
-        <div ref={numbers} class="line-numbers" aria-hidden="true">
-          {source
-            .split('\n')
-            .map((_, index) => index + 1)
-            .join('\n')}
-        </div>
-        <textarea
-          id={id}
-          value={source}
-          wrap="off"
-          autocapitalize="off"
-          spellcheck={false}
-          onInput={(event) => write(event.currentTarget.value)}
-          onScroll={(event) => numbers.current?.scrollTo(0, event.currentTarget.scrollTop)}
-        />
-      </div>
+      <p>{LABEL}</p>
+      <CodeEditor label={LABEL} value={source} onChange={write} />
       {error && <Notice kind="error">{error}</Notice>}
       {unreadable && <Notice kind="warning">{unreadable}</Notice>}
       <Checkup {...props} />
