@@ -3,8 +3,8 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import * as tf from '@tensorflow/tfjs';
 import { flatPlaces } from '../../src/model/layout';
 import { loadPolicy } from '../../src/model/policy';
-import { SafetensorsReader } from '../../src/model/safetensors';
 import { resolveConfig } from '../../src/settings/resolve';
+import { SafetensorsReader } from '../../src/core/safetensors';
 import { widen } from '../../src/tensor/formats';
 import { memorySource, roundedModel } from './random-model';
 
