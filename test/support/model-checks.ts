@@ -1,10 +1,10 @@
 /** Measurements of the engine on the tiny fixture models. They run under Node and in a page, and return plain numbers. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import * as tf from '@tensorflow/tfjs';
+import { SafetensorsReader } from '../../src/core/safetensors';
 import { flatPlaces } from '../../src/model/layout';
 import { loadPolicy } from '../../src/model/policy';
 import { resolveConfig } from '../../src/settings/resolve';
-import { SafetensorsReader } from '../../src/core/safetensors';
 import { widen } from '../../src/tensor/formats';
 import { memorySource, roundedModel } from './random-model';
 
