@@ -7,10 +7,8 @@ import { withWholePaths } from './whole-paths';
 
 export const folderHome: RunHome<string> = {
   lock: lockFolder,
-  async find(run) {
-    const store = folderStore(run);
-    return (await store.header()) && store;
-  },
+  // Checkpoints may lie there without a header, as after an import that was cut short.
+  find: async (run) => folderStore(run),
   async read(given, data = given.data) {
     const config = withWholePaths({ ...given, data });
     return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };

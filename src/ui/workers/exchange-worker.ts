@@ -62,7 +62,7 @@ const api = {
     const run = wrap(lent) as unknown as HeldRun;
     let chats: ChatCounts | undefined;
     const zip = await zipped(async (sink) => {
-      const exporting = { config, store: readerOf(run.store), platform, sink };
+      const exporting = { config, store: readerOf(run), platform, sink };
       if (format === 'chat') chats = await exportChats(exporting, readDataset(await run.inputs()), 'train');
       else if (format === 'trl') await exportTrl(exporting, readDataset(await run.inputs()), step);
       else await exportModel(exporting, format, step);

@@ -39,9 +39,8 @@ export interface StepSummary {
   episode?: Transcript;
 }
 
-/** What a trainer or a stage needs of a run. */
-export interface HeldRun {
-  store: RunStore;
+/** What a trainer or a stage needs of a run. It is flat because a promise can hold a Comlink proxy, but not a part of one. */
+export interface HeldRun extends RunStore {
   inputs(): Promise<DataFile[]>;
 }
 
@@ -156,7 +155,7 @@ export class RunManager {
   async serve(id: string): Promise<MessagePort> {
     const runs = await this.runs;
     const { port1, port2 } = new MessageChannel();
-    expose({ store: runs.store(id), inputs: () => runs.inputs(id) } satisfies HeldRun, port1);
+    expose({ ...runs.store(id), inputs: () => runs.inputs(id) } satisfies HeldRun, port1);
     return transfer(port2, [port2]);
   }
 

@@ -27,7 +27,7 @@ function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
 const api = {
   /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */
   open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string, allowed?: string): void {
-    const store = lent && (wrap(lent) as unknown as HeldRun).store;
+    const store = lent && (wrap(lent) as unknown as HeldRun);
     const { signal } = new AbortController();
     const { url } = config.env;
     if (url !== allowed)

@@ -45,11 +45,11 @@ function explained(start: StartEvent, { backend }: RunConfig): StartEvent {
 }
 
 /** The page saves a run with its data, and claims it, before it trains. Events are stored until the trainer lets go of it. */
-function homeOf({ store, inputs }: HeldRun): RunHome<never> {
+function homeOf(run: HeldRun): RunHome<never> {
   return {
-    find: async () => store,
+    find: async () => run,
     lock: async () => async () => {},
-    read: async (config) => ({ config, dataset: readDataset(await inputs()), create: async () => store }),
+    read: async (config) => ({ config, dataset: readDataset(await run.inputs()), create: async () => run }),
   };
 }
 
@@ -64,7 +64,7 @@ export class Trainer {
     else {
       const database = await openRunDatabase();
       this.unlock = await lock(database, id);
-      if (this.unlock) this.run = { store: database.store(id), inputs: () => database.inputs(id) };
+      if (this.unlock) this.run = { ...database.store(id), inputs: () => database.inputs(id) };
     }
     return this.run !== undefined;
   }
@@ -72,7 +72,7 @@ export class Trainer {
   /** Stored at once, so that a reload while the model loads does not forget them. */
   async change(changes: Changes): Promise<void> {
     const header = await this.header();
-    await this.claimed().store.setHeader({ ...header, config: resolveConfig([header.config, changes]) });
+    await this.claimed().setHeader({ ...header, config: resolveConfig([header.config, changes]) });
   }
 
   /** Returns once `listener` has had every event, without transcripts. After `pauseAfter` it stops as if told to. */
@@ -91,7 +91,7 @@ export class Trainer {
         if (event.event === 'progress' && event.phase === 'rollout' && event.done === pauseAfter) this.stop();
         if ('step' in event) step = event.step;
         // The loop stores neither, and the page shows both after a reload. The run is whole without them.
-        const saved = event.event === 'start' || event.event === 'done' ? run.store.append([event]) : undefined;
+        const saved = event.event === 'start' || event.event === 'done' ? run.append([event]) : undefined;
         delivered = Promise.allSettled([delivered, saved, listener(outlineOf(event))]).then(() => {});
       };
       const platform = browserPlatform((cause) => {
@@ -122,7 +122,7 @@ export class Trainer {
   }
 
   private async header(): Promise<RunHeader> {
-    const header = await this.claimed().store.header();
+    const header = await this.claimed().header();
     if (!header) throw new InputError('This run was saved without its settings. Delete it, and start a new run.');
     return header;
   }
