@@ -1,7 +1,7 @@
 /** What the ways of writing a tool call have in common. */
 import type { Message, ToolCall } from '../core/environment';
 import { InputError } from '../core/errors';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type JsonObject, nestsBeyond, parseJson } from '../core/json';
 
 export type Action = Pick<Message, 'content' | 'toolCalls' | 'malformed'>;
 
@@ -13,18 +13,9 @@ export function malformed(content: string, reason: string): Action {
 /** Deeper values would overflow the stack of whatever copies or stores them. */
 const MAX_DEPTH = 100;
 
-function nestsBeyond(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => nestsBeyond(inner, depth - 1));
-}
-
 export function readObject(json: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isJsonObject(value) && !nestsBeyond(value, MAX_DEPTH) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(json);
+  return isJsonObject(value) && !nestsBeyond(value, MAX_DEPTH) ? value : undefined;
 }
 
 /** As JSON text, which keeps more than an object can: the order of all keys, and `1.0`. */

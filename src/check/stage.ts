@@ -5,7 +5,7 @@ import type { Dataset } from '../core/dataset';
 import { type Environment, type Message, SPLITS, type Split, type Task, type ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
-import { isJsonObject } from '../core/json';
+import { objectIn } from '../core/json';
 import type { Checkpoint, RunStore } from '../core/run-store';
 import { derive } from '../core/seed';
 import { isFault } from '../core/trajectory';
@@ -70,7 +70,7 @@ const ROOMY = { maxTurns: 200, maxReplyTokens: 8192, maxTokens: 2 ** 20 };
 const LISTED_TASKS = 200;
 
 function blankCall({ name, parameters: { properties } }: ToolSchema): Message {
-  const blanks = Object.keys(isJsonObject(properties) ? properties : {}).map((key) => [key, '']);
+  const blanks = Object.keys(objectIn(properties)).map((key) => [key, '']);
   return { role: 'assistant', content: '', toolCalls: [{ name, arguments: Object.fromEntries(blanks) }] };
 }
 

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type JsonObject, parseJsonFile } from '../core/json';
 import { readUserText } from '../platform/node/files';
 import { withWholePaths } from '../platform/node/whole-paths';
 import { cannotReadOwnText, OWN_PRESET, presetSettings, settingsWithoutPreset } from '../settings/presets';
@@ -77,13 +77,7 @@ export function wholeNumber(flag: string, text: string): number {
 }
 
 async function readConfigFile(path: string): Promise<JsonObject> {
-  const text = await readUserText(path);
-  let settings: unknown;
-  try {
-    settings = JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${path} is not valid JSON: ${messageOf(error)}.`);
-  }
+  const settings = parseJsonFile(await readUserText(path), path);
   if (!isJsonObject(settings)) throw new InputError(`${path} must hold one object of settings, such as {"steps": 10}.`);
   resolveConfig([presetSettings(), settings], path);
   return settings;

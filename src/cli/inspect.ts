@@ -3,9 +3,10 @@ import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
+import { jsonAt } from '../core/json';
 import { inspectDataFiles } from '../platform/node/files';
 import { readsDatabases } from '../settings/data-needs';
-import { listSettings, settingAt } from '../settings/resolve';
+import { listSettings } from '../settings/resolve';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import { messageLines, type Output } from './output';
@@ -88,7 +89,7 @@ export const settings: Command = {
   async run({ flags, output }) {
     const config = await configFrom(flags);
     for (const { path, description, choices } of listSettings()) {
-      const value = settingAt(config, path);
+      const value = jsonAt(config, path);
       const text = `${path} = ${JSON.stringify(value) ?? 'unset'}\n    ${description}${choices ? ` One of: ${choices.join(', ')}.` : ''}`;
       output.print({ event: 'setting', path, value, description, choices }, text);
     }

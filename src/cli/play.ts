@@ -1,19 +1,11 @@
 import { createInterface } from 'node:readline';
 import { runPlay } from '../check/dry-runs';
 import { InputError } from '../core/errors';
+import { parseJson } from '../core/json';
 import { datasetFor } from '../platform/node/files';
 import { type Command, splitNamed } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { messageLines } from './output';
-
-function jsonString(line: string): string | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return typeof value === 'string' ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** One JSON string a line. A person may also type a turn bare. */
 async function* readTurns(strict: boolean): AsyncGenerator<string> {
@@ -21,13 +13,13 @@ async function* readTurns(strict: boolean): AsyncGenerator<string> {
   for await (const line of createInterface({ input: process.stdin })) {
     number++;
     if (line.trim() === '') continue;
-    const turn = jsonString(line.trim());
-    if (turn === undefined && strict) {
+    const turn = parseJson(line.trim());
+    if (typeof turn !== 'string' && strict) {
       throw new InputError(
         `Standard input, line ${number}: a turn must be one JSON string, such as "<search>rivers</search>".`,
       );
     }
-    yield turn ?? line;
+    yield typeof turn === 'string' ? turn : line;
   }
 }
 

@@ -1,16 +1,8 @@
 /** What the body of a reply says: the model's turn, or what went wrong. */
 import { z } from 'zod';
 import type { ToolCall } from '../core/environment';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type JsonObject, objectIn, parseJson } from '../core/json';
 import type { Echo, EndpointMessage } from './wire';
-
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** DeepSeek's, OpenRouter's and Gemini's. Each refuses a history of tool calls without its own. */
 const ECHOED = ['reasoning_content', 'reasoning_details', 'extra_content'];
@@ -33,12 +25,11 @@ const messageSchema = z.looseObject({
 });
 type WireMessage = z.output<typeof messageSchema>;
 
-const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const textIn = (value: unknown): string => (typeof value === 'string' ? value : '');
 
 /** The first choice, and the error, which servers put in different places. */
 function partsOf(body: string): { choice: JsonObject; error?: JsonObject } {
-  const top = objectIn(parsed(body));
+  const top = objectIn(parseJson(body));
   const choice = objectIn(Array.isArray(top.choices) ? top.choices[0] : undefined);
   const error = top.error || choice.error || (top.choices ? undefined : (top.message ?? top.detail));
   if (error) return { choice, error: isJsonObject(error) ? error : { message: error } };
@@ -48,7 +39,7 @@ function partsOf(body: string): { choice: JsonObject; error?: JsonObject } {
 
 /** Arguments that are no object stay as text. */
 function callOf({ name, arguments: given }: { name: string; arguments: unknown }): ToolCall {
-  const value = typeof given === 'string' ? parsed(given.trim() || '{}') : (given ?? {});
+  const value = typeof given === 'string' ? parseJson(given.trim() || '{}') : (given ?? {});
   return { name, arguments: isJsonObject(value) ? value : String(given) };
 }
 
@@ -94,7 +85,7 @@ export function malformedTurnIn(body: string): EndpointMessage | undefined {
 
 /** What a server says went wrong. A router keeps its provider's words in `metadata.raw`. */
 export function complaintIn(body: string): string {
-  if (!isJsonObject(parsed(body))) return body.trimStart().startsWith('<') ? '' : body;
+  if (!isJsonObject(parseJson(body))) return body.trimStart().startsWith('<') ? '' : body;
   const { error } = partsOf(body);
   return [error?.message, objectIn(error?.metadata).raw].map(textIn).filter(Boolean).join(': ');
 }

@@ -1,7 +1,7 @@
 /** The tokens that an endpoint says it used, and what they cost. */
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
-import { parsed } from './reply';
+import { parseJson } from '../core/json';
 
 export interface Usage {
   /** Completions received, whether or not they were of use. */
@@ -33,7 +33,7 @@ export function withUnreported(sum: Usage): Usage {
 
 /** `sum`, with what the reply `body` used. */
 export function withUsageIn(body: string, sum: Usage): Usage {
-  const reply = replySchema.safeParse(parsed(body)).data;
+  const reply = replySchema.safeParse(parseJson(body)).data;
   if (!reply) return sum;
   if (!reply.usage) return withUnreported(sum);
   const { prompt_tokens: input, completion_tokens: output, total_tokens: total, prompt_tokens_details } = reply.usage;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { ToolCall } from '../core/environment';
 import { InputError, messageOf } from '../core/errors';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type JsonObject, parseJson } from '../core/json';
 import { type Reply, reply, type Tool, type Toolbox } from './author';
 import { shown } from './results';
 
@@ -47,12 +47,7 @@ function validatorOf(name: string, parameters: JsonObject): z.ZodType {
 
 /** Text that is not JSON gives `undefined`. */
 export function argumentsOf(call: ToolCall): unknown {
-  if (typeof call.arguments !== 'string') return structuredClone(call.arguments);
-  try {
-    return JSON.parse(call.arguments);
-  } catch {
-    return undefined;
-  }
+  return typeof call.arguments === 'string' ? parseJson(call.arguments) : structuredClone(call.arguments);
 }
 
 function describe({ path, message }: z.core.$ZodIssue, args: JsonObject): string {

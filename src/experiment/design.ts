@@ -1,7 +1,8 @@
 /** An experiment as its author wrote it: variants, seeds, and what to compare. */
 import { z } from 'zod';
 import { SPLITS, type Split } from '../core/environment';
-import { InputError, messageOf } from '../core/errors';
+import { InputError } from '../core/errors';
+import { parseJsonFile } from '../core/json';
 import { runConfigSchema } from '../settings/schema';
 import type { Metric } from './curves';
 
@@ -51,14 +52,6 @@ export function metricNamed(text: string): Metric {
 
 export function noSuchVariant(wanted: string, { variants }: Pick<Design, 'variants'>): string {
   return `There is no variant ${JSON.stringify(wanted)}. Choose from: ${Object.keys(variants).join(', ')}.`;
-}
-
-export function parseJsonFile(text: string, file: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${file} is not valid JSON: ${messageOf(error)}.`);
-  }
 }
 
 export function describeIssue({ path, message }: z.core.$ZodIssue): string {

@@ -2,16 +2,9 @@
 import { z } from 'zod';
 import { InputError } from '../core/errors';
 import type { EvalEvent, StepEvent } from '../core/events';
-import { isJsonObject } from '../core/json';
+import { isJsonObject, parseJsonFile } from '../core/json';
 import { checkEvent } from '../store/event-schema';
-import {
-  type Comparison,
-  comparisonSchema,
-  describeIssue,
-  parseJsonFile,
-  seedsSchema,
-  thresholdSchema,
-} from './design';
+import { type Comparison, comparisonSchema, describeIssue, seedsSchema, thresholdSchema } from './design';
 
 export const RESULTS_FORMAT = 'rehearse-experiment';
 export const RESULTS_VERSION = 1;

@@ -1,6 +1,7 @@
 /** Reads `adapter_config.json`, and refuses whatever would make the adapter mean something else here than in PEFT. */
 import { z } from 'zod';
 import { InputError } from '../core/errors';
+import { type JsonObject, parseJson } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import { ADAPTER_CONFIG } from './peft';
 
@@ -57,12 +58,8 @@ export async function readPeftConfig(adapter: ModelSource): Promise<PeftConfig> 
     new InputError(
       `${place} uses ${what}, which Rehearse lacks. Merge the adapter in PEFT, and train on the merged model.`,
     );
-  let json: Record<string, unknown> | null;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    throw new InputError(`${place} is cut off or is not JSON. Get the file again.`);
-  }
+  const json = parseJson(text) as JsonObject | null | undefined;
+  if (json === undefined) throw new InputError(`${place} is cut off or is not JSON. Get the file again.`);
   if (typeof json?.peft_type !== 'string')
     throw new InputError(`${place} has no peft_type. Save the adapter again with PEFT.`);
   if (json.peft_type !== 'LORA') throw lacking(`the peft_type ${json.peft_type}`);

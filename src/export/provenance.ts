@@ -2,11 +2,11 @@
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { parseJson } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import { type Plan, planOf, settingsOf } from '../settings/plan';
 import { listSettings } from '../settings/resolve';
 import { isBundledName } from '../store/bundled';
-import { parseJson } from '../store/bytes';
 
 export const PROVENANCE = 'rehearse.json';
 

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { parseJson } from '../core/json';
 import type { FileStream, ModelSource } from '../core/model-source';
 import { SafetensorsReader, type TensorEntry } from '../core/safetensors';
 import { BYTES, widen } from '../tensor/formats';
@@ -43,11 +44,9 @@ async function* weightFiles(source: ModelSource): AsyncGenerator<[string, FileSt
 }
 
 function shardsIn(index: string, source: ModelSource): string[] {
-  try {
-    return [...new Set(Object.values(indexSchema.parse(JSON.parse(index)).weight_map))].sort();
-  } catch {
-    throw new InputError(`${source.name}: ${INDEX} is cut off or has no weight_map. Get the file again.`);
-  }
+  const { data } = indexSchema.safeParse(parseJson(index));
+  if (!data) throw new InputError(`${source.name}: ${INDEX} is cut off or has no weight_map. Get the file again.`);
+  return [...new Set(Object.values(data.weight_map))].sort();
 }
 
 function formatOf({ name, dtype }: TensorEntry, file: string): Format {

@@ -1,6 +1,7 @@
 /** A model's dimensions, from its `config.json`. */
 import { z } from 'zod';
 import { InputError } from '../core/errors';
+import { type JsonObject, parseJson } from '../core/json';
 import type { Heads } from '../tensor/kernels';
 import { FAMILIES, whyUnsupported } from './families';
 import { type ConfigReader, flag, positive, size, type Traits, width } from './families/family';
@@ -79,12 +80,8 @@ function readerOf(json: unknown, model: string): ConfigReader {
 }
 
 export function parseShape(text: string, model: string): Shape {
-  let json: { model_type?: unknown } | null;
-  try {
-    json = JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    throw new InputError(`${model}: config.json is cut off or is not JSON. Get the file again.`);
-  }
+  const json = parseJson(text.replace(/^\uFEFF/, '')) as JsonObject | null | undefined;
+  if (json === undefined) throw new InputError(`${model}: config.json is cut off or is not JSON. Get the file again.`);
   const reader = readerOf(json, model);
   const { read, refuse } = reader;
   const family = FAMILIES.find(({ modelType }) => modelType === json?.model_type);

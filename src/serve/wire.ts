@@ -1,6 +1,7 @@
 /** What travels between the server and its clients. OpenEnv sets the envelope, and these are the contents. */
 import { z } from 'zod';
 import { type Message, SPLITS, type ToolSchema } from '../core/environment';
+import { nestsBeyond, parseJson } from '../core/json';
 
 /** Bytes in a WebSocket's message or a request's body. */
 export const MAX_MESSAGE_BYTES = 2 ** 20;
@@ -32,19 +33,11 @@ const MAX_REASON_LENGTH = 200;
 /** JSON that is nested far deeper overflows the stack of whatever walks it. */
 const MAX_DEPTH = 64;
 
-function isShallow(value: unknown, depth = MAX_DEPTH): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return depth > 0 && Object.values(value).every((each) => isShallow(each, depth - 1));
-}
-
 export function readJson(text: string): unknown {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    throw new Refusal('INVALID_JSON', 'The message is not valid JSON.');
-  }
-  if (!isShallow(value)) throw new Refusal('INVALID_JSON', `The message is nested more than ${MAX_DEPTH} deep.`);
+  const value = parseJson(text);
+  if (value === undefined) throw new Refusal('INVALID_JSON', 'The message is not valid JSON.');
+  if (nestsBeyond(value, MAX_DEPTH))
+    throw new Refusal('INVALID_JSON', `The message is nested more than ${MAX_DEPTH} deep.`);
   return value;
 }
 

@@ -1,9 +1,10 @@
 /** A run's settings as a link or a form holds them: a preset, and what differs from it, as text by path. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { jsonAt } from '../core/json';
 import { descriptorOf } from '../envs/list';
 import { presetOf, presetSettings } from './presets';
-import { listSettings, parseAssignment, resolveConfig, settingAt, unknownSetting } from './resolve';
+import { listSettings, parseAssignment, resolveConfig, unknownSetting } from './resolve';
 
 export interface Plan {
   preset: string;
@@ -29,7 +30,7 @@ export function configOf({ preset, settings, source }: Plan): RunConfig {
 
 /** Each setting that has a value, but for the data files, which are no text. */
 export function settingsOf(config: RunConfig): Plan['settings'] {
-  const values = listSettings().map(({ path }) => [path, settingAt(config, path)] as const);
+  const values = listSettings().map(({ path }) => [path, jsonAt(config, path)] as const);
   return Object.fromEntries(
     values.flatMap(([path, value]) => (path === 'data' || value === undefined ? [] : [[path, String(value)]])),
   );

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import { isJsonObject, type Json, type JsonObject, parseJson } from '../core/json';
 import type { Marks } from '../core/setting-marks';
 import { runConfigSchema } from './schema';
 
@@ -60,13 +60,10 @@ export function parseAssignment(assignment: string): JsonObject {
     throw new InputError(`"${assignment}" is not a setting. Write it as path=value, such as lora.rank=8.`);
   const known = listSettings().filter((setting) => `${setting.path}.`.startsWith(`${path}.`));
   if (known.length === 0) throw new InputError(unknownSetting(path));
-  let value: Json = text.trim();
-  try {
-    const parsed = JSON.parse(text);
-    if (known[0].path !== path || known[0].type !== 'string' || typeof parsed === 'string') value = parsed;
-  } catch {
-    // It stays text, and the schema says if that is wrong.
-  }
+  const parsed = parseJson(text) as Json | undefined;
+  const takesText = known[0].path === path && known[0].type === 'string';
+  // What is not JSON stays text, and the schema says if that is wrong.
+  const value = parsed === undefined || (takesText && typeof parsed !== 'string') ? text.trim() : parsed;
   return path.split('.').reduceRight<Json>((inner, name) => ({ [name]: inner }), value) as JsonObject;
 }
 
@@ -99,10 +96,4 @@ export function resolveConfig(layers: readonly (object | undefined)[], place = '
     return `The setting "${issue.path.join('.')}" ${given}. ${issue.message}.`;
   });
   throw new InputError(problems.map((problem) => (place ? `${place}: ${problem}` : problem)).join('\n'));
-}
-
-export function settingAt(config: RunConfig, path: string): Json | undefined {
-  return path
-    .split('.')
-    .reduce<Json | undefined>((value, name) => (isJsonObject(value) ? value[name] : undefined), config as JsonObject);
 }

@@ -4,8 +4,9 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
+import { jsonAt } from '../core/json';
 import type { RunHeader } from '../core/run-store';
-import { listSettings, settingAt } from './resolve';
+import { listSettings } from './resolve';
 
 export function datasetSha256(dataset: Dataset): string {
   const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
@@ -21,7 +22,7 @@ export function datasetSha256(dataset: Dataset): string {
 
 export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256: string): void {
   for (const { path } of listSettings().filter(({ resumable }) => !resumable)) {
-    const [before, now] = [stored.config, config].map((each) => JSON.stringify(settingAt(each, path)) ?? 'unset');
+    const [before, now] = [stored.config, config].map((each) => JSON.stringify(jsonAt(each, path)) ?? 'unset');
     if (before !== now) {
       throw new InputError(
         `This run was started with ${path}=${before}, and cannot go on with ${now}. Leave that setting out, or start a new run.`,

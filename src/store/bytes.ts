@@ -26,12 +26,3 @@ export async function readText(chunks: AsyncIterable<Uint8Array>): Promise<strin
   for await (const chunk of chunks) text += decoder.decode(chunk, { stream: true });
   return text + decoder.decode();
 }
-
-/** `undefined` if `text` is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

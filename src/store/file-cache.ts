@@ -1,6 +1,8 @@
 /** Where downloaded and imported model files are kept. */
+
+import { parseJson } from '../core/json';
 import type { FileStream } from '../core/model-source';
-import { parseJson, readText } from './bytes';
+import { readText } from './bytes';
 
 /** The folders and the name of an entry. Any text will do for each part. */
 export type CacheKey = readonly string[];

@@ -1,6 +1,6 @@
 /** The small record that says what a run holds. A write takes effect at the moment when this is replaced. */
 import { z } from 'zod';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type JsonObject, nestsBeyond } from '../core/json';
 import type { RunHeader } from '../core/run-store';
 import { runConfigSchema } from '../settings/schema';
 import { damaged, tooNew } from './errors';
@@ -10,11 +10,6 @@ const VERSION = 1;
 
 /** Deeper values would overflow the stack of whatever copies or stores them. It leaves room for a tool call's 100. */
 const MAX_DEPTH = 200;
-
-function nestsBeyond(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => nestsBeyond(inner, depth - 1));
-}
 
 const count = z.number().int().min(0);
 export const jsonObject = z

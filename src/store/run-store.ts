@@ -1,9 +1,9 @@
 /** What every `RunStore` does, written once over a medium that only has to keep bytes and replace a record. */
 import { InputError, isInputError } from '../core/errors';
 import { type EpisodesEvent, outlineOf, type RunEvent } from '../core/events';
-import { isJsonObject } from '../core/json';
+import { isJsonObject, parseJson } from '../core/json';
 import type { Checkpoint, RunStore } from '../core/run-store';
-import { type Bytes, parseJson, sha256Hex } from './bytes';
+import { type Bytes, sha256Hex } from './bytes';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged, writeFailed } from './errors';
 import { type CheckpointEntry, headerAsJson, headerOf, type RunRecord } from './run-record';

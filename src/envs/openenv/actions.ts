@@ -1,6 +1,6 @@
 /** How a model acts on an OpenEnv server, read from the JSON Schema of the server's actions. */
 import type { ToolSchema } from '../../core/environment';
-import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { type JsonObject, objectIn } from '../../core/json';
 
 export interface Controls {
   /** The field that takes a turn of text. Without one, such a turn ends the episode. */
@@ -15,19 +15,17 @@ export interface Controls {
   fields: string[];
 }
 
-const objectAt = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-
 /** The schema, and each of the alternatives that it allows. */
 function formsOf(schema: JsonObject, root: JsonObject, depth = 0): JsonObject[] {
   const { $ref, anyOf, oneOf } = schema;
-  const inner = typeof $ref === 'string' ? [objectAt(root.$defs)[$ref.replace('#/$defs/', '')]] : (anyOf ?? oneOf);
+  const inner = typeof $ref === 'string' ? [objectIn(root.$defs)[$ref.replace('#/$defs/', '')]] : (anyOf ?? oneOf);
   if (!Array.isArray(inner) || depth > 3) return [schema];
-  return [schema, ...inner.flatMap((each) => formsOf(objectAt(each), root, depth + 1))];
+  return [schema, ...inner.flatMap((each) => formsOf(objectIn(each), root, depth + 1))];
 }
 
 /** Every action inherits `metadata`, which is not for the model. */
 function propertiesOf(form: JsonObject): JsonObject {
-  const { metadata: _metadata, ...own } = objectAt(form.properties);
+  const { metadata: _metadata, ...own } = objectIn(form.properties);
   return own;
 }
 
@@ -39,7 +37,7 @@ function textField(form: JsonObject, root: JsonObject): string | undefined {
   const [name, ...more] = required.length > 0 ? required : optional;
   if (name === undefined || more.length > 0) return undefined;
   const isText = (each: JsonObject): boolean => each.type === 'string' && !('enum' in each || 'const' in each);
-  return name !== 'tool_name' && formsOf(objectAt(properties[name]), root).some(isText) ? name : undefined;
+  return name !== 'tool_name' && formsOf(objectIn(properties[name]), root).some(isText) ? name : undefined;
 }
 
 export function controlsOf(schema: JsonObject): Controls {
@@ -47,7 +45,7 @@ export function controlsOf(schema: JsonObject): Controls {
   const fields = forms.flatMap((form) => Object.keys(propertiesOf(form)));
   const text = forms.map((form) => textField(form, schema)).find(Boolean);
   const types = forms.flatMap((form) => {
-    const type = objectAt(propertiesOf(form).type);
+    const type = objectIn(propertiesOf(form).type);
     return type.enum ?? type.const ?? [];
   });
   // The base class of actions has no field, and a server that declares it takes tool calls.

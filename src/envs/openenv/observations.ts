@@ -1,7 +1,7 @@
 /** What the model reads of an OpenEnv observation, whose fields each server chooses for itself. */
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../../core/environment';
-import { isJsonObject, type Json, type JsonObject } from '../../core/json';
+import { type JsonObject, jsonAt } from '../../core/json';
 import { shortError } from '../tools';
 
 /** `metadata` may hold the answer, and the rest is bookkeeping. */
@@ -43,14 +43,10 @@ export function breakdownIn({ error }: JsonObject): string | undefined {
   return failure && ['timeout', 'transport_error'].includes(failure.error_type) ? failure.message : undefined;
 }
 
-function valueAt(observation: JsonObject, path: string): Json | undefined {
-  return path.split('.').reduce<Json | undefined>((at, name) => (isJsonObject(at) ? at[name] : undefined), observation);
-}
-
 /** A lone text is shown as it is, and anything else as JSON. */
 function textOf(observation: JsonObject, paths: readonly string[]): string {
   const shown = paths
-    .map((path) => [path, valueAt(observation, path) ?? ''] as const)
+    .map((path) => [path, jsonAt(observation, path) ?? ''] as const)
     .filter(([, value]) => value !== '');
   if (shown.length === 0) return '';
   const lone = shown.length === 1 ? shown[0][1] : undefined;

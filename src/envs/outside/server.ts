@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { InputError } from '../../core/errors';
 import type { Json } from '../../core/json';
+import { parseJson } from '../../core/json';
 import type { ServerAccess } from '../../core/outside';
 import type { BuildInputs } from '../descriptor';
 
@@ -40,11 +41,9 @@ export class Server {
 
   /** `text` as JSON of the given shape. `what` names the request that it answers. */
   read<Shape>(text: string, shape: z.ZodType<Shape>, what: string): Shape {
-    try {
-      return shape.parse(JSON.parse(text));
-    } catch {
-      throw new Error(`${this.url} answered ${what} with something that its protocol does not have`);
-    }
+    const { data, error } = shape.safeParse(parseJson(text));
+    if (error) throw new Error(`${this.url} answered ${what} with something that its protocol does not have`);
+    return data;
   }
 
   /** A GET or, with a body, a POST. */

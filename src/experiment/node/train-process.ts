@@ -7,8 +7,7 @@ import { createInterface } from 'node:readline';
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
-import { isJsonObject } from '../../core/json';
-import { parseJson } from '../../store/bytes';
+import { isJsonObject, parseJson } from '../../core/json';
 import { folderStore } from '../../store/node/folder-store';
 
 const BAD_INPUT = 2;

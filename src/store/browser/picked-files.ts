@@ -1,7 +1,6 @@
 /** Which of the files in a folder that the user picked make up the model. */
 import { InputError } from '../../core/errors';
-import { isJsonObject } from '../../core/json';
-import { parseJson } from '../bytes';
+import { isJsonObject, parseJson } from '../../core/json';
 import { checkFileName, refuseLfsPointer } from '../model-files';
 
 const CONFIG = 'config.json';

@@ -2,7 +2,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../core/errors';
-import { parseJson } from '../bytes';
+import { parseJson } from '../../core/json';
 import { codeOf, damaged } from '../errors';
 import { RECORD } from '../run-layout';
 import { parseRecord, type RunRecord } from '../run-record';

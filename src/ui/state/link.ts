@@ -1,4 +1,6 @@
 /** The page's address: `#/view/item?v=1&job=assistant&seed=2&hide=runs`. It all stays after the `#`, so no server sees it. */
+
+import { parseJson } from '../../core/json';
 import type { Plan } from '../../settings/plan';
 import { DEFAULT_PRESET, PRESETS } from '../../settings/presets';
 
@@ -32,14 +34,10 @@ const MAX_DEPTH = 100;
 
 /** A setting's value is read as JSON. */
 function isTooDeep(text: string): boolean {
-  try {
-    let level: unknown[] = [JSON.parse(text)];
-    for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++)
-      level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
-    return level.length > 0;
-  } catch {
-    return false;
-  }
+  let level = [parseJson(text)];
+  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++)
+    level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
+  return level.length > 0;
 }
 
 function whyUnusable(version: string, { preset, settings }: Plan): string | undefined {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { jsonAt } from '../../../src/core/json';
 import { PRESETS } from '../../../src/settings/presets';
-import { listSettings, resolveConfig, settingAt } from '../../../src/settings/resolve';
+import { listSettings, resolveConfig } from '../../../src/settings/resolve';
 
 const code = (value) => (value === undefined ? '' : `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``);
 
@@ -8,7 +9,7 @@ test('docs/settings.md is what the schema and the presets say', async () => {
   const presets = Object.values(PRESETS).map((preset) => resolveConfig([preset]));
   const rows = listSettings().map(({ path, description, choices, default: usual }) => {
     const own = presets
-      .map((config) => code(settingAt(config, path)))
+      .map((config) => code(jsonAt(config, path)))
       .map((value) => (value === code(usual) ? '' : value));
     const meaning =
       choices && choices.length > 1 ? `${description} One of ${choices.map(code).join(', ')}.` : description;
