@@ -1,11 +1,12 @@
 /** When a request may begin. */
+
+import { serialQueue } from '../core/queue';
 import { sleep } from '../core/sleep';
 
 /** Lets requests through in the order that they came: a few at once, evenly spaced. */
 export class Gate {
   private readonly waiting: (() => void)[] = [];
-  /** Settles when the last in line has begun. */
-  private line: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = serialQueue();
   private opensAt = 0;
 
   constructor(
@@ -33,12 +34,10 @@ export class Gate {
 
   /** Returns when the next request is due. */
   pace(signal: AbortSignal): Promise<void> {
-    const turn = this.line.then(async () => {
+    return this.inTurn(async () => {
       while (performance.now() < this.opensAt) await sleep(this.opensAt - performance.now(), signal);
       signal.throwIfAborted();
       this.hold(this.gapMs);
     });
-    this.line = turn.catch(() => {});
-    return turn;
   }
 }

@@ -1,4 +1,6 @@
 /** The worker that works for `rehearse/browser`. Runs are found by name in the same database as the page's. */
+
+import type { Bytes } from '../core/bytes';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import { readDataset } from '../data';
@@ -9,7 +11,6 @@ import { workerPlatform } from '../platform/browser/worker-platform';
 import { checkAllUsed, takesData, wantedData } from '../settings/data-needs';
 import { datasetSha256 } from '../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
-import type { Bytes } from '../store/bytes';
 import type { Access, Report } from './protocol';
 import { type Home, service } from './service';
 

@@ -4,6 +4,7 @@ import type { RunConfig } from '../core/config';
 import { SPLITS } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
+import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
 import { chosenStep } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
@@ -41,7 +42,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
   };
   const context = { platform: home.platform, signal: stopping.signal, emit };
   let reply: Agent['reply'];
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = serialQueue();
 
   async function saved({ run, step, settings }: CheckpointOptions & JobOptions<Data>): Promise<RunStore | undefined> {
     if (run === undefined && step !== undefined) throw new InputError('The option step needs a run. Name one.');
@@ -92,11 +93,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       );
     },
 
-    reply(messages, options) {
-      const result = queue.then(() => reply(messages, options));
-      queue = result.catch(() => {});
-      return result;
-    },
+    reply: (messages, options) => inTurn(() => reply(messages, options)),
 
     stop: async () => stopping.abort(),
   };

@@ -1,11 +1,12 @@
 /** A pretrained model as the files of a Llama checkpoint, as transformers saves one. */
+
+import { joinBytes } from '../core/bytes';
 import type { ChatFiles } from '../core/chat';
 import type { ModelSource } from '../core/model-source';
 import { encodeHeader } from '../core/safetensors';
 import { derive, uniformStream } from '../core/seed';
 import { baseLayout, flatPlaces } from '../model/layout';
 import { parseShape } from '../model/shape';
-import { joinBytes } from '../store/bytes';
 import { bytesOf } from '../tensor/formats';
 import type { Recipe } from './recipe';
 import { END_OF_TURN, type TrainedTokenizer } from './tokenizer';

@@ -1,5 +1,7 @@
 /** Makes a JavaScript function fit for a WebAssembly table, so that C can call it through a pointer. */
-import { joined, sized } from './meter';
+
+import { joinBytes } from '../core/bytes';
+import { sized } from './meter';
 
 const TYPES = { i32: 0x7f, i64: 0x7e };
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -16,8 +18,8 @@ type Types = (keyof typeof TYPES)[];
 /** A table takes only what a module exports, so this passes `body` through one that imports it and exports it again. */
 export function hostFunction(parameters: Types, results: Types, body: CallableFunction): WebAssembly.ExportValue {
   const list = (types: Types): Uint8Array => sized(types.map((type) => TYPES[type]));
-  const section = (id: number, item: number[]): Uint8Array => joined([[id], sized([1, ...item])]);
-  const bytes = joined([
+  const section = (id: number, item: number[]): Uint8Array => joinBytes([[id], sized([1, ...item])]);
+  const bytes = joinBytes([
     HEADER,
     section(TYPE_SECTION, [FUNCTION_TYPE, ...list(parameters), ...list(results)]),
     section(IMPORT_SECTION, [...NAME, ...NAME, ...FIRST_FUNCTION]),

@@ -5,6 +5,7 @@
  * SQLite's progress handler has the same gap, in one `LIKE` on a long text.
  * Counting in the WebAssembly reaches every built-in, and a trap cannot be caught by the code that caused it.
  */
+import { joinBytes } from '../core/bytes';
 
 /** What the rewritten module exports. */
 export interface Meters {
@@ -52,13 +53,13 @@ export function metered(wasm: Uint8Array): Uint8Array<ArrayBuffer> {
     const id = reader.byte();
     parts.push([id], sized(meteredSection(id, reader.take(reader.number()))));
   }
-  return joined(parts);
+  return joinBytes(parts);
 }
 
 function meteredSection(id: number, section: Uint8Array): Bytes {
   const reader = new Reader(section);
   const count = reader.number();
-  const extended = (items: Bytes[]): Bytes => joined([encoded(count + items.length), reader.rest(), ...items]);
+  const extended = (items: Bytes[]): Bytes => joinBytes([encoded(count + items.length), reader.rest(), ...items]);
   switch (id) {
     case GLOBAL_SECTION:
       if (count !== 1) throw new Error(`This module has ${count} globals, and the meter expects one`);
@@ -67,7 +68,7 @@ function meteredSection(id: number, section: Uint8Array): Bytes {
       return extended([...EXPORTED.map((name, index) => exported(name, GLOBAL, index)), exported('table', TABLE, 0)]);
     case CODE_SECTION: {
       const bodies = Array.from({ length: count }, () => sized(meteredFunction(reader.take(reader.number()))));
-      return joined([encoded(count), ...bodies]);
+      return joinBytes([encoded(count), ...bodies]);
     }
     default:
       return section;
@@ -155,15 +156,5 @@ function encoded(value: number): number[] {
 }
 
 export function sized(bytes: Bytes): Uint8Array {
-  return joined([encoded(bytes.length), bytes]);
-}
-
-export function joined(parts: Bytes[]): Uint8Array<ArrayBuffer> {
-  const all = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    all.set(part, at);
-    at += part.length;
-  }
-  return all;
+  return joinBytes([encoded(bytes.length), bytes]);
 }

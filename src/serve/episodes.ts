@@ -1,5 +1,6 @@
 /** Episodes that live on the simulator workers, and outlive the loss of one. */
 import type { Task } from '../core/environment';
+import { serialQueue } from '../core/queue';
 import type { SimulatorPool } from '../rollout/pool';
 import type { Move, View } from '../rollout/stepped';
 import { type WatchedWorker, WorkerLost } from '../rollout/watched-worker';
@@ -16,7 +17,7 @@ export interface HeldEpisode {
 
 export class Episodes {
   private opened = 0;
-  private retrying: Promise<unknown> = Promise.resolve();
+  private readonly retryInTurn = serialQueue();
   private closed = false;
 
   constructor(
@@ -35,9 +36,7 @@ export class Episodes {
   async advance(episode: HeldEpisode, move?: Move): Promise<View> {
     const view = await this.playOn(episode.id % this.workers, episode, move).catch((error) => {
       if (!(error instanceof WorkerLost)) throw error;
-      const retry = this.retrying.then(() => this.playOn(this.workers, episode, move));
-      this.retrying = retry.catch(() => {});
-      return retry;
+      return this.retryInTurn(() => this.playOn(this.workers, episode, move));
     });
     episode.history.push({ move, view });
     return view;

@@ -1,9 +1,9 @@
 /** A checkpoint as the bytes of a safetensors file: three flat arrays, with the rest as metadata. */
 import { z } from 'zod';
+import { type Bytes, joinBytes } from '../core/bytes';
 import { parseJson } from '../core/json';
 import type { Checkpoint } from '../core/run-store';
 import { entrySchema, headerLength, safetensors } from '../core/safetensors';
-import { type Bytes, joinBytes } from './bytes';
 import { damaged } from './errors';
 import { jsonObject, parseStored } from './run-record';
 

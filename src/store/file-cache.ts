@@ -1,8 +1,8 @@
 /** Where downloaded and imported model files are kept. */
 
+import { readText } from '../core/bytes';
 import { parseJson } from '../core/json';
 import type { FileStream } from '../core/model-source';
-import { readText } from './bytes';
 
 /** The folders and the name of an entry. Any text will do for each part. */
 export type CacheKey = readonly string[];

@@ -1,5 +1,5 @@
+import type { Bytes } from '../core/bytes';
 import type { RunStore } from '../core/run-store';
-import type { Bytes } from './bytes';
 import { emptyRecord } from './run-record';
 import { runStore } from './run-store';
 

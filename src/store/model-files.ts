@@ -1,7 +1,8 @@
 /** What every `ModelSource` does, over a function that opens a file. */
+
+import { readText } from '../core/bytes';
 import { InputError } from '../core/errors';
 import type { FileStream, ModelSource } from '../core/model-source';
-import { readText } from './bytes';
 
 /** A pointer is about 130 bytes, and by Git LFS's specification under 1,024. */
 const MAX_POINTER_BYTES = 1024;

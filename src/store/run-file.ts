@@ -1,6 +1,7 @@
 /** A run as one file: a zip of the run folder, with the run's name and its data files beside it. */
 import { strFromU8, strToU8, Zip, ZipDeflate } from 'fflate';
 import { z } from 'zod';
+import { type Bytes, sha256Hex } from '../core/bytes';
 import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
 import { outlineOf, type RunEvent } from '../core/events';
@@ -8,7 +9,6 @@ import { parseJson } from '../core/json';
 import type { RunStore } from '../core/run-store';
 import { sizeMeter } from '../core/size-meter';
 import { unzip } from '../data/zip';
-import { type Bytes, sha256Hex } from './bytes';
 import { checkedLayout, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged } from './errors';
 import { checkEvent } from './event-schema';

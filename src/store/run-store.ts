@@ -1,9 +1,11 @@
 /** What every `RunStore` does, written once over a medium that only has to keep bytes and replace a record. */
+
+import { type Bytes, sha256Hex } from '../core/bytes';
 import { InputError, isInputError } from '../core/errors';
 import { type EpisodesEvent, outlineOf, type RunEvent } from '../core/events';
 import { isJsonObject, parseJson } from '../core/json';
+import { serialQueue } from '../core/queue';
 import type { Checkpoint, RunStore } from '../core/run-store';
-import { type Bytes, sha256Hex } from './bytes';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint-bytes';
 import { damaged, writeFailed } from './errors';
 import { type CheckpointEntry, headerAsJson, headerOf, type RunRecord } from './run-record';
@@ -41,11 +43,9 @@ function linesOf(events: readonly RunEvent[]): Pick<Change, 'events' | 'outlines
 
 export function runStore(medium: RunMedium): RunStore {
   // Calls take effect in the order in which they were made, whether or not each is awaited.
-  let queue: Promise<unknown> = Promise.resolve();
+  const enqueue = serialQueue();
   function inTurn<T>(work: (record: RunRecord) => Promise<T> | T): Promise<T> {
-    const result = queue.then(async () => work(await medium.record()));
-    queue = result.catch(() => {});
-    return result;
+    return enqueue(async () => work(await medium.record()));
   }
 
   async function write(change: Change): Promise<void> {

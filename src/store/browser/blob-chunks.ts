@@ -1,5 +1,5 @@
+import type { Bytes } from '../../core/bytes';
 import { InputError, messageOf } from '../../core/errors';
-import type { Bytes } from '../bytes';
 
 /** Imported models are named by the hashes of these chunks, so another size would rename them. */
 const CHUNK_BYTES = 2 ** 22;

@@ -1,8 +1,8 @@
 /** Models from a folder that the user picked. A page loses such files on a reload, so we keep a copy. */
 import { z } from 'zod';
+import { sha256Hex } from '../../core/bytes';
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
-import { sha256Hex } from '../bytes';
 import { writeFailed } from '../errors';
 import { readJsonEntry, writeEntry, writeJsonEntry } from '../file-cache';
 import { modelSource } from '../model-files';

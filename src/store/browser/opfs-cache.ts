@@ -1,5 +1,5 @@
 /** The cache in the browser's origin private file system. */
-import type { Bytes } from '../bytes';
+import type { Bytes } from '../../core/bytes';
 import { codeOf } from '../errors';
 import { type CacheKey, cachePath, type FileCache } from '../file-cache';
 import { chunksOf } from './blob-chunks';

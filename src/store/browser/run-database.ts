@@ -1,8 +1,9 @@
 /** The runs saved in this browser. The page and its workers may each open it. */
+
+import { sha256Hex } from '../../core/bytes';
 import type { DataFile } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { RunHeader, RunStore } from '../../core/run-store';
-import { sha256Hex } from '../bytes';
 import { damaged, writeFailed } from '../errors';
 import { emptyRecord, headerAsJson, headerOf, parseRecord } from '../run-record';
 import { databaseStore, existing, placeOf } from './database-store';

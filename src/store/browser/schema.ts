@@ -1,7 +1,7 @@
 /** The IndexedDB database, and large values in it as rows of chunks. */
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from 'idb';
+import { type Bytes, joinBytes } from '../../core/bytes';
 import { InputError, messageOf } from '../../core/errors';
-import { type Bytes, joinBytes } from '../bytes';
 import { codeOf, tooNew } from '../errors';
 import type { RunRecord } from '../run-record';
 

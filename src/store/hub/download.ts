@@ -1,6 +1,7 @@
 /** One file from the hub, checked as it comes and resumed where a connection drops. */
+
+import { joinBytes } from '../../core/bytes';
 import { TransientError } from '../../core/retry';
-import { joinBytes } from '../bytes';
 import { downloadFailed, type HubClient, type Reply } from './client';
 
 export interface HubFile {

@@ -1,8 +1,8 @@
 /** A revision's commit and files. With this cached, we know without asking which files a model lacks. */
 import { z } from 'zod';
+import { joinBytes } from '../../core/bytes';
 import { parseJson } from '../../core/json';
 import { TransientError } from '../../core/retry';
-import { joinBytes } from '../bytes';
 import { type FileCache, readJsonEntry, writeJsonEntry } from '../file-cache';
 import type { HubClient } from './client';
 

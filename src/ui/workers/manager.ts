@@ -1,5 +1,6 @@
 /** All that the page asks for beside training. It has a worker of its own, which answers while the trainer is busy. */
 import { expose, transfer } from 'comlink';
+import type { Bytes } from '../../core/bytes';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
@@ -12,7 +13,6 @@ import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../set
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
-import type { Bytes } from '../../store/bytes';
 import { copyRun } from '../../store/copy-run';
 import { MAX_RUN_BYTES, type PortableRun, packRun, tooLarge, unpackRun } from '../../store/run-file';
 import type { Draft, RunInputs } from './draft';

@@ -7,6 +7,7 @@ import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Message, Split } from '../../core/environment';
 import { InputError } from '../../core/errors';
+import { serialQueue } from '../../core/queue';
 import { readDataset } from '../../data';
 import { exposeToPage } from '../../platform/browser/connection';
 import { browserPlatform } from '../../platform/browser/platform';
@@ -16,13 +17,7 @@ import type { HeldRun } from './manager';
 
 let stage: Stage;
 let job: Job;
-let queue: Promise<unknown> = Promise.resolve();
-
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(work);
-  queue = result.catch(() => {});
-  return result;
-}
+const inTurn = serialQueue();
 
 const api = {
   /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */

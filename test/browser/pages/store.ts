@@ -1,10 +1,10 @@
 /** The part of the storage tests that runs in the page. */
 import { openDB } from 'idb';
+import { joinBytes, sha256Hex } from '../../../src/core/bytes';
 import type { ModelSource } from '../../../src/core/model-source';
 import { importedSource, importFolder } from '../../../src/store/browser/imported-models';
 import { opfsCache } from '../../../src/store/browser/opfs-cache';
 import { openRunDatabase } from '../../../src/store/browser/run-database';
-import { joinBytes, sha256Hex } from '../../../src/store/bytes';
 import { readJsonEntry } from '../../../src/store/file-cache';
 import { type HubOptions, hubSource } from '../../../src/store/hub/hub-source';
 import { commitStep, contentsOf, HEADER, noise } from '../../unit/store/samples';

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { joinBytes } from '../../../src/core/bytes';
 import { safetensors } from '../../../src/core/safetensors';
 import { mergeInto } from '../../../src/export/merge';
 import { readPeftConfig } from '../../../src/export/peft-config';
@@ -9,7 +10,6 @@ import { WeightFiles } from '../../../src/export/weight-files';
 import { loraLayout } from '../../../src/model/layout';
 import { parseShape } from '../../../src/model/shape';
 import { sourceOf } from '../../../src/pretrain/model-files';
-import { joinBytes } from '../../../src/store/bytes';
 import { folderSource } from '../../../src/store/node/folder-source';
 
 const FOLDER = 'test/fixtures/models/qwen2';

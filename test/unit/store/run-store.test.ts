@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { sha256Hex } from '../../../src/store/bytes';
+import { sha256Hex } from '../../../src/core/bytes';
 import { memoryStore } from '../../../src/store/memory-store';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { scratchFolder } from './folders';
