@@ -8,8 +8,6 @@ import { type Listener, playTurns } from '../rollout/dry-run';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 
-export { noteText } from '../rollout/dry-run';
-
 /** How many questions each split gets, and what is left out. It runs every gold query. */
 export async function screenQuestions(
   config: RunConfig,

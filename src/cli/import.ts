@@ -1,11 +1,13 @@
+import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors';
+import { BASE_FOLDER } from '../export/peft';
 import { datasetFor } from '../platform/node/files';
 import { configOf } from '../settings/plan';
 import { datasetSha256 } from '../settings/resume';
+import { folderSource } from '../store/node/folder-source';
 import { folderStore } from '../store/node/folder-store';
 import { lockFolder } from '../store/node/lock-folder';
-import { adapterFolder } from './adapter-folder';
 import type { Command } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 
@@ -17,8 +19,10 @@ export const importAdapter: Command = {
     const { out } = flags;
     if (!flags.adapter) throw new InputError('Name the adapter’s folder with --adapter DIR.');
     if (!out) throw new InputError('Name a folder for the run with --out DIR.');
-    const adapter = await adapterFolder(flags.adapter);
-    const { adapterPlan, BASE_FOLDER, startFrom } = await import('../export/import-adapter');
+    if (!(await stat(flags.adapter).catch(() => undefined))?.isDirectory())
+      throw new InputError(`${flags.adapter} is not a folder. Give the folder that holds adapter_config.json.`);
+    const adapter = folderSource(flags.adapter);
+    const { adapterPlan, startFrom } = await import('../export/import-adapter');
     const plan = await adapterPlan(adapter, flags.preset);
     if (plan.settings.model === BASE_FOLDER) plan.settings.model = resolve(flags.adapter, BASE_FOLDER);
     if (!plan.settings.model && !flags.model)

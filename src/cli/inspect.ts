@@ -5,6 +5,7 @@ import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
 import { inspectDataFiles } from '../platform/node/files';
+import { noteText } from '../rollout/dry-run';
 import { readsDatabases } from '../settings/data-needs';
 import { listSettings } from '../settings/resolve';
 import type { Command } from './command';
@@ -51,7 +52,7 @@ async function sqlTotals(config: RunConfig, dataset: Dataset): Promise<Totals | 
   if (fields.sqlQuestions + fields.databases === 0) return undefined;
   const lines = [`Databases: ${fields.databases}`, `Questions with a gold query: ${fields.sqlQuestions}`];
   if (fields.sqlQuestions === 0 || fields.databases === 0) return { fields, lines };
-  const { noteText, screenQuestions } = await import('../check/dry-runs');
+  const { screenQuestions } = await import('../check/dry-runs');
   const { tasks, notes } = await screenQuestions(config, dataset);
   const usable = `Usable: ${tasks.train} in train, ${tasks.dev} in dev and ${tasks.test} in test`;
   return {

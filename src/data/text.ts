@@ -5,8 +5,6 @@ import { decode } from './encoding';
 import { gunzip, isGzip } from './gzip';
 import { checkParts, countOf, MAX_BYTES, MAX_PARTS, tooLarge } from './limits';
 
-export { MAX_BYTES };
-
 const CONVERT = 'Convert it to JSON Lines, with a row for each question or passage.';
 const SAVE_AS = 'Save it as xlsx or CSV if it is a table, and else as PDF or plain text.';
 const UNPACK = 'Unpack it, and give the files inside.';

@@ -1,6 +1,7 @@
 /** From results to the rows and lines that are shown, the same in Markdown, in an SVG and on the page. */
-import { acrossSeeds } from './across-seeds';
+
 import type { Point } from './curves';
+import { acrossSeeds } from './curves';
 import type { Comparison } from './design';
 import { type Estimate, meanWithInterval } from './intervals';
 import { DEV_SUCCESS, type Measure, measuresOf } from './measures';

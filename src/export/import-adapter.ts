@@ -18,8 +18,6 @@ import { readPeftConfig } from './peft-config';
 import { readPeftWeights } from './peft-weights';
 import { readProvenance } from './provenance';
 
-export { BASE_FOLDER } from './peft';
-
 /** What the adapter says of its run, in `preset` or else in the job that it came from. A blank model is none. */
 export async function adapterPlan(adapter: ModelSource, preset?: string): Promise<Plan> {
   const { base = '', revision = '', rank, alpha } = await readPeftConfig(adapter);

@@ -22,8 +22,6 @@ const CAUSES: Record<string, string> = {
 /** Files that a summary shows. */
 const PREVIEWS = 10;
 
-export { isUrl };
-
 interface Found {
   name: string;
   size: number;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
-import { isUrl } from './files';
+import { isUrl } from '../../data/download';
 
 /** Paths are stored whole, so that a run resumes from any folder. A teacher's run that starts with `mark` is no path. */
 export function withWholePaths(config: RunConfig, base = '.', mark?: string): RunConfig {

@@ -2,8 +2,6 @@
 
 import type { Point } from '../../experiment/curves';
 
-export { acrossSeeds } from '../../experiment/across-seeds';
-
 export interface Series {
   name: string;
   points: Point[];

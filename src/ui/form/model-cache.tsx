@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
+import { type CachedModel, deleteCachedModel, listCachedModels } from '../../store/browser/cached-models';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
-import { type CachedModel, deleteCachedModel, listCachedModels } from '../workers/model-cache';
 
 function question({ name, imported }: CachedModel): string {
   const remedy = imported ? 'need its folder to be picked again' : 'download it again';

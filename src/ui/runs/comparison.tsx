@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Metric } from '../../experiment/curves';
+import { acrossSeeds } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
-import { acrossSeeds } from '../chart/series';
 import { runName } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';

@@ -26,9 +26,11 @@ export interface RunInputs {
   dataSha256: string;
 }
 
-/** `inputs` are the draft's files as a run stores them. Cheap checks come first. */
-export async function runInputsOf(draft: Draft, inputs: DataFile[]): Promise<RunInputs> {
+/** Cheap checks come first. The readers of every format are loaded only for a draft that has data. */
+export async function runInputsOf(draft: Draft): Promise<RunInputs> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
+  const readers = draft.data.length > 0 ? await import('../../platform/browser/own-data') : undefined;
+  const inputs = (await readers?.storedInputs(draft.data, config.columns)) ?? [];
   if (descriptorOf(config.env).origin === 'file') ownSource(config.env);
   if (takesData(config) && draft.data.length === 0)
     throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);

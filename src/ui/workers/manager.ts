@@ -16,7 +16,7 @@ import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/
 import { copyRun } from '../../store/copy-run';
 import { MAX_RUN_BYTES, type PortableRun, packRun, tooLarge, unpackRun } from '../../store/run-file';
 import type { Draft, RunInputs } from './draft';
-import { runInputsWithData } from './draft-data';
+import { runInputsOf } from './draft';
 import { memoryRuns } from './memory-runs';
 import { type EpisodesKey, type RunView, viewOf } from './run-view';
 
@@ -74,13 +74,13 @@ export class RunManager {
 
   /** Saves the run with its data before any download begins, so that a reload can go on from the very start. */
   async create(draft: Draft): Promise<string> {
-    const { config, inputs, dataSha256 } = await runInputsWithData(draft);
+    const { config, inputs, dataSha256 } = await runInputsOf(draft);
     return (await this.runs).create(inputs, { config, dataSha256 }, draft.name);
   }
 
   /** Of a saved run, by its id, or of one that is not yet made. */
   async runInputs(of: string | Draft): Promise<RunInputs> {
-    if (typeof of !== 'string') return runInputsWithData(of);
+    if (typeof of !== 'string') return runInputsOf(of);
     return { ...(await this.header(of)), inputs: await (await this.runs).inputs(of) };
   }
 

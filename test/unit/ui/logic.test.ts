@@ -1,10 +1,10 @@
 /** The page's parts that need no browser. */
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
+import { acrossSeeds } from '../../../src/experiment/curves';
 import { metricsCsv } from '../../../src/experiment/metrics-csv';
 import { METHODS } from '../../../src/rl/registry';
 import { configOf, planOf, settingsOf } from '../../../src/settings/plan';
-import { acrossSeeds } from '../../../src/ui/chart/series';
 import { layOut } from '../../../src/ui/inspect/graph-layout';
 import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
 import { LESSONS } from '../../../src/ui/lessons/content';
