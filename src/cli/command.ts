@@ -1,6 +1,8 @@
-import { SPLITS, type Split } from '../core/environment';
+import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import type { RunStore } from '../core/run-store';
 import type { Platform } from '../run/platform';
+import { folderStore } from '../store/node/folder-store';
 import type { FlagName, Flags } from './flags';
 import type { Output } from './output';
 
@@ -19,10 +21,12 @@ export interface Command {
   run(invocation: Invocation): Promise<void>;
 }
 
-export function splitNamed(name: string): Split {
-  const split = SPLITS.find((each) => each === name);
-  if (!split) throw new InputError(`There is no split "${name}". Choose from: ${SPLITS.join(', ')}.`);
-  return split;
+/** The run that `--run` names, with its settings. */
+export async function openRun(folder: string): Promise<{ store: RunStore; config: RunConfig }> {
+  const store = folderStore(folder);
+  const header = await store.header();
+  if (!header) throw new InputError(`${folder} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
+  return { store, config: header.config };
 }
 
 /** Under `npm run`, one Ctrl-C arrives twice: from the terminal and from npm. */

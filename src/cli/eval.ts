@@ -1,7 +1,7 @@
+import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { datasetFor } from '../platform/node/files';
-import { folderStore } from '../store/node/folder-store';
-import { type Command, interruption, splitNamed } from './command';
+import { type Command, interruption, openRun } from './command';
 import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 
@@ -18,16 +18,13 @@ export const evaluate: Command = {
     const { step: named = 'last', split = 'test' } = flags;
     const step = named === 'best' || named === 'last' ? named : wholeNumber('step', named);
     const wanted = split === 'all' ? split : splitNamed(split);
-    const store = flags.run === undefined ? undefined : folderStore(flags.run);
-    const header = await store?.header();
-    if (store && !header)
-      throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
-    const config = await configFrom(flags, header?.config);
+    const run = flags.run === undefined ? undefined : await openRun(flags.run);
+    const config = await configFrom(flags, run?.config);
     const dataset = await datasetFor(config);
     const job = { config, dataset, platform, signal: interruption(), emit: output.show };
     if (!flags.endpoint) {
       const { runEvaluation } = await import('../run/jobs');
-      return runEvaluation(job, wanted, store && { store, step });
+      return runEvaluation(job, wanted, run && { store: run.store, step });
     }
     const { evaluateEndpoint } = await import('../run/endpoint-eval');
     for await (const event of evaluateEndpoint(job, wanted)) {

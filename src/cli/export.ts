@@ -1,8 +1,8 @@
+import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { describeChats } from '../export/chat-counts';
 import { datasetFor } from '../platform/node/files';
-import { folderStore } from '../store/node/folder-store';
-import { type Command, interruption, splitNamed } from './command';
+import { type Command, interruption, openRun } from './command';
 import { configFrom, wholeNumber } from './flags';
 import { fillNewFolder } from './new-folder';
 
@@ -24,10 +24,8 @@ export const exportRun: Command = {
       throw new InputError('--data goes only with --format chat or trl.');
     const split = splitNamed(flags.split ?? 'train');
     const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
-    const store = folderStore(run);
-    const header = await store.header();
-    if (!header) throw new InputError(`${run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
-    const config = await configFrom(flags, header.config);
+    const { store, config: stored } = await openRun(run);
+    const config = await configFrom(flags, stored);
     const exporting = { config, store, platform };
     if (format === 'chat') {
       const { exportChats } = await import('../export/export-chats');

@@ -1,9 +1,10 @@
 import { createInterface } from 'node:readline';
 import { runPlay } from '../check/dry-runs';
+import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { parseJson } from '../core/json';
 import { datasetFor } from '../platform/node/files';
-import { type Command, splitNamed } from './command';
+import type { Command } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { messageLines } from './output';
 

@@ -3,8 +3,7 @@ import { InputError } from '../core/errors';
 import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
 import { TOKEN_VARIABLE } from '../serve/guard';
-import { folderStore } from '../store/node/folder-store';
-import { type Command, interruption } from './command';
+import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { printable } from './output';
 
@@ -29,10 +28,7 @@ export const serve: Command = {
       connections: within('connections', flags.connections ?? '1024', 65536),
       idleSeconds: within('idle', flags.idle ?? '900', 86400),
     };
-    const header = flags.run === undefined ? undefined : await folderStore(flags.run).header();
-    if (flags.run !== undefined && !header)
-      throw new InputError(`${flags.run} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
-    const config = await configFrom(flags, header?.config);
+    const config = await configFrom(flags, flags.run === undefined ? undefined : (await openRun(flags.run)).config);
     if (descriptorOf(config.env).origin === 'server')
       throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
     const dataset = await datasetFor(config);

@@ -1,4 +1,6 @@
 /** What an environment is. It deals in messages and never sees tokens. */
+
+import { InputError } from './errors';
 import type { Json, JsonObject } from './json';
 
 export interface ToolSchema {
@@ -93,4 +95,10 @@ export interface Environment {
   notes?(): Promise<Note[]>;
   /** Where the user's data decides how long an opening is: refuses, with a remedy, one of more than `room` tokens. */
   checkRoom?(tokensOf: (opening: Opening) => number, room: number): Promise<void>;
+}
+
+export function splitNamed(name: string): Split {
+  const split = SPLITS.find((each) => each === name);
+  if (!split) throw new InputError(`There is no split "${name}". Choose from: ${SPLITS.join(', ')}.`);
+  return split;
 }

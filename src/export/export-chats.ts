@@ -1,11 +1,9 @@
-/** A run's stored episodes as chat JSON Lines. */
-import { createChatFormat } from '../chat';
-import { readChatFiles } from '../chat/read-files';
 import type { Dataset } from '../core/dataset';
 import type { Environment, Split, ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import { buildEnvironment } from '../envs';
 import { openingOf } from '../rollout/dry-run';
+import { chatFormatOf } from '../run/chat-format';
 import { chosenStep, type StepChoice } from '../run/chosen-step';
 import type { ChatCounts } from './chat-counts';
 import { chatOf } from './chats';
@@ -34,10 +32,7 @@ export async function exportChats(
 ): Promise<ChatCounts> {
   await checkSameData({ config, store }, dataset);
   const only = choice === undefined ? undefined : await chosenStep(store, choice);
-  const chat = createChatFormat(
-    await readChatFiles(await platform.openModel(config.model, config.revision)),
-    config.chat,
-  );
+  const chat = await chatFormatOf(config, platform);
   const toolsOf = await toolFinder(buildEnvironment(config, dataset), split);
   const lines: Record<'passed' | 'failed', Uint8Array[]> = { passed: [], failed: [] };
   const leftOut = { empty: 0, generated: 0 };

@@ -8,7 +8,7 @@ import { exposeToPage } from '../platform/browser/connection';
 import { storedInputs } from '../platform/browser/own-data';
 import { BROWSER_ACCESS } from '../platform/browser/server-access';
 import { workerPlatform } from '../platform/browser/worker-platform';
-import { checkAllUsed, takesData, wantedData } from '../settings/data-needs';
+import { checkAllUsed, checkDataGiven } from '../settings/data-needs';
 import { datasetSha256 } from '../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
 import type { Access, Report } from './protocol';
@@ -62,8 +62,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
       if (!Array.isArray(files) || !files.every((file) => file instanceof File))
         throw new InputError('In a browser, the option data is a list of File objects.');
       const config = { ...given, data: files.map(({ name }) => name) };
-      if (takesData(config) && files.length === 0)
-        throw new InputError(`No data was given. Pass a file of ${wantedData(config)} in the option data.`);
+      checkDataGiven(config, (wanted) => `Pass a file of ${wanted} in the option data.`);
       const inputs = await storedInputs(files, config.columns);
       const dataset = readDataset(inputs);
       checkAllUsed(config, dataset);

@@ -5,7 +5,7 @@ import { expose } from 'comlink';
 import { InputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { folderHome } from '../platform/node/run-home';
-import { takesData, wantedData } from '../settings/data-needs';
+import { checkDataGiven } from '../settings/data-needs';
 import { ipcEndpoint } from './ipc';
 import type { Report } from './protocol';
 import { type Home, service } from './service';
@@ -21,8 +21,7 @@ const home: Home<string> = {
   async read(given, data = given.data) {
     if (!Array.isArray(data) || !data.every((path) => typeof path === 'string'))
       throw new InputError('Under Node, the option data is a list of paths.');
-    if (takesData({ ...given, data }) && data.length === 0)
-      throw new InputError(`No data was given. Name a file of ${wantedData(given)} in the option data.`);
+    checkDataGiven({ ...given, data }, (wanted) => `Name a file of ${wanted} in the option data.`);
     return folderHome.read(given, data);
   },
 };

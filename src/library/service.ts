@@ -1,7 +1,7 @@
 /** The working side of the library, the same on both platforms. It serves one job, or one agent. */
 
 import type { RunConfig } from '../core/config';
-import { SPLITS } from '../core/environment';
+import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import { serialQueue } from '../core/queue';
@@ -44,14 +44,19 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
   let reply: Agent['reply'];
   const inTurn = serialQueue();
 
-  async function saved({ run, step, settings }: CheckpointOptions & JobOptions<Data>): Promise<RunStore | undefined> {
+  /** The run that a request names, if it names one, and the settings to use. */
+  async function saved(
+    request: CheckpointOptions & JobOptions<Data>,
+  ): Promise<{ store?: RunStore; config: RunConfig }> {
+    const { run, step, settings } = request;
     if (run === undefined && step !== undefined) throw new InputError('The option step needs a run. Name one.');
     const store = run === undefined ? undefined : await home.find(run);
     if (run !== undefined && !store) throw new InputError(`There is no trained run "${run}". Train it first.`);
-    const model = (await store?.header())?.config.model;
+    const stored = (await store?.header())?.config;
+    const model = stored?.model;
     if (model && (settings?.model ?? model) !== model)
       throw new InputError(`This run's model is ${model}, not ${settings?.model}. Leave that setting out.`);
-    return store;
+    return { store, config: configFor(request, stored) };
   }
 
   return {
@@ -70,23 +75,19 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
 
     async evaluate(request) {
       checkOptions(request, ['data', 'step', 'split']);
-      const { run, data, step = 'last', split = 'test' } = request;
-      if (!SPLITS.includes(split))
-        throw new InputError(`There is no split "${split}". Choose from: ${SPLITS.join(', ')}.`);
-      const store = await saved(request);
-      const { config, dataset } = await home.read(configFor(request, (await store?.header())?.config), data, run);
+      const { run, data, step = 'last', split: named = 'test' } = request;
+      const split = splitNamed(named);
+      const { store, config: given } = await saved(request);
+      const { config, dataset } = await home.read(given, data, run);
       await runEvaluation({ ...context, config, dataset }, split, store && { store, step });
       return ending as EvalEvent;
     },
 
     async loadAgent(request) {
       checkOptions(request, ['step']);
-      const store = await saved(request);
+      const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
-      const config = {
-        ...configFor(request, (await store?.header())?.config),
-        backend: request.settings?.backend ?? 'auto',
-      };
+      const config = { ...given, backend: request.settings?.backend ?? 'auto' };
       reply = await openAgent(
         { ...context, config },
         store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),

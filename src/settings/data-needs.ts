@@ -42,9 +42,10 @@ export function checkAllUsed({ env, data, warmStart }: RunConfig, dataset: Datas
   }
 }
 
-/** What to ask for when a run that reads files has none. */
-export function wantedData({ env }: RunConfig): string {
-  return descriptorOf(env).data?.wanted ?? 'chats';
+/** Refuses a run that reads files and has none. `ask` says how to give the wanted ones on this platform. */
+export function checkDataGiven(config: RunConfig, ask: (wanted: string) => string): void {
+  if (takesData(config) && config.data.length === 0)
+    throw new InputError(`No data was given. ${ask(descriptorOf(config.env).data?.wanted ?? 'chats')}`);
 }
 
 /** A folder's files are chosen otherwise for a job on databases. */

@@ -11,7 +11,7 @@ import { checkSizes } from '../../data/limits';
 import { loadData } from '../../data/load';
 import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
-import { checkAllUsed, readsDatabases, takesData, wantedData } from '../../settings/data-needs';
+import { checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
@@ -106,8 +106,7 @@ export async function readDataFiles(paths: readonly string[], columns?: string):
 /** The data that a run's environment needs, which may be none. */
 export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
-  if (config.data.length === 0)
-    throw new InputError(`No data was given. Name a file of ${wantedData(config)} with --data FILE.`);
+  checkDataGiven(config, (wanted) => `Name a file of ${wanted} with --data FILE.`);
   const dataset = (await inspectDataFiles(config.data, config.columns, readsDatabases(config))).dataset;
   checkAllUsed(config, dataset);
   return dataset;

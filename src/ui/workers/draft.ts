@@ -5,7 +5,7 @@ import { InputError } from '../../core/errors';
 import { readDataset } from '../../data';
 import { descriptorOf } from '../../envs/list';
 import { parseShape } from '../../model/shape';
-import { checkAllUsed, takesData, wantedData } from '../../settings/data-needs';
+import { checkAllUsed, checkDataGiven } from '../../settings/data-needs';
 import { configOf, type Plan } from '../../settings/plan';
 import { datasetSha256 } from '../../settings/resume';
 import { importFolder } from '../../store/browser/imported-models';
@@ -32,8 +32,7 @@ export async function runInputsOf(draft: Draft): Promise<RunInputs> {
   const readers = draft.data.length > 0 ? await import('../../platform/browser/own-data') : undefined;
   const inputs = (await readers?.storedInputs(draft.data, config.columns)) ?? [];
   if (descriptorOf(config.env).origin === 'file') ownSource(config.env);
-  if (takesData(config) && draft.data.length === 0)
-    throw new InputError(`No data was given. Drop or pick a file of ${wantedData(config)}.`);
+  checkDataGiven(config, (wanted) => `Drop or pick a file of ${wanted}.`);
   const dataset = readDataset(inputs);
   checkAllUsed(config, dataset);
   const dataSha256 = datasetSha256(dataset);
