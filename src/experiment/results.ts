@@ -1,60 +1,44 @@
 /** `results.json`: what every run of an experiment measured. Tables and charts are derived from this alone. */
 import { z } from 'zod';
 import { InputError } from '../core/errors';
-import type { EvalEvent, StepEvent } from '../core/events';
+import type { EvalEvent, RunEvent, StepEvent } from '../core/events';
 import { isJsonObject, parseJsonFile } from '../core/json';
 import { checkEvent } from '../store/event-schema';
-import { type Comparison, comparisonSchema, describeIssue, seedsSchema, thresholdSchema } from './design';
+import { comparisonSchema, describeIssue, seedsSchema, thresholdSchema } from './design';
 
 export const RESULTS_FORMAT = 'rehearse-experiment';
 export const RESULTS_VERSION = 1;
-const STATUSES = ['finished', 'unfinished', 'failed'] as const;
 
-export interface RunResult {
-  variant: string;
-  seed: number;
+/** `checkEvent` looks at the rest of each. */
+const eventsOf = <Event extends RunEvent>(event: Event['event']): z.ZodType<Event[]> =>
+  z.array(z.looseObject({ event: z.literal(event) })) as z.ZodType as z.ZodType<Event[]>;
+
+const runSchema = z.object({
+  variant: z.string(),
+  seed: z.number(),
   /** Relative to `results.json`. */
-  folder: string;
-  status: (typeof STATUSES)[number];
+  folder: z.string(),
+  status: z.enum(['finished', 'unfinished', 'failed']),
   /** Why it failed. */
-  error?: string;
+  error: z.string().optional(),
   /** Only shown, so those of another release are read too. */
-  settings: object;
-  steps: StepEvent[];
-  evals: EvalEvent[];
-}
-
-export interface Results {
-  format: typeof RESULTS_FORMAT;
-  version: typeof RESULTS_VERSION;
-  title: string;
-  seeds: number[];
-  threshold: number;
-  comparisons: Comparison[];
-  runs: RunResult[];
-}
-
-const eventsOf = (event: string): z.ZodType => z.array(z.looseObject({ event: z.literal(event) }));
+  settings: z.looseObject({}),
+  steps: eventsOf<StepEvent>('step'),
+  evals: eventsOf<EvalEvent>('eval'),
+});
 
 const resultsSchema = z.object({
+  format: z.literal(RESULTS_FORMAT),
   version: z.literal(RESULTS_VERSION),
   title: z.string(),
   seeds: seedsSchema,
   threshold: thresholdSchema,
   comparisons: z.array(comparisonSchema.required()),
-  runs: z.array(
-    z.object({
-      variant: z.string(),
-      seed: z.number(),
-      folder: z.string(),
-      status: z.enum(STATUSES),
-      error: z.string().optional(),
-      settings: z.looseObject({}),
-      steps: eventsOf('step'),
-      evals: eventsOf('eval'),
-    }),
-  ),
+  runs: z.array(runSchema),
 });
+
+export type RunResult = z.output<typeof runSchema>;
+export type Results = z.output<typeof resultsSchema>;
 
 export function parseResults(text: string, file: string): Results {
   const stored = parseJsonFile(text, file);
@@ -70,7 +54,7 @@ export function parseResults(text: string, file: string): Results {
   }
   const parsed = resultsSchema.safeParse(stored);
   if (!parsed.success) throw new InputError(`${file} is damaged, at ${describeIssue(parsed.error.issues[0])}`);
-  const results = { ...parsed.data, format: RESULTS_FORMAT } as Results;
+  const results = parsed.data;
   for (const [index, { steps, evals }] of results.runs.entries())
     for (const event of [...steps, ...evals]) checkEvent(event, `Run ${index + 1} in ${file}`);
   return results;

@@ -4,7 +4,7 @@ import type { Environment } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import type { Named } from '../author';
 import { done, mistake, named, type Reply } from '../author';
-import type { Builder } from '../descriptor';
+import type { Builder, OptionsOf } from '../descriptor';
 import { fromDefinition } from '../from-definition';
 import { contains, NO_ANSWER, normalise } from './answers';
 import type { search } from './descriptor';
@@ -13,12 +13,7 @@ import { retriever } from './retriever';
 import { type SearchData, type SearchTasks, splitTasks } from './tasks';
 import { bestWindow } from './window';
 
-export interface SearchOptions {
-  /** Passages that a search returns. */
-  results: number;
-  /** A longer passage is cut to the part that best fits the query. */
-  passageWords: number;
-}
+export type SearchOptions = Pick<OptionsOf<typeof search>, 'results' | 'passageWords'>;
 
 const INSTRUCTIONS = `Search, then reply with only the short answer, or "${NO_ANSWER}".`;
 
