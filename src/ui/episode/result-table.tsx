@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { ShownResult } from '../../core/query-result';
+import { TableHead } from '../table-head';
 
 /** A query's rows, as far as the model was shown them. */
 export function ResultTable({ result: { columns, rows, count } }: { result: ShownResult }): JSX.Element {
@@ -8,15 +9,7 @@ export function ResultTable({ result: { columns, rows, count } }: { result: Show
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div class="scrolls" tabIndex={0}>
         <table class="result" aria-label="The query’s rows">
-          <thead>
-            <tr>
-              {columns.map((name, index) => (
-                <th key={index} scope="col" dir="auto">
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <TableHead columns={columns} dir="auto" />
           <tbody>
             {rows.map((row, index) => (
               <tr key={index}>

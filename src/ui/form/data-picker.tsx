@@ -3,6 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../platform/browser/data-sources';
 import { withMapping } from '../../platform/browser/file-columns';
+import { FileInput } from '../file-input';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
@@ -78,6 +79,10 @@ export function DataPicker({ kind = DOCUMENTS, files, onChange, count }: Props):
     const names = new Set(added.map(({ name }) => name));
     onChange([...latest.current.filter(({ name }) => !names.has(name)), ...added]);
   };
+  const addPicked = (picked: File[]): void => {
+    setAdding({});
+    add(picked);
+  };
   const addFrom = async (source: () => Added | Promise<Added>): Promise<void> => {
     setAdding({ busy: true });
     try {
@@ -114,30 +119,12 @@ export function DataPicker({ kind = DOCUMENTS, files, onChange, count }: Props):
           Drop or <u>pick data files</u>
         </span>
         <span class="hint">{kind.hint}</span>
-        <input
-          type="file"
-          class="visually-hidden"
-          multiple
-          onChange={({ currentTarget }) => {
-            setAdding({});
-            add([...(currentTarget.files ?? [])]);
-            currentTarget.value = ''; // or picking the same file again would do nothing
-          }}
-        />
+        <FileInput hidden multiple onPick={addPicked} />
       </label>
       <div class="row data-address">
         <label class="button">
           Pick a folder
-          <input
-            type="file"
-            class="visually-hidden"
-            ref={(input) => input?.setAttribute('webkitdirectory', '')}
-            onChange={({ currentTarget }) => {
-              const picked = [...(currentTarget.files ?? [])];
-              currentTarget.value = '';
-              addFrom(() => fromPickedFolder(picked, forDatabases));
-            }}
-          />
+          <FileInput hidden folder onPick={(picked) => addFrom(() => fromPickedFolder(picked, forDatabases))} />
         </label>
         <input
           type="text"

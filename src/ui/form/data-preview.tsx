@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { useId } from 'preact/hooks';
 import type { FilePreview } from '../../platform/browser/own-data';
+import { Select } from '../select';
 
 interface Props {
   preview: FilePreview;
@@ -11,8 +11,7 @@ interface Props {
 }
 
 function Columns({ preview: { columns, roles, mapped }, labels, onMap }: Props): JSX.Element {
-  const id = useId();
-  const names = [...new Set(columns.map(({ name }) => name))];
+  const options = [...new Set(columns.map(({ name }) => name))].map((name) => [name, name] as const);
   const choose = (role: string, name: string): void => {
     const kept = mapped.filter(([other, column]) => other !== role && column.toLowerCase() !== name.toLowerCase());
     const pairs = [...kept, ...(name === '' ? [] : [[role, name]])].map((pair) => pair.join('='));
@@ -21,21 +20,13 @@ function Columns({ preview: { columns, roles, mapped }, labels, onMap }: Props):
   return (
     <div class="data-columns">
       {Object.entries(labels).map(([role, label]) => (
-        <div class="field" key={role}>
-          <label for={`${id}-${role}`}>{label} column</label>
-          <select
-            id={`${id}-${role}`}
-            value={roles.find(([other]) => other === role)?.[1] ?? ''}
-            onChange={({ currentTarget }) => choose(role, currentTarget.value)}
-          >
-            <option value="">By its name</option>
-            {names.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </div>
+        <Select
+          key={role}
+          label={`${label} column`}
+          value={roles.find(([other]) => other === role)?.[1] ?? ''}
+          options={[['', 'By its name'], ...options]}
+          onChange={(name) => choose(role, name)}
+        />
       ))}
     </div>
   );

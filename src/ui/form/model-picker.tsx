@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { FileInput } from '../file-input';
 import { shortModelName } from '../format';
+import { Select } from '../select';
 import { hubToken } from '../state/hub-token';
 import { ModelCache } from './model-cache';
 import { TokenField } from './token-field';
@@ -13,6 +15,12 @@ const SUGGESTIONS = new Map([
   ['Qwen/Qwen2.5-0.5B-Instruct', '1 GB'],
   ['Qwen/Qwen3-0.6B', '1.5 GB'],
 ]);
+
+const CHOICES: [choice: string, text: string][] = [
+  ...Array.from(SUGGESTIONS, ([id, size]): [string, string] => [id, `${shortModelName(id)}, about ${size}`]),
+  ['hub', 'Another model on Hugging Face…'],
+  ['folder', 'A folder on this computer…'],
+];
 
 /** An id, or the files of a folder. */
 type Model = string | File[];
@@ -36,18 +44,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
   };
   return (
     <div class="stack">
-      <div class="field">
-        <label for="model">Model</label>
-        <select id="model" value={choice} onChange={(event) => choose(event.currentTarget.value)}>
-          {[...SUGGESTIONS].map(([id, size]) => (
-            <option key={id} value={id}>
-              {shortModelName(id)}, about {size}
-            </option>
-          ))}
-          <option value="hub">Another model on Hugging Face…</option>
-          <option value="folder">A folder on this computer…</option>
-        </select>
-      </div>
+      <Select label="Model" value={choice} options={CHOICES} onChange={choose} />
       {choice === 'hub' && (
         <label class="field">
           Hugging Face id
@@ -65,11 +62,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
       {choice === 'folder' && (
         <label class="field">
           Model folder
-          <input
-            type="file"
-            ref={(input) => input?.setAttribute('webkitdirectory', '')}
-            onChange={(event) => onChange([...(event.currentTarget.files ?? [])])}
-          />
+          <FileInput folder onPick={onChange} />
         </label>
       )}
       {typeof model === 'string' && choice === 'folder' && (

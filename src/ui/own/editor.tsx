@@ -6,10 +6,10 @@ import { readSourceFile } from '../../platform/browser/source-file';
 import { cannotReadOwnText } from '../../settings/presets';
 import { Notice } from '../notice';
 import { Select } from '../select';
+import { keepText, keptText } from '../state/bookmarks';
 import type { PageProps } from '../state/controller';
 import { Checkup } from './checkup';
 import { CodeEditor } from './code-editor';
-import { keepText, keptText } from './kept-text';
 import './editor.css';
 
 const LABEL = 'Environment, in JavaScript or TypeScript';

@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { messageOf } from '../../core/errors';
 import type { Plan } from '../../settings/plan';
 import { Dialog } from '../dialog';
 import { SettingsForm } from '../form/settings-form';
@@ -10,6 +9,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
 import type { RunSummary } from '../workers/manager';
+import { useWork } from './use-work';
 
 export function BranchDialog({
   summary,
@@ -21,22 +21,17 @@ export function BranchDialog({
   const [run] = useViews([id], props).views;
   const [step, setStep] = useState(checkpoints[checkpoints.length - 1]);
   const [changed, setChanged] = useState<Plan['settings']>({});
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<string>();
+  const { busy, error, start } = useWork();
 
-  async function branch(event: Event): Promise<void> {
+  function branch(event: Event): void {
     event.preventDefault();
     if (busy) return;
-    setBusy(true);
-    try {
+    start(async () => {
       const name = `${runName(summary)}, from step ${step}`;
       const made = await controller.page.ask((manager) => manager.branch(id, step, changed, name));
       onClose();
       if (await controller.open(made)) controller.go('train');
-    } catch (failure) {
-      setError(messageOf(failure));
-      setBusy(false);
-    }
+    });
   }
   return (
     <Dialog title="Branch from a checkpoint" onClose={onClose}>

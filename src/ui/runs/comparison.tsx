@@ -8,6 +8,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
+import { TableHead } from '../table-head';
 import { lastStepOf, type RunView } from '../workers/run-view';
 import { download } from './download';
 import { differences, familiesOf } from './families';
@@ -75,16 +76,7 @@ export function Comparison({ ids, ...props }: PageProps & { ids: readonly string
         <section class="scrolls" tabIndex={0} aria-label="Where their settings differ">
           <table class="differences">
             <caption>Where their settings differ</caption>
-            <thead>
-              <tr>
-                <th scope="col">Setting</th>
-                {names.map((name) => (
-                  <th key={name} scope="col">
-                    {name}
-                  </th>
-                ))}
-              </tr>
-            </thead>
+            <TableHead columns={['Setting', ...names]} />
             <tbody>
               {rows.map(([path, values]) => (
                 <tr key={path}>

@@ -3,6 +3,7 @@ import { CHART_NOTE, TABLE_NOTE } from '../../experiment/notes';
 import type { ComparisonReport, Report } from '../../experiment/report';
 import { Chart } from '../chart/chart';
 import { Notice } from '../notice';
+import { TableHead } from '../table-head';
 import './experiment.css';
 
 function Table({ title, columns, measures }: ComparisonReport): JSX.Element {
@@ -10,15 +11,7 @@ function Table({ title, columns, measures }: ComparisonReport): JSX.Element {
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <section class="scrolls" tabIndex={0} aria-label={`${title}, as a table`}>
       <table>
-        <thead>
-          <tr>
-            {columns.slice(1).map((column, index) => (
-              <th key={index} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={columns.slice(1)} />
         {measures.map(({ name, rows }) => (
           <tbody key={name}>
             <tr>

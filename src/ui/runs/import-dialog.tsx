@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { JOBS } from '../../settings/presets';
 import { Dialog } from '../dialog';
+import { FileInput } from '../file-input';
 import { downloadsFor, takesOwnInputs, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
@@ -23,13 +24,7 @@ function FileField({
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <input
-        id={id}
-        type="file"
-        multiple
-        {...(folder && { webkitdirectory: true })}
-        onChange={(event) => onPick([...(event.currentTarget.files ?? [])])}
-      />
+      <FileInput id={id} multiple folder={folder} onPick={onPick} />
     </div>
   );
 }

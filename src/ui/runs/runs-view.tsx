@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { FileInput } from '../file-input';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
@@ -11,12 +12,6 @@ import { useExperimentFile } from './use-experiment-file';
 
 /** Runs that are compared until the user chooses. */
 const FIRST_COMPARED = 3;
-
-function takeFiles(input: HTMLInputElement): File[] {
-  const files = [...(input.files ?? [])];
-  input.value = ''; // or picking the same file again would do nothing
-  return files;
-}
 
 export function RunsView(props: PageProps): JSX.Element {
   const { state, controller } = props;
@@ -44,21 +39,11 @@ export function RunsView(props: PageProps): JSX.Element {
         <div class="row">
           <label class="button">
             {reading ? 'Reading…' : 'Open a run file'}
-            <input
-              type="file"
-              class="visually-hidden"
-              multiple
-              onChange={(event) => read(takeFiles(event.currentTarget))}
-            />
+            <FileInput hidden multiple onPick={read} />
           </label>
           <label class="button">
             Open an experiment
-            <input
-              type="file"
-              class="visually-hidden"
-              accept=".json,application/json"
-              onChange={(event) => experiment.open(takeFiles(event.currentTarget)[0])}
-            />
+            <FileInput hidden accept=".json,application/json" onPick={([file]) => experiment.open(file)} />
           </label>
           <button type="button" onClick={() => setImporting(true)}>
             Import an adapter

@@ -1,6 +1,7 @@
-/** What the page remembers over a reload: the run that it showed, which runs were training, and the theme. */
+/** What the page remembers over a reload: the run on show, which runs were training, the editor's text and the theme. */
 
 const SHOWN = 'rehearse/v1/shown';
+const SOURCE = 'rehearse/v1/environment';
 const THEME = 'rehearse/v1/theme';
 const trainingKey = (id: string): string => `rehearse/v1/training/${id}`;
 
@@ -13,18 +14,26 @@ function ifAllowed<Result>(use: () => Result): Result | undefined {
   }
 }
 
-/** This tab's own; in a new tab, the last that any tab showed. */
-export function lastShown(): string | undefined {
-  return ifAllowed(() => sessionStorage.getItem(SHOWN) ?? localStorage.getItem(SHOWN) ?? undefined);
+/** This tab's own value; in a new tab, the last that any tab kept. */
+function recall(key: string): string | undefined {
+  return ifAllowed(() => sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? undefined);
+}
+
+/** Returns whether the browser took it. */
+function keep(key: string, value: string): boolean {
+  const kept = ifAllowed(() => {
+    for (const storage of [sessionStorage, localStorage]) storage.setItem(key, value);
+    return true;
+  });
+  return kept ?? false;
 }
 
 /** An empty id stands for the first screen. */
-export function rememberShown(id: string): void {
-  ifAllowed(() => {
-    sessionStorage.setItem(SHOWN, id);
-    localStorage.setItem(SHOWN, id);
-  });
-}
+export const rememberShown = (id: string): boolean => keep(SHOWN, id);
+export const lastShown = (): string | undefined => recall(SHOWN);
+
+export const keepText = (text: string): boolean => keep(SOURCE, text);
+export const keptText = (): string | undefined => recall(SOURCE);
 
 /** True from Train or Resume until the run stops, fails or finishes. A page that goes away leaves it true. */
 export function isMarkedTraining(id: string): boolean {

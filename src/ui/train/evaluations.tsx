@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { EvalEvent } from '../../core/events';
 import { percent } from '../format';
+import { TableHead } from '../table-head';
 
 /** The curve's held-out points, as numbers. */
 export function Evaluations({ evals }: { evals: readonly EvalEvent[] }): JSX.Element {
@@ -8,15 +9,7 @@ export function Evaluations({ evals }: { evals: readonly EvalEvent[] }): JSX.Ele
     <details>
       <summary>Held-out success as a table</summary>
       <table class="evaluations">
-        <thead>
-          <tr>
-            {['Step', 'Split', 'Success', '95% interval', 'Tasks'].map((heading) => (
-              <th key={heading} scope="col">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={['Step', 'Split', 'Success', '95% interval', 'Tasks']} />
         <tbody>
           {evals.map(({ step, split, success, interval: [low, high], tasks }) => (
             <tr key={`${split} ${step}`}>

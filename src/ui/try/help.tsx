@@ -11,20 +11,28 @@ interface Props {
   onUse(turn: string): void;
 }
 
+export function Suggestions({ turns, onUse }: Pick<Props, 'onUse'> & { turns: readonly string[] }): JSX.Element {
+  return (
+    <ol class="turns">
+      {turns.map((turn, index) => (
+        <li key={index} class="action">
+          <div class="speaker">
+            <button type="button" class="link" onClick={() => onUse(turn)}>
+              Use
+            </button>
+          </div>
+          <p>{turn}</p>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 /** It waits for a click, since calls are written in the model's format, which may need a download. */
 export function Help({ stage, task, onUse }: Props): JSX.Element {
   const [asked, setAsked] = useState(false);
   const { value: guide, error } = useAnswer(asked ? task : undefined, (id) => stage.call((remote) => remote.guide(id)));
-  const usable = (turn: string, index: number): JSX.Element => (
-    <li key={index} class="action">
-      <div class="speaker">
-        <button type="button" class="link" onClick={() => onUse(turn)}>
-          Use
-        </button>
-      </div>
-      <p>{turn}</p>
-    </li>
-  );
+
   return (
     <aside class="card stack" aria-label="Help">
       <details onToggle={() => setAsked(true)}>
@@ -39,13 +47,13 @@ export function Help({ stage, task, onUse }: Props): JSX.Element {
             <p class="briefing">
               <code>{name}</code> {description}
             </p>
-            <ol class="turns">{usable(call, 0)}</ol>
+            <Suggestions turns={[call]} onUse={onUse} />
           </div>
         ))}
       </details>
       <details onToggle={() => setAsked(true)}>
         <summary>A solution</summary>
-        <ol class="turns">{guide?.solution.map(usable)}</ol>
+        <Suggestions turns={guide?.solution ?? []} onUse={onUse} />
       </details>
       {error && <Notice kind="error">{error}</Notice>}
     </aside>

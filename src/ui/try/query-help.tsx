@@ -3,6 +3,7 @@ import { queryIn } from '../../envs/sql/turns';
 import { Notice } from '../notice';
 import { useAnswer } from '../state/use-answer';
 import type { StageConnection } from '../workers/workers';
+import { Suggestions } from './help';
 
 interface Props {
   stage: StageConnection;
@@ -34,16 +35,7 @@ export function QueryHelp({ stage, task, onUse }: Props): JSX.Element {
       {gold !== undefined && (
         <details>
           <summary>The gold query</summary>
-          <ol class="turns">
-            <li class="action">
-              <div class="speaker">
-                <button type="button" class="link" onClick={() => onUse(gold)}>
-                  Use
-                </button>
-              </div>
-              <p>{gold}</p>
-            </li>
-          </ol>
+          <Suggestions turns={[gold]} onUse={onUse} />
         </details>
       )}
       {error && <Notice kind="error">{error}</Notice>}
