@@ -4,9 +4,9 @@ import type { Contender } from './duel';
 import type { SideApi } from './side';
 
 export async function contenderIn(worker: Worker, name: string, signal?: AbortSignal): Promise<Contender> {
-  const connection = new Connection<SideApi>(worker, (cause) => `The worker of ${name} died: ${cause}.`);
+  const connection = new Connection<SideApi>(worker, (cause) => `The worker of ${name} died: ${cause}.`, signal);
   const close = (): void => connection.close();
-  signal?.addEventListener('abort', close);
+
   try {
     signal?.throwIfAborted();
     return {

@@ -31,10 +31,14 @@ export class Connection<Api> {
   constructor(
     private readonly worker: Worker,
     explainDeath: (cause: string) => string,
+    /** Closes the connection when it aborts. */
+    signal?: AbortSignal,
   ) {
     this.remote = wrap<Api>(worker);
     const died = (cause: string): void => this.close(new Error(explainDeath(cause)));
     onWorkerError(worker, died);
+    if (signal?.aborted) this.close();
+    signal?.addEventListener('abort', () => this.close());
     worker.addEventListener('message', ({ data }: MessageEvent<Partial<Lifeline>>) => {
       if (data.lifeline) navigator.locks.request(data.lifeline, () => died('it ended without a word'));
     });

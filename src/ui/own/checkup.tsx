@@ -27,24 +27,21 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
   const stale = asked !== undefined && asked.draft !== draft;
   useEffect(() => {
     if (!asked || stale) return;
-    let current = true;
+    const over = new AbortController();
     const update = (change: (before: Progress) => Partial<Progress>): void => {
-      if (current) setProgress((before) => ({ ...before, ...change(before) }));
+      if (!over.signal.aborted) setProgress((before) => ({ ...before, ...change(before) }));
     };
     const hear = (finding: Finding): void => update((before) => ({ findings: [...before.findings, finding] }));
     setProgress({ findings: [], running: true });
-    const opening = connectStage(controller.page.manager, asked.draft, hubToken.value);
-    const close = (): void => void opening.then((stage) => stage.close()).catch(() => {});
-    opening
+    const end = (): void => {
+      update(() => ({ running: false }));
+      over.abort();
+    };
+    connectStage(controller.page.manager, asked.draft, over.signal, hubToken.value)
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))
       .catch((problem) => update(() => ({ error: messageOf(problem) })))
-      .then(() => update(() => ({ running: false })))
-      .then(close);
-    return () => {
-      update(() => ({ running: false }));
-      current = false;
-      close();
-    };
+      .then(end);
+    return end;
   }, [asked, stale]);
 
   const fetches = downloadsFor(draft.folder ? undefined : draft.settings.model?.trim() || PRESETS.own.model);

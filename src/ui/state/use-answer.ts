@@ -7,24 +7,22 @@ export interface Answer<Value> {
   error?: string;
 }
 
-/** Asks again whenever `question` changes. Meanwhile it gives nothing or, with `keep`, the last answer. */
+/** Asks again whenever `question` changes, and aborts the old `signal`. Meanwhile it gives nothing or, with `keep`, the last answer. */
 export function useAnswer<Question, Value>(
   question: Question | undefined,
-  ask: (question: Question) => Promise<Value>,
+  ask: (question: Question, signal: AbortSignal) => Promise<Value>,
   keep = false,
 ): Answer<Value> {
   const [last, setLast] = useState<Answer<Value> & { question?: Question }>({});
   useEffect(() => {
     if (!keep) setLast({});
     if (question === undefined) return;
-    let current = true;
-    ask(question).then(
-      (value) => current && setLast({ question, value }),
-      (error) => current && setLast({ question, error: messageOf(error) }),
+    const stale = new AbortController();
+    ask(question, stale.signal).then(
+      (value) => stale.signal.aborted || setLast({ question, value }),
+      (error) => stale.signal.aborted || setLast({ question, error: messageOf(error) }),
     );
-    return () => {
-      current = false;
-    };
+    return () => stale.abort();
   }, [question]);
   return keep || last.question === question ? last : {};
 }

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { SPLITS, type Split } from '../../core/environment';
-import { messageOf } from '../../core/errors';
 import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
 import { runName, usesDatabases } from '../jobs';
@@ -10,31 +9,11 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
 import { serverIn } from '../state/server';
-import { type Answer, useAnswer } from '../state/use-answer';
+import { useAnswer } from '../state/use-answer';
 import { connectStage, type StageConnection } from '../workers/workers';
 import { OutsideServer } from './outside-server';
 import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
-
-/** A stage for the run on show or, with none, for the first screen's job. It ends when the view does. */
-function useStage({ state: { run, draft }, controller }: PageProps, server?: string): Answer<StageConnection> {
-  const [answer, setAnswer] = useState<Answer<StageConnection>>({});
-  const of = run?.id ?? draft;
-  useEffect(() => {
-    setAnswer({});
-    const opening = connectStage(controller.page.manager, of, hubToken.value, server);
-    let current = true;
-    opening.then(
-      (value) => current && setAnswer({ value }),
-      (error) => current && setAnswer({ error: messageOf(error) }),
-    );
-    return () => {
-      current = false;
-      opening.then((stage) => stage.close()).catch(() => {});
-    };
-  }, [of, server]);
-  return answer;
-}
 
 function TaskChoice(props: PageProps & { stage: StageConnection; downloads: boolean }): JSX.Element {
   const { stage, state, controller } = props;
@@ -93,7 +72,10 @@ export function TryView(props: PageProps): JSX.Element {
   const { run, runs, draft, about } = props.state;
   const server = serverIn(run?.settings ?? draft.settings);
   const [allowed, allow] = useState<string>();
-  const { value: stage, error } = useStage(props, server);
+  // A stage for the run on show or, with none, for the first screen's job. It ends when the view does.
+  const { value: stage, error } = useAnswer(run?.id ?? draft, (of, signal) =>
+    connectStage(props.controller.page.manager, of, signal, hubToken.value, server),
+  );
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
   const downloads = model !== undefined && isFromHub(model);

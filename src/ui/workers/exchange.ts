@@ -12,8 +12,8 @@ export async function exchange<Result>(
   const connection = new Connection<ExchangeApi>(
     new Worker(new URL('./exchange-worker.ts', import.meta.url), { type: 'module', name: 'exchange' }),
     (cause) => `The worker that exports and imports died: ${cause}. No run was changed, so try again.`,
+    signal,
   );
-  signal.addEventListener('abort', () => connection.close());
   return connection.call(work).finally(() => connection.close());
 }
 

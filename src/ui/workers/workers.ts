@@ -62,10 +62,11 @@ export function connectSqlPreview(): Connection<SqlPreviewApi> {
 
 export type StageConnection = Connection<StageApi>;
 
-/** For a saved run, by its id, or for the untrained model of a draft. Opening it downloads nothing. */
+/** For a saved run, by its id, or for the untrained model of a draft. It downloads nothing yet, and lasts until `signal`. */
 export async function connectStage(
   manager: ManagerConnection,
   of: string | Draft,
+  signal: AbortSignal,
   hubToken?: string,
   allowedServer?: string,
 ): Promise<StageConnection> {
@@ -74,6 +75,7 @@ export async function connectStage(
   const stage = new Connection<StageApi>(
     new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
     (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
+    signal,
   );
   try {
     // The page's copy of the files is moved, since copying a large database again would stall it.
