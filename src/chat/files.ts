@@ -45,7 +45,7 @@ export interface ChatSettings {
   toolTemplate?: TemplateSource;
 }
 
-export function readChatFiles(files: ChatFiles): ChatSettings {
+export function parseChatFiles(files: ChatFiles): ChatSettings {
   const tokenizer = readJson('tokenizer.json', files.tokenizer, tokenizerSchema);
   const { added_tokens_decoder, chat_template, ...named } = readJson(
     'tokenizer_config.json',

@@ -3,7 +3,7 @@ import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { Dialect } from './dialect';
-import { type ChatSettings, readChatFiles, type TemplateSource } from './files';
+import { type ChatSettings, parseChatFiles, type TemplateSource } from './files';
 import { PLAIN_TEMPLATE } from './plain';
 import { Renderer } from './renderer';
 import { Vocabulary } from './vocabulary';
@@ -18,7 +18,7 @@ export interface LearnedFormat {
 }
 
 export function learnFormat(files: ChatFiles, options: RunConfig['chat']): LearnedFormat {
-  const settings = readChatFiles(files);
+  const settings = parseChatFiles(files);
   const vocabulary = new Vocabulary(settings.tokenizer);
   const eosIds = [vocabulary.idOf(settings.namedTokens.eos_token) ?? [], settings.eosIds].flat();
 

@@ -31,7 +31,7 @@ export interface Agent {
   draw: number;
 }
 
-export interface Scene {
+export interface PlayRequest {
   task: string;
   /** Whole turns, as the model would write them. */
   turns: string[];
@@ -39,7 +39,7 @@ export interface Scene {
   agent?: Agent;
 }
 
-export interface Performance {
+export interface PlayResult {
   /** Graded as it stands. */
   transcript: Transcript;
   over: boolean;
@@ -138,7 +138,7 @@ export class Stage {
     return (await this.chatFormat()).parseText(turn, await this.tools(id));
   }
 
-  async play({ task: id, turns, agent }: Scene): Promise<Performance> {
+  async play({ task: id, turns, agent }: PlayRequest): Promise<PlayResult> {
     const [task, chat, { rollout }] = [await this.task(id), await this.chatFormat(), this.config];
     let over = true;
     const wait: Actor = async () => {

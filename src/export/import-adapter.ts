@@ -48,7 +48,7 @@ export async function startFrom(
       `The adapter decides tuning=lora, lora.rank=${rank} and lora.alpha=${alpha}. Leave these settings out.`,
     );
   const method = METHODS[config.method];
-  // A method that needs skills always comes with a warm start in its settings, which is skipped here.
+  // A method that needs skills may have a warm start in its settings, which is skipped here.
   if (config.warmStart.demonstrations > 0 && !method.needsSkills)
     throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
   checkCombination(config);

@@ -9,7 +9,7 @@ import { type Method, NO_CLIP, type Targets } from '../rl/method';
 import { learningRateAt } from '../rl/schedule';
 import { mean, sum } from '../rl/statistics';
 import { returnsOf, spread } from '../rl/turns';
-import { type Judgement, judge } from './judgement';
+import { type AdvantageEstimate, estimateAdvantages } from './advantage-estimate';
 import type { Parts } from './parts';
 import { scoreAtStart } from './reference';
 import { straightThrough } from './straight-through';
@@ -85,14 +85,14 @@ export async function learn(
   groups: readonly Group[],
   step: number,
   signal: AbortSignal,
-): Promise<Judgement & { metrics: Metrics }> {
+): Promise<AdvantageEstimate & { metrics: Metrics }> {
   const { learner, method } = parts;
   const clip = config.clip ? method.clip : NO_CLIP;
   const { temperature } = config.rollout;
   const learningRate = learningRateAt(step, config.optimizer);
-  const judgement = await judge(config, parts, groups, signal);
-  const values = method.needs === 'values' ? judgement.scores : undefined;
-  const examples: Example[][] = judgement.advantages.map((ofGroup, g) =>
+  const estimate = await estimateAdvantages(config, parts, groups, signal);
+  const values = method.needs === 'values' ? estimate.scores : undefined;
+  const examples: Example[][] = estimate.advantages.map((ofGroup, g) =>
     groups[g].trajectories.map((trajectory, t) => ({
       ...sequenceOf(trajectory),
       oldLogprobs: sampledLogprobs(trajectory),
@@ -150,5 +150,5 @@ export async function learn(
     trained_trajectories: all.filter(hasSignal).length,
     skipped_updates: passes.length - applied.length,
   };
-  return { ...judgement, metrics };
+  return { ...estimate, metrics };
 }

@@ -4,7 +4,7 @@ import type { EpisodesEvent, Metrics, Transcript } from '../core/events';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
 import { sum } from '../rl/statistics';
 import { edgesOf } from '../rl/turn-graph';
-import type { Judgement } from './judgement';
+import type { AdvantageEstimate } from './advantage-estimate';
 import { transcripts } from './metrics';
 import type { Parts } from './parts';
 
@@ -13,7 +13,7 @@ interface Learnt {
   groups: readonly Group[];
   /** The same groups, with the rewards that they were trained on. */
   rewarded: readonly Group[];
-  judgement: Judgement;
+  estimate: AdvantageEstimate;
 }
 
 /** Three decimals keep a stored step small. Adding zero turns −0 into 0. */
@@ -30,10 +30,10 @@ function groupsToScore(advantages: Float32Array[][], count: number): number[] {
 export async function traceStep(
   config: RunConfig,
   { learner, simulator }: Pick<Parts, 'learner' | 'simulator'>,
-  { step, groups, rewarded, judgement }: Learnt,
+  { step, groups, rewarded, estimate }: Learnt,
   signal: AbortSignal,
 ): Promise<EpisodesEvent> {
-  const { advantages, plain } = judgement;
+  const { advantages, plain } = estimate;
   const edges = groups.map(({ trajectories }) => edgesOf(trajectories));
   const scored = groupsToScore(advantages, config.tracedGroups).flatMap((g) => groups[g].trajectories);
   const scores = await learner.score(scored.map(sequenceOf), config.rollout.temperature, signal);
@@ -50,7 +50,7 @@ export async function traceStep(
         advantages: rounded(advantages[group][t]),
         logprobs: rounded(sampledLogprobs(trajectory)),
         updated: updated.get(trajectory),
-        scores: judgement.scores && rounded(judgement.scores[group][t]),
+        scores: estimate.scores && rounded(estimate.scores[group][t]),
         plainAdvantage: plain && rounded(plain[group][t])[0],
         edges: edges[group][t],
       };

@@ -64,11 +64,11 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     const passed = groups.map(({ trajectories }) => trajectories.map(({ outcome }) => outcome.success));
     yield { ...progress, phase: 'learn', passed };
     const rewarded = rewardsToLearn(groups, config.reward, derive(config.seed, 'shuffle', step), rewardOf);
-    const { metrics: learned, ...judgement } = await learn(config, parts, rewarded, step, signal);
+    const { metrics: learned, ...estimate } = await learn(config, parts, rewarded, step, signal);
 
     yield { ...progress, phase: 'sync', passed };
     const episodes = {
-      ...(await traceStep(config, parts, { step, groups, rewarded, judgement }, signal)),
+      ...(await traceStep(config, parts, { step, groups, rewarded, estimate }, signal)),
       ...method.state?.shown?.(state),
     };
     const trajectories = played.flatMap((group) => group.trajectories);

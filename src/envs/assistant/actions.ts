@@ -9,7 +9,7 @@ import { APPS } from './apps';
 import { NOW } from './calendar';
 import { callApi } from './dispatch';
 import { apisOf, toolSchema } from './docs';
-import { prelude, type Shelf } from './skills';
+import { prelude, type SkillLibrary } from './skills';
 
 const NO_OUTPUT = 'ok';
 
@@ -28,13 +28,13 @@ export function shellOf(
   });
 }
 
-/** With the shelf's skills defined, and their calls heard. */
-export async function shellWithSkills(session: Session, shelf: Shelf): Promise<Shell> {
+/** With the library's skills defined, and their calls heard. */
+export async function shellWithSkills(session: Session, library: SkillLibrary): Promise<Shell> {
   const shell = await shellOf(session, (app, _api, args) => {
-    if (app === shelf.channel) shelf.ran.push((args as { place: number }).place);
-    return app === shelf.channel;
+    if (app === library.channel) library.ran.push((args as { place: number }).place);
+    return app === library.channel;
   });
-  if (shelf.given > 0) await shell.run(prelude(shelf));
+  if (library.given > 0) await shell.run(prelude(library));
   return shell;
 }
 

@@ -12,7 +12,7 @@ import { BRIEFINGS, SKILLS_BRIEFING } from './briefing';
 import type { Deployment } from './deployment';
 import type { Scenario } from './scenario';
 import type { SkillCarry } from './skills';
-import { closeShelf, offeredBy, openShelf, type Shelf, watched } from './skills';
+import { closeSkillLibrary, offeredBy, openSkillLibrary, type SkillLibrary, watched } from './skills';
 import { solveInCode, solveWithTools } from './solution';
 import { type AssistantTask, freshTask, splitTasks, type TaskData } from './tasks';
 
@@ -28,7 +28,7 @@ export interface Setting {
 interface State {
   session: Session;
   /** Only where the episode was given a library, even an empty one. */
-  shelf?: Shelf;
+  library?: SkillLibrary;
   /** Opened at the first turn of code. */
   shell?: Shell;
 }
@@ -37,9 +37,9 @@ function offeredTo({ instruction }: TaskData, carry?: Json): Skill[] | undefined
   return carry === undefined ? undefined : offeredBy(carry as SkillCarry, instruction);
 }
 
-function systemMessage(briefing: string | undefined, shelf?: Shelf): string {
-  const skills = shelf?.versions.map(({ code }) => code) ?? [];
-  return [briefing, briefing && shelf && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
+function systemMessage(briefing: string | undefined, library?: SkillLibrary): string {
+  const skills = library?.versions.map(({ code }) => code) ?? [];
+  return [briefing, briefing && library && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
 }
 
 export function environmentOf({ deployment, scenarios, actions, briefing, collateral, naming }: Setting): Environment {
@@ -52,16 +52,16 @@ export function environmentOf({ deployment, scenarios, actions, briefing, collat
     state: (task) => ({ session: startSession(task, deployment) }),
     setup({ task, state, carry }): void {
       const offered = offeredTo(task, carry);
-      state.shelf = offered && openShelf(offered, task.seed);
+      state.library = offered && openSkillLibrary(offered, task.seed);
     },
     teardown: ({ state }) => state.shell?.close(),
-    system: ({ state }) => systemMessage(briefing ? BRIEFINGS[actions] : undefined, state.shelf),
+    system: ({ state }) => systemMessage(briefing ? BRIEFINGS[actions] : undefined, state.library),
     prompt: ({ task }) => task.instruction,
     progress: ({ task, state }) => gradeSession(task, state.session, deployment, collateral).progress as number,
     grade({ task, state }): Outcome {
       const outcome = gradeSession(task, state.session, deployment, collateral);
-      if (!state.shelf) return outcome;
-      const { carry, metrics } = closeShelf(state.shelf, task.instruction);
+      if (!state.library) return outcome;
+      const { carry, metrics } = closeSkillLibrary(state.library, task.instruction);
       return { ...outcome, carry, metrics: { ...outcome.metrics, ...metrics } };
     },
   });
@@ -69,9 +69,9 @@ export function environmentOf({ deployment, scenarios, actions, briefing, collat
     return fromDefinition<TaskData, State>({
       ...shared,
       async onText(code, { state }): Promise<Reply> {
-        const { session, shelf } = state;
-        state.shell ??= await (shelf ? shellWithSkills(session, shelf) : shellOf(session));
-        return runCode(shelf ? watched(code, shelf) : code, session, state.shell);
+        const { session, library } = state;
+        state.shell ??= await (library ? shellWithSkills(session, library) : shellOf(session));
+        return runCode(library ? watched(code, library) : code, session, state.shell);
       },
       solve: (task, { carry }) => solveInCode(task, deployment, offeredTo(task, carry)),
     });

@@ -12,7 +12,7 @@ export type SkillCarry = {
 };
 
 /** An episode's library. It is plain data. */
-export interface Shelf {
+export interface SkillLibrary {
   /** What it was given, and then each version that it wrote. */
   versions: Skill[];
   given: number;
@@ -55,7 +55,7 @@ export function offeredBy({ skills, retrieve }: SkillCarry, instruction: string)
   return retrieve ? retrieved(skills, instruction) : skills;
 }
 
-export function openShelf(offered: Skill[], seed: number): Shelf {
+export function openSkillLibrary(offered: Skill[], seed: number): SkillLibrary {
   return {
     versions: offered,
     given: offered.length,
@@ -74,27 +74,27 @@ function statementsIn(code: string): Statement[] | undefined {
 }
 
 /** Goes before a function and its closing bracket, to make one that reports each time that it has returned. */
-function watcher({ channel }: Shelf, place: number): string {
+function watcher({ channel }: SkillLibrary, place: number): string {
   return `((tell, f) => function (...args) { const result = f.apply(this, args); tell({ place: ${place} }); return result })(apis.${channel}.ran, `;
 }
 
 /** Defines the skills that the episode was given. */
-export function prelude(shelf: Shelf): string {
-  return shelf.versions
-    .slice(0, shelf.given)
-    .map(({ name, code }, place) => `${code}\n;${name} = ${watcher(shelf, place)}${name}); undefined`)
+export function prelude(library: SkillLibrary): string {
+  return library.versions
+    .slice(0, library.given)
+    .map(({ name, code }, place) => `${code}\n;${name} = ${watcher(library, place)}${name}); undefined`)
     .join('\n');
 }
 
-/** The turn, with each function that it defines at the top level noted on the shelf and watched. */
-export function watched(turn: string, shelf: Shelf): string {
+/** The turn, with each function that it defines at the top level noted in the library and watched. */
+export function watched(turn: string, library: SkillLibrary): string {
   const code = codeIn(turn);
   const statements = statementsIn(code);
-  shelf.lastTurnHadCode = Boolean(statements?.length);
+  library.lastTurnHadCode = Boolean(statements?.length);
   if (!statements) return turn;
   const text = ({ start, end }: Node): string => code.slice(start, end);
   const note = (name: string, source: string): string =>
-    watcher(shelf, shelf.versions.push({ name, code: source, instructions: [] }) - 1);
+    watcher(library, library.versions.push({ name, code: source, instructions: [] }) - 1);
   const insertions: [at: number, text: string][] = [];
   for (const statement of statements) {
     // A declared function exists from the start of the turn, and so must its watcher.
@@ -113,8 +113,11 @@ export function watched(turn: string, shelf: Shelf): string {
 }
 
 /** The library that the episode leaves: each skill's latest version that ran, and the given ones that it did not replace. */
-export function closeShelf(shelf: Shelf, instruction: string): { carry: SkillCarry; metrics: Record<string, number> } {
-  const { versions, given, ran } = shelf;
+export function closeSkillLibrary(
+  library: SkillLibrary,
+  instruction: string,
+): { carry: SkillCarry; metrics: Record<string, number> } {
+  const { versions, given, ran } = library;
   const kept = versions.flatMap((skill, place) => {
     if (ran.includes(place)) return [{ ...skill, instructions: [...skill.instructions, instruction] }];
     return place < given ? [skill] : [];
@@ -124,7 +127,7 @@ export function closeShelf(shelf: Shelf, instruction: string): { carry: SkillCar
     metrics: {
       'skills/used': Number(ran.some((place) => place < given)),
       'skills/written': Number(ran.some((place) => place >= given)),
-      'skills/ended_without_code': Number(!shelf.lastTurnHadCode),
+      'skills/ended_without_code': Number(!library.lastTurnHadCode),
     },
   };
 }

@@ -1,7 +1,7 @@
 /** One task: the episode so far, a turn to write, and the agent to hand over to. */
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Agent, Performance } from '../../check/stage';
+import type { Agent, PlayResult } from '../../check/stage';
 import { messageOf } from '../../core/errors';
 import { CLOSING, queryIn, queryTurn } from '../../envs/sql/turns';
 import { Grade, Turns, taskText, turnsOf, Verdict } from '../episode/episode';
@@ -26,7 +26,7 @@ interface Props {
   queries: boolean;
 }
 
-interface Played extends Performance {
+interface Played extends PlayResult {
   /** Who wrote each of the turns that were given. */
   speakers: string[];
 }

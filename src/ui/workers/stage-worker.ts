@@ -1,7 +1,14 @@
 /** Holds a `Stage` for one run, or for the untrained model of a job that has no run yet. */
 import { wrap } from 'comlink';
 import { type Finding, runCheckup } from '../../check/checkup';
-import { type Description, type Guide, type Performance, type Scene, Stage, type TaskLabel } from '../../check/stage';
+import {
+  type Description,
+  type Guide,
+  type PlayRequest,
+  type PlayResult,
+  Stage,
+  type TaskLabel,
+} from '../../check/stage';
 import { runTrial } from '../../check/trial';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
@@ -51,7 +58,7 @@ const api = {
   write: (task: string, action: Message): Promise<string> => inTurn(() => stage.write(task, action)),
   read: (task: string, turn: string): Promise<Message> => inTurn(() => stage.read(task, turn)),
   guide: (task: string): Promise<Guide> => inTurn(() => stage.guide(task)),
-  play: (scene: Scene): Promise<Performance> => inTurn(() => stage.play(scene)),
+  play: (request: PlayRequest): Promise<PlayResult> => inTurn(() => stage.play(request)),
 };
 
 export type StageApi = typeof api;

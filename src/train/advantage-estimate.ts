@@ -5,7 +5,7 @@ import type { PerToken } from '../rl/method';
 import { withStepCredit } from '../rl/step-credit';
 import type { Parts } from './parts';
 
-export interface Judgement {
+export interface AdvantageEstimate {
   advantages: PerToken;
   /** The same before step credit, if there is any. */
   plain?: PerToken;
@@ -13,11 +13,11 @@ export interface Judgement {
   scores?: PerToken;
 }
 
-type Judges = Pick<Parts, 'learner' | 'method' | 'stepCredit' | 'teacher'>;
+type Scorers = Pick<Parts, 'learner' | 'method' | 'stepCredit' | 'teacher'>;
 
 async function scoresFor(
   { rollout }: RunConfig,
-  { learner, method, teacher }: Judges,
+  { learner, method, teacher }: Scorers,
   groups: readonly Group[],
   signal: AbortSignal,
 ): Promise<PerToken | undefined> {
@@ -30,12 +30,12 @@ async function scoresFor(
   return groups.map(({ trajectories }) => flat.splice(0, trajectories.length) as Float32Array[]);
 }
 
-export async function judge(
+export async function estimateAdvantages(
   config: RunConfig,
-  parts: Judges,
+  parts: Scorers,
   groups: readonly Group[],
   signal: AbortSignal,
-): Promise<Judgement> {
+): Promise<AdvantageEstimate> {
   const scores = await scoresFor(config, parts, groups, signal);
   const plain = parts.method.advantages(groups, scores);
   return parts.stepCredit
