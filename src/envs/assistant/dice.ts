@@ -2,11 +2,9 @@
 import { derive, uniformStream } from '../../core/seed';
 
 export class Dice {
-  private readonly key: number;
   private readonly next: () => number;
 
-  constructor(key: number) {
-    this.key = key;
+  constructor(private readonly key: number) {
     this.next = uniformStream(key);
   }
 

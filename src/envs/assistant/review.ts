@@ -24,12 +24,10 @@ function checkOf(name: string, fault: string | undefined): Check {
 
 export class Review {
   readonly world: World;
-  private readonly session: Session;
   private readonly goals: Check[] = [];
   private unexplained: Change[];
 
-  constructor(session: Session) {
-    this.session = session;
+  constructor(private readonly session: Session) {
     this.world = session.world;
     this.unexplained = changesOf(session.world);
   }

@@ -32,14 +32,11 @@ export function hasFields(row: Row, fields: Partial<JsonObject>): boolean {
 }
 
 export class Table<Fields extends JsonObject> {
-  /** What one row is called, such as `file`. Unique among all apps: it keys the table's random stream. */
-  readonly name: string;
-  private readonly generate: (dice: Dice) => Fields[];
-
-  constructor(name: string, generate: (dice: Dice) => Fields[]) {
-    this.name = name;
-    this.generate = generate;
-  }
+  constructor(
+    /** What one row is called, such as `file`. Unique among all apps: it keys the table's random stream. */
+    readonly name: string,
+    private readonly generate: (dice: Dice) => Fields[],
+  ) {}
 
   /** The live rows: changing one changes the world. */
   rows(world: World): Row<Fields>[] {

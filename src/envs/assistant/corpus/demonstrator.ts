@@ -36,13 +36,11 @@ class Guesses {
   private readonly exists = new Map<string, boolean>();
   private readonly read = new Set<string>();
   private readonly wrongTries = new Map<string, number>();
-  private readonly dice: Dice;
-  private readonly naming: number;
 
-  constructor(dice: Dice, naming: number) {
-    this.dice = dice;
-    this.naming = naming;
-  }
+  constructor(
+    private readonly dice: Dice,
+    private readonly naming: number,
+  ) {}
 
   has(api: string): boolean {
     return this.exists.get(api) ?? this.dice.at('has', api).chance(EXPECTS_API);
