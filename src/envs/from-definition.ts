@@ -144,8 +144,14 @@ export function fromDefinition<Data, State>(definition: EnvironmentDefinition<Da
       const task = dataOf(given);
       const own = structuredClone(state ? await state(task) : ({} as State));
       const context = { id: given.id, carry: structuredClone(carry), task, state: own, answer: '' };
-      await setup?.(context);
-      return episodeOf(definition, typeof tools === 'function' ? await tools(context) : tools, context);
+      try {
+        await setup?.(context);
+        return episodeOf(definition, typeof tools === 'function' ? await tools(context) : tools, context);
+      } catch (fault) {
+        // Nobody gets an episode to finish. The first fault is the one to report.
+        await (async (): Promise<unknown> => definition.teardown?.(context))().catch(() => {});
+        throw fault;
+      }
     },
     ...(solve && {
       solve: async (task: Task, carry?: Json): Promise<Message[]> =>

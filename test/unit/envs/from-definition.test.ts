@@ -152,6 +152,18 @@ test('teardown runs once, whether the episode is graded or fails', async () => {
   expect(seen).toHaveLength(2);
 });
 
+test.each(['setup', 'tools'])('teardown runs when %s fails, and the first fault is reported', async (part) => {
+  const seen = [];
+  const teardown = ({ id }) => {
+    seen.push(id);
+    throw new Error('still open');
+  };
+  const environment = notes({ teardown, [part]: () => Promise.reject(new Error('broken')) });
+  const [task] = await environment.tasks('train');
+  await expect(environment.open(task)).rejects.toThrow('broken');
+  expect(seen).toEqual(['train']);
+});
+
 test('two tasks with one id are refused', async () => {
   const tasks = () => [1, 2].map((data) => named({ id: 'twin', data }));
   await expect(notes({ tasks }).tasks('dev')).rejects.toThrow('Two tasks of dev have the id "twin"');
