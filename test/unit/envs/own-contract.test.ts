@@ -65,7 +65,8 @@ test('a file names its tasks, and has tools, a system message, progress and a gr
 });
 
 test('a file’s generator makes synthetic tasks', async () => {
-  const tasks = await syntheticTasks(build('', { syntheticTasks: 3 }), 3, 7);
+  // The usual system message has the task's id, which would make every wording new.
+  const tasks = await syntheticTasks(build('system: undefined,', { syntheticTasks: 3 }), 3, 7);
   expect(new Set(tasks.map(({ data }) => data.goal)).size).toBe(3);
 });
 
