@@ -59,7 +59,7 @@ export type Grade = Omit<Outcome, 'checks'> & { checks?: Check[] };
 /** A turn of a solution: a tool call, or text. */
 export type Action = string | { tool: string; args?: Record<string, unknown> };
 
-export interface EnvironmentDefinition<Task, State> {
+export interface AnyDefinition<Task, State> {
   /** Plain data. One list is dealt out to `train`, `dev` and `test`; a function gives each split's own. */
   tasks: Tasks<Task> | ((split: 'train' | 'dev' | 'test') => Awaitable<Tasks<Task>>);
   /** Held-out tasks of kinds that `train` lacks. */
@@ -91,6 +91,14 @@ export interface EnvironmentDefinition<Task, State> {
   solve?(task: Task, start: Start): Awaitable<readonly Action[]>;
 }
 
+/** The usual kind, with named rewards and the same tools in every episode. Its author's tests can call these by name. */
+export interface EnvironmentDefinition<Task, State> extends AnyDefinition<Task, State> {
+  system?: string;
+  tools?: Record<string, Tool<Task, State>>;
+  rewards: NonNullable<AnyDefinition<Task, State>['rewards']>;
+  solve?(task: Task, start?: Start): Awaitable<readonly Action[]>;
+}
+
 export interface Shell {
   /** `output` is what the code printed, and the value of its last expression. Variables last from run to run. */
   run(code: string): Promise<{ output: string; error?: string }>;
@@ -99,7 +107,11 @@ export interface Shell {
 /** Make the result the file's default export. */
 export function defineEnvironment<Task, State = Record<string, unknown>>(
   definition: EnvironmentDefinition<Task, State>,
-): EnvironmentDefinition<Task, State> {
+): EnvironmentDefinition<Task, State>;
+export function defineEnvironment<Task, State = Record<string, unknown>>(
+  definition: AnyDefinition<Task, State>,
+): AnyDefinition<Task, State>;
+export function defineEnvironment(definition: object): object {
   return definition;
 }
 

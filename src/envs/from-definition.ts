@@ -3,7 +3,7 @@ import type { Environment, Episode, Message, Opening, Outcome, Split, Task } fro
 import { InputError } from '../core/errors';
 import { isJsonObject, type Json } from '../core/json';
 import { derive, shuffled } from '../core/seed';
-import { type Context, done, type EnvironmentDefinition, type Named, type Toolbox } from './author';
+import { type AnyDefinition, type Context, done, type Named, type Toolbox } from './author';
 import { readReply, readSolution } from './results';
 import { shortError, toolbox } from './tools';
 
@@ -29,10 +29,7 @@ function asTask(given: unknown, id: string): Task {
   return own || { id, data: given as Json };
 }
 
-async function tasksOf<Data, State>(
-  { tasks, challenge }: EnvironmentDefinition<Data, State>,
-  split: Split,
-): Promise<Task[]> {
+async function tasksOf<Data, State>({ tasks, challenge }: AnyDefinition<Data, State>, split: Split): Promise<Task[]> {
   let given: readonly unknown[];
   if (split === 'challenge') given = (await challenge?.()) ?? [];
   else given = typeof tasks === 'function' ? await tasks(split) : shareOf(tasks, split);
@@ -46,7 +43,7 @@ async function tasksOf<Data, State>(
 }
 
 async function outcomeOf<Data, State>(
-  { grade, rewards = {}, success }: EnvironmentDefinition<Data, State>,
+  { grade, rewards = {}, success }: AnyDefinition<Data, State>,
   context: Context<Data, State>,
 ): Promise<Outcome> {
   if (grade) {
@@ -71,7 +68,7 @@ function asMessage(role: Message['role'], { content = '', isError }: { content?:
 }
 
 function episodeOf<Data, State>(
-  definition: EnvironmentDefinition<Data, State>,
+  definition: AnyDefinition<Data, State>,
   tools: Toolbox<Data, State>,
   context: Context<Data, State>,
 ): Episode {
@@ -130,7 +127,7 @@ function episodeOf<Data, State>(
 }
 
 /** A mistake in a tool call becomes an observation. A throw in the definition's own code reaches the caller. */
-export function fromDefinition<Data, State>(definition: EnvironmentDefinition<Data, State>): Environment {
+export function fromDefinition<Data, State>(definition: AnyDefinition<Data, State>): Environment {
   const { state, setup, solve, generate } = definition;
   const tools = typeof definition.tools === 'function' ? definition.tools : toolbox(definition.tools ?? {});
   const splits = new Map<Split, Task[]>();

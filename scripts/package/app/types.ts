@@ -1,5 +1,5 @@
 import { train as trainInBrowser } from 'rehearse/browser';
-import { defineEnvironment } from 'rehearse/env';
+import { defineEnvironment, named } from 'rehearse/env';
 import { evaluate, loadAgent, train } from 'rehearse/node';
 
 const { step } = await train({ run: 'a', data: ['a.csv'], settings: { lora: { rank: 4 } } });
@@ -12,3 +12,18 @@ await train({ run: 'a', settings: { lora: { rank: 'four' } } });
 await trainInBrowser({ run: 'a', data: ['a.csv'] });
 // @ts-expect-error It needs a definition.
 defineEnvironment();
+
+const sums = defineEnvironment({
+  tasks: [{ n: 1 }],
+  prompt: ({ task }) => `${task.n} + 1?`,
+  rewards: { right: ({ task, answer }) => answer === String(task.n + 1) },
+  solve: ({ n }) => [String(n + 1)],
+});
+sums.solve?.({ n: 1 });
+sums.rewards.right({ task: { n: 1 }, state: {}, answer: '2' });
+defineEnvironment({
+  tasks: [named({ id: 'one', data: { n: 1 } })],
+  system: ({ task }) => `Count to ${task.n}.`,
+  prompt: ({ task }) => `${task.n}?`,
+  grade: ({ task, answer }) => ({ reward: task.n, success: answer !== '' }),
+});

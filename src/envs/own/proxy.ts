@@ -1,7 +1,7 @@
 /** A user's definition as seen from outside QuickJS: each of its functions asks the guest, and checks the answer. */
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
-import type { Action, Context, EnvironmentDefinition, Reply, Tool } from '../author';
+import type { Action, AnyDefinition, Context, Reply, Tool } from '../author';
 import { reply } from '../author';
 import * as read from '../results';
 import type { Guest } from './guest';
@@ -10,7 +10,7 @@ import type { Outline } from './outline';
 /** The user's state stays in a copy of the guest, so it may be any value, and no other episode sees it. */
 type State = { guest: Guest };
 type Episode = Context<unknown, State>;
-type Definition = EnvironmentDefinition<unknown, State>;
+type Definition = AnyDefinition<unknown, State>;
 type Reader<Answer> = (value: unknown) => Answer;
 
 const asReply = (value: unknown): Reply => reply(read.readReply(value));

@@ -14,7 +14,7 @@ import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
-import { MAX_RUN_BYTES, type PortableRun, packRun, tooLarge, unpackRun } from '../../store/run-file';
+import type { PortableRun } from '../../store/run-file';
 import type { Draft, RunInputs } from './draft';
 import { runInputsOf } from './draft';
 import { memoryRuns } from './memory-runs';
@@ -49,6 +49,9 @@ function extrasOf({ method }: RunConfig): string {
   const { needs, state } = METHODS[method];
   return JSON.stringify([needs === 'values', state?.initial]);
 }
+
+/** The zip library is large, and the first screen does not need it. */
+const runFiles = (): Promise<typeof import('../../store/run-file')> => import('../../store/run-file');
 
 export class RunManager {
   private storageProblem?: string;
@@ -134,11 +137,13 @@ export class RunManager {
 
   async pack(id: string, name: string): Promise<Blob> {
     const runs = await this.runs;
+    const { packRun } = await runFiles();
     const unlock = 'lock' in runs ? await runs.lock(id) : undefined;
     return packRun({ name, inputs: await runs.inputs(id), store: runs.store(id) }).finally(unlock);
   }
 
   async unpack(file: File): Promise<string> {
+    const { MAX_RUN_BYTES, tooLarge, unpackRun } = await runFiles();
     if (file.size > MAX_RUN_BYTES) throw tooLarge(file.name);
     const run = await unpackRun(new Uint8Array(await file.arrayBuffer()), file.name);
     return this.adopt(run, (await run.store.header()) as RunHeader);
