@@ -1,6 +1,6 @@
 /**
  * `npm run bench:loop [-- BACKEND]`: on the `assistant` preset under Node, how long the sampler waits for the simulator, and
- * what ten times the rollouts cost. See docs/performance.md.
+ * what ten times the rollouts cost. See docs/reference/performance.md.
  */
 
 import { startBackend } from '../src/run/session';

@@ -1,4 +1,7 @@
-/** `npm run bench [-- --json] [--only TEXT]… [--rounds N]`: runs each row beside its peer. See docs/performance.md. */
+/**
+ * `npm run bench [-- --json] [--only TEXT]… [--rounds N]`: runs each row beside its peer.
+ * See docs/reference/performance.md.
+ */
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/core/errors';
 import { type Contender, type Duel, duel, hasVerdict, overall } from '../src/speed/duel';

@@ -1,6 +1,6 @@
 /**
  * `node scripts/run-typescript.js bench/memory.ts SHAPE [--allocate-only]`: the memory plan beside the buffers that
- * `webgpu` really makes, under Dawn, and then a small training step. See docs/performance.md.
+ * `webgpu` really makes, under Dawn, and then a small training step. See docs/reference/performance.md.
  */
 import { parseArgs } from 'node:util';
 import type { RunConfig } from '../src/core/config';

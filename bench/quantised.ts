@@ -1,6 +1,6 @@
 /**
  * `node scripts/run-typescript.js bench/quantised.ts [MODEL]`: what rounding the base weights costs in accuracy, on
- * `simd`. The text is a frozen excerpt of these docs, which no model was trained on. See docs/models.md.
+ * `simd`. The text is a frozen excerpt of these docs, which no model was trained on. See docs/reference/models.md.
  */
 import { readFileSync } from 'node:fs';
 import { learnFormat } from '../src/chat/learn';

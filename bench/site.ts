@@ -1,4 +1,4 @@
-/** `npm run bench:page`: the production page in Chromium, on `simd`. See docs/performance.md. */
+/** `npm run bench:page`: the production page in Chromium, on `simd`. See docs/reference/performance.md. */
 import type { PageDriver } from '../test/browser/page/driver';
 import { withProductionPage } from './production-page';
 

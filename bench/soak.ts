@@ -1,6 +1,6 @@
 /**
  * `npm run bench:soak [-- PATH=VALUE…]`: 1,000 steps of the default preset under Node, with the memory and the size of the
- * run's folder at each tenth. It fails if memory grows. See docs/performance.md.
+ * run's folder at each tenth. It fails if memory grows. See docs/reference/performance.md.
  */
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,4 +1,4 @@
-"""Compares two evaluations on GeoQuery. See docs/geoquery.md.
+"""Compares two evaluations on GeoQuery. See docs/guides/geoquery.md.
 
 python3 report.py DATABASE QUESTIONS BEFORE AFTER
 

@@ -1,4 +1,4 @@
-/** A model's chat format: messages to tokens and back, by appending only. See docs/chat-formats.md. */
+/** A model's chat format: messages to tokens and back, by appending only. See docs/concepts/chat-formats.md. */
 import type { ChatFiles, ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Message, ToolSchema } from '../core/environment';

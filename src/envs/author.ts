@@ -1,6 +1,6 @@
 /**
  * `rehearse/env`: what the author of an environment imports. The built-in environments are written with it too, and
- * `from-definition.ts` runs them all. See docs/environments.md.
+ * `from-definition.ts` runs them all. See docs/guides/environments.md.
  *
  * A user's file runs in QuickJS, where `own/harness.ts` stands in for this module.
  */

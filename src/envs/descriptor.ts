@@ -1,4 +1,4 @@
-/** All that the rest of Rehearse knows about an environment, short of running it. See docs/extending.md. */
+/** All that the rest of Rehearse knows about an environment, short of running it. See docs/contributing/extending.md. */
 import type { z } from 'zod';
 import type { CommonSettings, RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';

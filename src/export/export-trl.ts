@@ -1,4 +1,4 @@
-/** A run as a folder in which TRL goes on training it. See docs/trl.md. */
+/** A run as a folder in which TRL goes on training it. See docs/guides/trl.md. */
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';

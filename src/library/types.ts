@@ -1,4 +1,4 @@
-/** What the library promises, on both platforms. See docs/library.md. */
+/** What the library promises, on both platforms. See docs/guides/library.md. */
 
 import type { Message, Split, ToolCall, ToolSchema } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';

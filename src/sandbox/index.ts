@@ -1,4 +1,4 @@
-/** The shell in which a model's JavaScript runs. See docs/sandbox.md. */
+/** The shell in which a model's JavaScript runs. See docs/reference/sandbox.md. */
 export { type Budgets, DEFAULT_BUDGETS } from './budgets';
 export { codeIn } from './fences';
 export { Program } from './program';

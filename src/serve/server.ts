@@ -1,4 +1,4 @@
-/** An environment over the OpenEnv protocol. See docs/serving.md. */
+/** An environment over the OpenEnv protocol. See docs/guides/serving.md. */
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { WebSocketServer } from 'ws';

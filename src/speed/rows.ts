@@ -1,4 +1,4 @@
-/** What the benchmark measures, and against whom. See docs/performance.md. */
+/** What the benchmark measures, and against whom. See docs/reference/performance.md. */
 
 /** `[m, k] · [k, n]` in f32. A T in the layout marks the operand that is stored transposed. */
 export interface Product {

@@ -1,4 +1,4 @@
-/** What `npm test` checks with one seed, and `npm run fuzz` with fresh ones. See "Fuzzing" in docs/formats.md. */
+/** What `npm test` checks with one seed, and `npm run fuzz` with fresh ones. See docs/contributing/testing.md. */
 import fc from 'fast-check';
 import { isInputError } from '../../src/core/errors';
 

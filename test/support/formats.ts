@@ -1,4 +1,4 @@
-/** The frozen files of version 1, and what the product reported when it wrote them. See docs/formats.md. */
+/** The frozen files of version 1, and what the product reported when it wrote them. See docs/contributing/testing.md. */
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-/** A user's own environment: one file, which runs in QuickJS only. See docs/environments.md. */
+/** A user's own environment: one file, which runs in QuickJS only. See docs/guides/environments.md. */
 import { ownSource } from '../../core/config';
 import type { Environment, Task } from '../../core/environment';
 import { messageOf } from '../../core/errors';

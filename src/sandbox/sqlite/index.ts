@@ -1,4 +1,4 @@
-/** Runs queries on a SQLite file, read-only and under budgets. See docs/sql.md. */
+/** Runs queries on a SQLite file, read-only and under budgets. See docs/reference/sandbox.md. */
 import type { Cell, QueryResult } from '../../core/query-result';
 import { MAX_INSTRUCTIONS, QueryError, SqliteMachine } from './machine';
 import { type Outside, registerVfs } from './vfs';

@@ -1,4 +1,4 @@
-/** The names that users' code and scripts rely on. See "Public names" in docs/formats.md. */
+/** The names that users' code and scripts rely on. See "Public names" in docs/contributing/testing.md. */
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
