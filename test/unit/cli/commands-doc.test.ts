@@ -61,7 +61,12 @@ function section(command: Command) {
   const takesCommon = COMMON_FLAGS.every((flag) => flags.includes(flag));
   const inUsage = usage.match(/(?<=--)[a-z-]+/g) ?? [];
   const others = flags.filter((flag) => !inUsage.includes(flag) && !(takesCommon && COMMON_FLAGS.includes(flag)));
-  const line = ['rehearse', usage, ...others.map((flag) => `[--${withArgument(flag)}]`), ...(takesCommon ? ['[COMMON FLAGS]'] : [])];
+  const line = [
+    'rehearse',
+    usage,
+    ...others.map((flag) => `[--${withArgument(flag)}]`),
+    ...(takesCommon ? ['[COMMON FLAGS]'] : []),
+  ];
   return [`## ${code(nameOf(command))}`, summary, ['```text', line.join(' '), '```'].join('\n')];
 }
 
