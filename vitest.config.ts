@@ -1,14 +1,20 @@
 import { defineConfig } from 'vitest/config';
 
 const minutes = 60_000;
+const tags = [
+  { name: 'slow', description: 'Slow by nature: kills, learning runs, large shapes and long walks through the page' },
+];
 
 // The time-outs only end a test that hangs. They are long because the machine may be busy.
 export default defineConfig({
   test: {
+    // `npm test` leaves these out, and `npm run test:slow` runs only these.
+    tags,
     projects: [
       {
         test: {
           name: 'unit',
+          tags,
           include: ['test/unit/**/*.test.ts'],
           testTimeout: 3 * minutes,
           hookTimeout: 3 * minutes,
@@ -17,6 +23,7 @@ export default defineConfig({
       {
         test: {
           name: 'browser',
+          tags,
           include: ['test/browser/**/*.test.ts'],
           globalSetup: 'test/support/browser-setup.ts',
           // One software GPU already takes every core, so these run after the unit tests and one file at a time.

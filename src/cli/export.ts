@@ -9,7 +9,7 @@ import { fillNewFolder } from './new-folder';
 const FORMATS = ['peft', 'merged', 'chat', 'trl'] as const;
 
 export const exportRun: Command = {
-  usage: 'export --run DIR [--step N|best] --format peft|merged|chat|trl [--split S] --out DIR',
+  usage: 'export --run DIR [--step N|best|last] --format peft|merged|chat|trl [--split S] --out DIR',
   summary:
     'Write a checkpoint as a PEFT adapter, a merged model or a folder for TRL, or a split’s episodes as chat JSON Lines.',
   flags: ['run', 'step', 'format', 'split', 'data', 'out', 'json'],

@@ -40,7 +40,7 @@ const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command but pretrain:
+Flags of every command but pretrain, export, experiment and page:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated
