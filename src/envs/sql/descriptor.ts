@@ -42,7 +42,7 @@ export const sql = describeEnvironment({
         'sees. The database is only read, and your data stays here.',
       settings: {
         model: 'ibm-granite/granite-4.0-350m',
-        steps: 40,
+        steps: 69,
         curriculum: 'adaptive',
         tasksPerStep: 12,
         groupSize: 6,
