@@ -5,8 +5,9 @@ import type { Dataset } from '../core/dataset';
 import type { Environment } from '../core/environment';
 import type { JsonObject } from '../core/json';
 import type { Seating, ServerAccess } from '../core/outside';
+import type { OPTION_TYPES } from './option-types';
 
-export type Zod = typeof z;
+export type Zod = typeof OPTION_TYPES;
 type Output<Shape extends z.ZodRawShape> = RunConfig['env'] & {
   [Name in keyof Shape as string extends Name ? never : Name]: z.output<Shape[Name]>;
 };

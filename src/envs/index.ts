@@ -8,14 +8,15 @@ import { InputError } from '../core/errors';
 import type { ServerAccess } from '../core/outside';
 import type { Builder } from './descriptor';
 import { descriptorOf, ENVIRONMENTS } from './list';
+import { OPTION_TYPES } from './option-types';
 
 /** The code of an environment is the `index.ts` of the folder that has its name. */
 const MODULES = import.meta.glob<{ build: Builder; corpus?(): Corpus }>('./*/index.ts', { eager: true });
 
 /** An option with a default always has a value, so only one without can be told to have been set. */
 function refuseOthersOptions(env: RunConfig['env']): void {
-  const own = descriptorOf(env).options(z);
-  const all = ENVIRONMENTS.map(({ name, options }) => ({ name, options: options(z) }));
+  const own = descriptorOf(env).options(OPTION_TYPES);
+  const all = ENVIRONMENTS.map(({ name, options }) => ({ name, options: options(OPTION_TYPES) }));
   for (const [option, schema] of all.flatMap(({ options }) => Object.entries(options) as [string, z.ZodType][])) {
     if (option in own || !(schema instanceof z.ZodOptional) || schema.meta()?.ignoredElsewhere) continue;
     if ((env as Record<string, unknown>)[option] === undefined) continue;

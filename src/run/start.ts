@@ -35,14 +35,19 @@ export async function startRun<Data>(
   { run, resume, data, configure, refusal }: StartRequest<Data>,
   context: Omit<Job, 'config' | 'dataset'>,
 ): Promise<RunStore> {
-  const stored = resume ? await (await home.find(run))?.header() : undefined;
+  async function findToTrain(): Promise<RunStore | undefined> {
+    const found = await home.find(run);
+    if (found && !resume && (await found.steps()).length > 0) throw new InputError(refusal);
+    return found;
+  }
+  const before = await findToTrain();
+  const stored = resume ? await before?.header() : undefined;
   const { config, dataset, create } = await home.read(await configure(stored?.config), data, stored && run);
   const { runTraining } = await import('./jobs'); // tfjs takes a while to load
   const unlock = await home.lock(run);
   try {
-    const found = await home.find(run);
-    if (found && !resume && (await found.steps()).length > 0) throw new InputError(refusal);
-    const store = found ?? (await create(run));
+    // Another process may have begun the run since the first look.
+    const store = (await findToTrain()) ?? (await create(run));
     await runTraining({ ...context, config, dataset }, store);
     return store;
   } finally {

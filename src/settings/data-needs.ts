@@ -9,7 +9,7 @@ export function takesData({ env, data, warmStart }: RunConfig): boolean {
   const reads = descriptorOf(env).data !== undefined || warmStart.source === 'chats';
   if (reads || data.length === 0) return reads;
   throw new InputError(
-    `The ${env.name} environment makes its own tasks, and would ignore ${data.join(', ')}. To train on your files, use the search-qa or sql preset, or for chats set warmStart.source=chats.`,
+    `The ${env.name} environment makes its own tasks, and would ignore ${data.join(', ')}. To train on your files, use the search-qa preset, or the sql preset for a database. For chats, set warmStart.source=chats.`,
   );
 }
 

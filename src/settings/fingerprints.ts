@@ -1,12 +1,12 @@
 /** How a trainer elsewhere tells that a server has the environment and the tokenizer that it expects. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { z } from 'zod';
 import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { JsonObject } from '../core/json';
 import { descriptorOf } from '../envs/list';
+import { OPTION_TYPES } from '../envs/option-types';
 import { datasetSha256 } from './resume';
 
 const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
@@ -33,7 +33,7 @@ const FIRST_OPTIONS = [
 /** What decides the tasks and their rewards. Where a file lies is no part of that, nor are a warm start's chats. */
 export function environmentSha256({ env, reward }: RunConfig, dataset: Dataset): string {
   const { mode, parts } = reward;
-  const names = [...FIRST_OPTIONS, ...Object.keys(descriptorOf(env).options(z))];
+  const names = [...FIRST_OPTIONS, ...Object.keys(descriptorOf(env).options(OPTION_TYPES))];
   const options = Object.fromEntries(names.map((name) => [name, (env as JsonObject)[name]]));
   return digest(JSON.stringify([options, mode, parts, datasetSha256({ ...dataset, chats: [] })]));
 }

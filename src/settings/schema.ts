@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type CommonSettings, commonEnvOptions, commonSchema } from '../core/config';
 import { FIXED_IN_BRANCH, SHAPES_PROMPTS } from '../core/setting-marks';
 import { ENVIRONMENTS, type Listed } from '../envs/list';
+import { OPTION_TYPES } from '../envs/option-types';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
 
 /** The same setting, limited to the names in a registry. */
@@ -20,7 +21,7 @@ const name = z
   .default('search')
   .describe(`${ENVIRONMENTS.map((each) => `\`${each.name}\` is ${each.summary}`).join('; ')}.`)
   .meta(SHAPES_PROMPTS);
-const options: object = Object.assign({}, ...ENVIRONMENTS.map((each) => each.options(z)));
+const options: object = Object.assign({}, ...ENVIRONMENTS.map((each) => each.options(OPTION_TYPES)));
 
 export const runConfigSchema = commonSchema.extend({
   method: oneOf(method, METHODS),

@@ -188,3 +188,21 @@ test('GeoQuery is fetched on a click, and SQLite only when there is a database',
   expect(new Set(asked)).toEqual(new Set(files.keys()));
   expect(await keptSqlite()).toBe(1);
 });
+
+test('the recorded run on GeoQuery is shown with no download', async () => {
+  const { test: scores, examples } = JSON.parse(readFileSync('results/geoquery-run.json', 'utf8'));
+  const user = await visitors.visit(`${visitors.site.isolated}favicon.svg`);
+  const requests: string[] = [];
+  user.page.context().on('request', (request) => requests.push(request.url()));
+  await user.page.goto(link());
+  const section = user.page.getByRole('region', { name: 'What this job learnt on GeoQuery' });
+  const [before, after] = [scores.before, scores.after].map((share) => Math.round(100 * share));
+  await section.getByText(`${before}% before and ${after}% after`).waitFor();
+
+  const { question, after: episode } = examples.findLast((each) => each.after.success);
+  await section.getByLabel('Example').selectOption({ label: question });
+  const rows = await firstTable(section.getByRole('article', { name: 'After' }));
+  expect(episode.messages.map(({ content }) => content).join()).toContain(rows.flat().join('\n'));
+  expect(requests.filter((url) => !url.startsWith(visitors.site.isolated) || url.includes('sqlite3'))).toEqual([]);
+  await expectAccessible(user);
+});

@@ -172,6 +172,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
           )}
         </details>
       )}
+      {usesDatabases(draft) && <LazyPart name="recorded run" {...props} />}
     </form>
   );
 }
