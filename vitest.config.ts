@@ -16,6 +16,8 @@ export default defineConfig({
           name: 'unit',
           tags,
           include: ['test/unit/**/*.test.ts'],
+          // Vitest would leave one core idle, which is half of a small machine.
+          maxWorkers: '100%',
           testTimeout: 3 * minutes,
           hookTimeout: 3 * minutes,
         },

@@ -18,7 +18,7 @@ describe('webgpu', () => {
   modelSuite((...args) => call('measure', ...args));
 });
 
-describe('the two-turn toy task, on webgpu with Web Workers', () => {
+describe('the two-turn toy task, on webgpu with Web Workers', { tags: 'slow' }, () => {
   test('is learnt', async () => {
     const events = await call('trainToy', { backend: 'webgpu' });
     expect(ofKind(events, 'start')[0].backend).toBe('webgpu');
@@ -36,7 +36,7 @@ describe('the two-turn toy task, on webgpu with Web Workers', () => {
   });
 });
 
-describe('a lost GPU device', () => {
+describe('a lost GPU device', { tags: 'slow' }, () => {
   const settings = { backend: 'webgpu', steps: 3, eval: { every: 0, test: false } };
 
   test('is replaced in mid-step, and the run ends as an unbroken one', async () => {
@@ -65,21 +65,25 @@ test('auto passes over a software adapter, and says so', async () => {
 test.each([
   ['endless-loop', /did not answer within 3 s/],
   ['crash', /worker died.*out of luck/],
-])('a worker lost to a reward (%s) is replaced, and only the episode to blame is a fault', async (model, message) => {
-  const settings = {
-    steps: 1,
-    groupSize: 1,
-    workers: 1,
-    eval: { every: 0, test: false },
-    rollout: { timeoutSeconds: 3 },
-  };
-  const sound = ofKind(await call('trainToy', settings), 'episodes')[0].episodes;
-  const events = await call('trainToy', { ...settings, model });
-  expect(ofKind(events, 'step')[0].metrics.faults).toBe(1);
-  expect(ofKind(events, 'warning')[0].message).toMatch(message);
-  // Groups are numbered by their places, which close up when one is left out.
-  const others = sound
-    .filter(({ task }) => task !== 'train-bd')
-    .map((each, group) => ({ ...each, trace: { ...each.trace, group } }));
-  expect(ofKind(events, 'episodes')[0].episodes).toEqual(others);
-});
+])(
+  'a worker lost to a reward (%s) is replaced, and only the episode to blame is a fault',
+  { tags: 'slow' },
+  async (model, message) => {
+    const settings = {
+      steps: 1,
+      groupSize: 1,
+      workers: 1,
+      eval: { every: 0, test: false },
+      rollout: { timeoutSeconds: 3 },
+    };
+    const sound = ofKind(await call('trainToy', settings), 'episodes')[0].episodes;
+    const events = await call('trainToy', { ...settings, model });
+    expect(ofKind(events, 'step')[0].metrics.faults).toBe(1);
+    expect(ofKind(events, 'warning')[0].message).toMatch(message);
+    // Groups are numbered by their places, which close up when one is left out.
+    const others = sound
+      .filter(({ task }) => task !== 'train-bd')
+      .map((each, group) => ({ ...each, trace: { ...each.trace, group } }));
+    expect(ofKind(events, 'episodes')[0].episodes).toEqual(others);
+  },
+);

@@ -1,4 +1,7 @@
-/** A user's tables, documents and addresses, on the page as it is shipped. */
+/**
+ * A user's tables, documents and addresses, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';

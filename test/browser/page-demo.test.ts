@@ -51,7 +51,7 @@ test('the first screen needs under 150 kB of script, one press trains, and no ot
   expect(requests.filter((url) => /sqlite3|sql-inputs|published-run/.test(url))).toEqual([]);
 });
 
-describe('a run of the demo', () => {
+describe('a run of the demo', { tags: 'slow' }, () => {
   let user: PageDriver;
   let weights: string;
 
@@ -218,7 +218,7 @@ describe('a run of the demo', () => {
   });
 });
 
-describe('a link', () => {
+describe('a link', { tags: 'slow' }, () => {
   test('carries the settings and hides what its maker chose', async () => {
     const lecturer = await visitors.visit();
     await lecturer.fill({ settings: { seed: 7, 'env.deployment': 'office' } });
@@ -268,7 +268,7 @@ describe('a link', () => {
   });
 });
 
-test('a lesson runs its experiment, and explains it with those numbers', async () => {
+test('a lesson runs its experiment, and explains it with those numbers', { tags: 'slow' }, async () => {
   const user = await visitors.visit();
   await user.go('Lessons');
   await expectAccessible(user);
@@ -280,7 +280,7 @@ test('a lesson runs its experiment, and explains it with those numbers', async (
   await expectAccessible(user);
 });
 
-test('a larger model is fetched when it is first used, and then kept', async () => {
+test('a larger model is fetched when it is first used, and then kept', { tags: 'slow' }, async () => {
   const user = await visitors.visit(link(`${SMALL}&steps=1`), { serviceWorkers: 'allow' });
   await user.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
   const keptModels = () =>
@@ -295,7 +295,9 @@ test('a larger model is fetched when it is first used, and then kept', async () 
   expect(await keptModels()).toEqual(['assistant-medium-v1', 'assistant-v1', 'search-v1']);
 });
 
-test('after one visit to a host with no isolation headers, it trains offline, with threads', async () => {
+test('after one visit to a host with no isolation headers, it trains offline, with threads', {
+  tags: 'slow',
+}, async () => {
   const user = await visitors.visit(link(`${SMALL}&steps=1&engine.threads=2`, visitors.site.plain), {
     serviceWorkers: 'allow',
   });

@@ -1,4 +1,7 @@
-/** A run with an endpoint, on the page as it is shipped. */
+/**
+ * A run with an endpoint, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';

@@ -1,4 +1,7 @@
-/** Export and import, on the page as it is shipped. */
+/**
+ * Export and import, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { readFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
 import { expect, test } from 'vitest';

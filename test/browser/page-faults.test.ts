@@ -1,4 +1,7 @@
-/** What can happen to a tab in a night of training. */
+/**
+ * What can happen to a tab in a night of training.
+ * @module-tag slow
+ */
 import type { Page, Worker } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { hashOf } from '../../src/ui/state/link';

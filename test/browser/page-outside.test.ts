@@ -1,4 +1,7 @@
-/** An environment on another server, on the page as it is shipped. */
+/**
+ * An environment on another server, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { expect, test } from 'vitest';
 import { mockOpenEnv } from '../support/mock-servers';
 import { Visitors } from './page/visitors';

@@ -1,4 +1,7 @@
-/** A gated hub model and the cache of models, on the page as it is shipped. */
+/**
+ * A gated hub model and the cache of models, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';

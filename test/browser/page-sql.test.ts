@@ -81,7 +81,7 @@ test('the preview has the tables, the splits and what is left out, and bad datab
   await user.alert.getByText(/the schema is too large for the context.*env\.tables=/).waitFor();
 });
 
-test('a run shows rows as tables, and survives a reload, a second tab and a run file', async () => {
+test('a run shows rows as tables, and survives a reload, a second tab and a run file', { tags: 'slow' }, async () => {
   // Every question has one gold query, which the tiny model learns by heart in its warm start.
   const rows = Array.from({ length: 12 }, (_, i) => `Kunden ${i};SELECT*FROM customer;${i < 10 ? 'train' : 'dev'}`);
   const user = await visitors.visit(

@@ -1,4 +1,7 @@
-/** A user's own model and data, on the page as it is shipped. */
+/**
+ * A user's own model and data, on the page as it is shipped.
+ * @module-tag slow
+ */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, onTestFinished, test } from 'vitest';
 import { openBrowser } from '../support/browser';
 

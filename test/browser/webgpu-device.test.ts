@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type BrowserSession, openBrowser } from '../support/browser';
 import type * as Scenarios from './pages/webgpu-device';

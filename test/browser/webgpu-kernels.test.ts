@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { VARIANTS } from '../../src/tensor/webgpu/kernels/matmul-variants';
 import { type BrowserSession, openBrowser } from '../support/browser';

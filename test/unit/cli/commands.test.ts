@@ -64,7 +64,7 @@ function rehearse(command, { input = '', onOutput = (_child, _stdout) => {} } = 
   );
 }
 
-test('train, interrupt, resume and eval', async () => {
+test('train, interrupt, resume and eval', { tags: 'slow' }, async () => {
   const whole = await rehearse(`train ${job} --out whole --steps 4 --json --workers 1 --set engine.threads=1`);
   expect(whole).toMatchObject({ code: 0, stderr: '' });
   const outline = whole.events

@@ -1,4 +1,7 @@
-/** The built program, killed with no warning. */
+/**
+ * The built program, killed with no warning.
+ * @module-tag slow
+ */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';

@@ -1,4 +1,7 @@
-/** The built program, run as a user would. Each test goes on with the folder that the one before it left. */
+/**
+ * The built program, run as a user would. Each test goes on with the folder that the one before it left.
+ * @module-tag slow
+ */
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

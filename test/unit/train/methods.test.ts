@@ -92,7 +92,7 @@ test.each([
   });
 });
 
-describe('on the bundled assistant', () => {
+describe('on the bundled assistant', { tags: 'slow' }, () => {
   async function run(preset, settings, store = memoryStore()) {
     const events = [];
     const small = {
