@@ -15,7 +15,7 @@ describe('webgpu', () => {
   // With no adapter this throws, and the tests fail.
   beforeAll(async () => expect(await call('open')).toEqual({ name: 'webgpu', maxTensorBytes: 2 ** 27 }));
   afterAll(() => call('close'));
-  modelSuite((...args) => call('measure', ...args));
+  modelSuite((...args) => call('measure', ...args), true);
 });
 
 describe('the two-turn toy task, on webgpu with Web Workers', { tags: 'slow' }, () => {

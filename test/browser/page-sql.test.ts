@@ -33,7 +33,9 @@ async function firstTable(within: Locator) {
   return (await table.getByRole('row').allInnerTexts()).map((row) => row.split('\t'));
 }
 
-test('the preview has the tables, the splits and what is left out, and bad databases are refused', async () => {
+test('the preview has the tables, the splits and what is left out, and bad databases are refused', {
+  tags: 'slow',
+}, async () => {
   const user = await visitors.visit();
   await user.fill({ job: 'search-qa' });
   await user.fill({ job: 'sql' });

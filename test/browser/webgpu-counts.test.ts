@@ -1,4 +1,7 @@
-/** What decides speed on a GPU and can be counted on any adapter. */
+/**
+ * What decides speed on a GPU and can be counted on any adapter.
+ * @module-tag slow
+ */
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type BrowserSession, openBrowser } from '../support/browser';
 

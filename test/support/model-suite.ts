@@ -1,29 +1,37 @@
 /** What the engine must do on every backend. `measure(check, family, options)` runs one of model-checks.ts there. */
 import { describe, expect, test } from 'vitest';
 
-export function modelSuite(measure) {
-  describe.each(['llama', 'qwen2', 'qwen3', 'granite3', 'granite4'])('%s', (family) => {
-    test.each(['base', 'adapted'])('%s log-probabilities match transformers', async (kind) => {
-      const { logprobs, entropies } = await measure('scores', family, kind);
-      expect(logprobs).toBeLessThan(1e-4);
-      expect(entropies).toBeLessThan(1e-4);
-    });
+/** On a backend that is `slow`, the quick suite checks one family, and the slow suite all the rest. */
+export function modelSuite(measure, slow = false) {
+  const options = { tags: slow ? ['slow'] : [] };
+  describe('granite4', () => familySuite(measure, 'granite4'));
+  describe.each(['llama', 'qwen2', 'qwen3', 'granite3'])('%s', options, (family) => familySuite(measure, family));
+  describe('the engine', options, () => engineSuite(measure));
+}
 
-    test.each([
-      ['LoRA gradients match PEFT', {}],
-      ['gradients of every weight match transformers', { tuning: 'full' }],
-    ])('%s', async (_name, options) => {
-      const { worst, compared, expected } = await measure('gradients', family, options);
-      expect(compared).toBe(expected);
-      expect(worst).toBeLessThan(1e-3);
-    });
-
-    test('sampler and learner agree over three turns, on the 16-bit cache', async () => {
-      const { mean } = await measure('samplerAgainstLearner', family, { cache: 'f16', temperature: 1 });
-      expect(mean).toBeLessThan(0.005);
-    });
+function familySuite(measure, family) {
+  test.each(['base', 'adapted'])('%s log-probabilities match transformers', async (kind) => {
+    const { logprobs, entropies } = await measure('scores', family, kind);
+    expect(logprobs).toBeLessThan(1e-4);
+    expect(entropies).toBeLessThan(1e-4);
   });
 
+  test.each([
+    ['LoRA gradients match PEFT', {}],
+    ['gradients of every weight match transformers', { tuning: 'full' }],
+  ])('%s', async (_name, options) => {
+    const { worst, compared, expected } = await measure('gradients', family, options);
+    expect(compared).toBe(expected);
+    expect(worst).toBeLessThan(1e-3);
+  });
+
+  test('sampler and learner agree over three turns, on the 16-bit cache', async () => {
+    const { mean } = await measure('samplerAgainstLearner', family, { cache: 'f16', temperature: 1 });
+    expect(mean).toBeLessThan(0.005);
+  });
+}
+
+function engineSuite(measure) {
   test.each(['lora', 'full'])('%s gradients are the same when each block is computed again', async (tuning) => {
     expect((await measure('gradients', 'llama', { tuning, recompute: true })).worst).toBeLessThan(1e-3);
   });

@@ -114,28 +114,38 @@ test('a plan carries the text, and the settings of a link cannot', () => {
     expect(() => configOf({ preset: 'own', settings })).toThrow('There is no setting');
 });
 
-test('check --trial reports on a file saved as UTF-16, and fails a model that does not fit', () => {
-  writeFileSync(join(home, 'wide.js'), `\uFEFF${file().replaceAll('\n', '\r\n')}`, 'utf16le');
-  const { status, events } = rehearse('check --env wide.js --config small.json --trial');
-  expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
-  expect(events.find(({ event }) => event === 'sample').prompt).toMatch(/Répète \d/);
-  expect(events.map(({ event, name = event }) => name).join()).toBe(
-    'faults,determinism,solutions,idling,overlap,context,sample,memory,signal,time',
-  );
-  expect(status).toBe(0);
-  const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');
-  expect(tight).toMatchObject({ status: 2, stderr: 'The check failed: memory.\n' });
-}, 120_000);
+test(
+  'check --trial reports on a file saved as UTF-16, and fails a model that does not fit',
+  { tags: 'slow' },
+  () => {
+    writeFileSync(join(home, 'wide.js'), `\uFEFF${file().replaceAll('\n', '\r\n')}`, 'utf16le');
+    const { status, events } = rehearse('check --env wide.js --config small.json --trial');
+    expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
+    expect(events.find(({ event }) => event === 'sample').prompt).toMatch(/Répète \d/);
+    expect(events.map(({ event, name = event }) => name).join()).toBe(
+      'faults,determinism,solutions,idling,overlap,context,sample,memory,signal,time',
+    );
+    expect(status).toBe(0);
+    const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');
+    expect(tight).toMatchObject({ status: 2, stderr: 'The check failed: memory.\n' });
+  },
+  120_000,
+);
 
-test('a run keeps its environment: it resumes without the file, and refuses a changed one', () => {
-  writeFileSync(join(home, 'mine.js'), file());
-  const first = rehearse('train --env mine.js --config small.json --out run --steps 1');
-  expect(first.events.find(({ event }) => event === 'step').metrics).toMatchObject({
-    faults: 0,
-    right: expect.any(Number),
-  });
-  writeFileSync(join(home, 'mine.js'), file('system: "Hi",'));
-  expect(rehearse('train --env mine.js --out run --steps 2 --resume').stderr).toMatch(/mine\.js has changed/);
-  rmSync(join(home, 'mine.js'));
-  expect(rehearse('train --out run --steps 2 --resume').events.at(-1)).toMatchObject({ event: 'done', step: 2 });
-}, 120_000);
+test(
+  'a run keeps its environment: it resumes without the file, and refuses a changed one',
+  { tags: 'slow' },
+  () => {
+    writeFileSync(join(home, 'mine.js'), file());
+    const first = rehearse('train --env mine.js --config small.json --out run --steps 1');
+    expect(first.events.find(({ event }) => event === 'step').metrics).toMatchObject({
+      faults: 0,
+      right: expect.any(Number),
+    });
+    writeFileSync(join(home, 'mine.js'), file('system: "Hi",'));
+    expect(rehearse('train --env mine.js --out run --steps 2 --resume').stderr).toMatch(/mine\.js has changed/);
+    rmSync(join(home, 'mine.js'));
+    expect(rehearse('train --out run --steps 2 --resume').events.at(-1)).toMatchObject({ event: 'done', step: 2 });
+  },
+  120_000,
+);

@@ -1,4 +1,7 @@
-/** `export` and `import`, run as a user would. */
+/**
+ * `export` and `import`, run as a user would.
+ * @module-tag slow
+ */
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

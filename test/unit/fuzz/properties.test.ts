@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fc from 'fast-check';
 import { describe, test } from 'vitest';
 import { asFastCheck, PARSERS, type Property } from '../../fuzz/property';

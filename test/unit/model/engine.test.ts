@@ -12,7 +12,9 @@ describe.each(['simd', 'reference'] as const)('%s', (name) => {
   afterAll(() => backend.dispose());
 
   const byName = { ...checks };
-  modelSuite((check, family, options) =>
-    byName[check]({ backend, source: folderSource(`test/fixtures/models/${family}`) }, options),
+  modelSuite(
+    (check, family, options) =>
+      byName[check]({ backend, source: folderSource(`test/fixtures/models/${family}`) }, options),
+    name === 'reference',
   );
 });

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { crowdTests } from '../../support/crowd';
 
 crowdTests();

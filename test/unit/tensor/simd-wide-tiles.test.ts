@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { setFlagsFromString } from 'node:v8';
 import type * as tf from '@tensorflow/tfjs';
 import { expect, test } from 'vitest';

@@ -1,4 +1,7 @@
-/** Each method, curriculum and teacher, through the real host. */
+/**
+ * Each method, curriculum and teacher, through the real host.
+ * @module-tag slow
+ */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -92,7 +95,7 @@ test.each([
   });
 });
 
-describe('on the bundled assistant', { tags: 'slow' }, () => {
+describe('on the bundled assistant', () => {
   async function run(preset, settings, store = memoryStore()) {
     const events = [];
     const small = {

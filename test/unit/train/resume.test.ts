@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { memoryStore } from '../../../src/store/memory-store';
 import { ofKind, runToy } from '../../support/toy-run';

@@ -1,4 +1,7 @@
-/** What a run keeps and says so that it can be studied: traces, the knobs of the lessons, and diagnoses. */
+/**
+ * What a run keeps and says so that it can be studied: traces, the knobs of the lessons, and diagnoses.
+ * @module-tag slow
+ */
 import { describe, expect, test } from 'vitest';
 import { memoryStore } from '../../../src/store/memory-store';
 import { Diagnosis } from '../../../src/train/diagnosis';

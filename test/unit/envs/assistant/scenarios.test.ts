@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { describe, expect, test } from 'vitest';
 import { DEPLOYMENTS } from '../../../../src/envs/assistant/deployment';
 import { environmentOf } from '../../../../src/envs/assistant/environment';

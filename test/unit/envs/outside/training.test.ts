@@ -1,4 +1,7 @@
-/** More episodes than the servers hold, through the real pool. */
+/**
+ * More episodes than the servers hold, through the real pool.
+ * @module-tag slow
+ */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
