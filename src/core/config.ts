@@ -254,6 +254,12 @@ export const commonSchema = z.strictObject({
         .optional()
         .describe('Tokens in one forward pass, memory allowing. Unset, 2,048 on `simd` and 1,024 otherwise.'),
       cache: z.enum(['f16', 'f32']).default('f16').describe('Precision of the KV cache.'),
+      arithmetic: z
+        .enum(['f32', 'int8'])
+        .default('f32')
+        .describe(
+          'How `simd` multiplies by frozen weights. `int8` is faster and a little less exact. Other backends use f32.',
+        ),
     })
     .prefault({})
     .meta(RESUMABLE),

@@ -2,6 +2,7 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Learner, LearnerState, Loss, Sequence, TokenScores, Update } from '../core/policy';
 import type { Backend } from '../tensor/backend';
+import { activeDevice } from '../tensor/backend';
 import { treeAttention } from '../tensor/ops/attention';
 import { embed, takeRows } from '../tensor/ops/gather';
 import { scoreTokens } from '../tensor/ops/head';
@@ -89,6 +90,17 @@ export class TreeLearner implements Learner {
     this.parameters.restore(state);
   }
 
+  /**
+   * Rounding to integers turns the least difference into a large one, so the learner must then have the very keys and
+   * values that the sampler had. The gradient passes as if nothing were rounded.
+   */
+  private asSampled(qkv: tf.Tensor2D): tf.Tensor2D {
+    const { arithmetic, cacheFormat } = this.plan;
+    if (arithmetic === 'int8' && cacheFormat === 'f16')
+      activeDevice()?.integer?.roundAsCached(qkv, this.model.shape.heads);
+    return qkv;
+  }
+
   private scoreTargets(hidden: tf.Tensor2D, forest: Forest, temperature: number): tf.Tensor1D[] {
     const rows = finalNorm(this.model, takeRows(hidden, forest.targetRows));
     const { logprobs, entropies } = scoreTokens(rows, this.model.head, forest.targetTokens, temperature);
@@ -148,7 +160,8 @@ export class TreeLearner implements Learner {
         const { heads } = model.shape;
         return pass(forest, {
           positions,
-          attend: (qkv, _layer, rotary, project) => treeAttention(rope(qkv, heads, rotary), heads, subtreeEnd, project),
+          attend: (qkv, _layer, rotary, project) =>
+            treeAttention(this.asSampled(rope(qkv, heads, rotary)), heads, subtreeEnd, project),
         });
       });
       const [share, logprobs, entropies, values] = await Promise.all(

@@ -13,6 +13,8 @@ export interface Plan {
   base: WeightSpec[];
   /** The adapter or the base itself, and then any critic. */
   trained: WeightSpec[];
+  /** Of products with frozen weights. Only `simd` has `int8`. */
+  arithmetic: 'f32' | 'int8';
   /** The longest sequence. */
   maxTokens: number;
   /** Rows in a forward pass, unless one sequence alone is longer. */
@@ -39,6 +41,14 @@ const MAX_DECODE_ROWS = 256;
 /** Each step on `simd` reads all the weights, so it takes this many rows whatever their logits need, if there is room. */
 const SIMD_DECODE_ROWS = 128;
 const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
+
+/** Integer arithmetic holds each matrix of a product twice, and looks tokens up in the embedding as it was stored. */
+function frozenBytes(shape: Shape, count: number, numberBytes: number, arithmetic: Plan['arithmetic']): number {
+  if (arithmetic === 'f32') return count * numberBytes;
+  const embedding = shape.vocabulary * shape.width;
+  const multiplied = shape.tied ? count : count - embedding;
+  return embedding * numberBytes + multiplied * Math.max(2 * BYTES.rounded, numberBytes);
+}
 
 /** `stored` is the format of the frozen matrices. `episodes` is how many sequences may be alive at once. */
 export function planMemory(
@@ -88,8 +98,11 @@ export function planMemory(
   const logitRows = 2 ** Math.floor(Math.log2(Math.max(1, LOGIT_CHUNK_BYTES / (4 * shape.vocabulary))));
   const leastDecodeRows = Math.min(MAX_DECODE_ROWS, logitRows);
   const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, wantedRows));
+  const arithmetic = device.name === 'simd' ? engine.arithmetic : 'f32';
   const fixed =
-    (tuning === 'full' ? 0 : countOf(base) * numberBytes) + bytes.copiesOfTrained * 4 * countOf(trained) + logitBytes;
+    (tuning === 'full' ? 0 : frozenBytes(shape, countOf(base), numberBytes, arithmetic)) +
+    bytes.copiesOfTrained * 4 * countOf(trained) +
+    logitBytes;
   // The least that works: one longest episode, learnt block by block or held in the cache.
   const learning = longest * bytes.recomputedRow;
   const decodingOf = (rows: number): number => 2 * rows * bytes.decodedRow + longest * bytes.blockRow;
@@ -131,6 +144,7 @@ export function planMemory(
   return {
     base,
     trained,
+    arithmetic,
     maxTokens,
     microBatchRows,
     tapeRows,

@@ -10,6 +10,7 @@ import { bytesOf, widen } from '../tensor/formats';
 import type { Linear } from '../tensor/ops/linear';
 import { frozenMatrix, type Matrix } from '../tensor/ops/storage';
 import { foldScalars } from './folding';
+import { roundFrozenWeights } from './integer';
 import { countOf, flatPlaces, type LinearSpec, linearSpecs, type WeightSpec } from './layout';
 import { TreeLearner } from './learner';
 import { type LoadedPiece, type Loading, loadWeights } from './load';
@@ -118,6 +119,19 @@ export async function readShape(source: ModelSource): Promise<Shape> {
   return parseShape(config, source.name);
 }
 
+function checkIntegerArithmetic({ tuning, baseWeights }: Settings): void {
+  if (tuning === 'full') {
+    throw new InputError(
+      'engine.arithmetic=int8 rounds frozen weights, and tuning=full freezes none. Set tuning=lora or engine.arithmetic=f32.',
+    );
+  }
+  if (baseWeights !== 'original') {
+    throw new InputError(
+      `engine.arithmetic=int8 holds 17 bits a weight, so baseWeights=${baseWeights} would save no memory. Set baseWeights=original or engine.arithmetic=f32.`,
+    );
+  }
+}
+
 export async function loadPolicy(
   source: ModelSource,
   settings: Settings,
@@ -129,9 +143,11 @@ export async function loadPolicy(
       `baseWeights=${settings.baseWeights} rounds frozen weights, and tuning=full freezes none. Set tuning=lora or baseWeights=original.`,
     );
   }
+  if (settings.engine.arithmetic === 'int8') checkIntegerArithmetic(settings);
   const shape = await readShape(source);
   const weights = new Map<string, Matrix>();
-  const disposeWeights = (): void => tf.dispose([...weights.values()].map(({ tensor }) => tensor));
+  const disposeWeights = (): void =>
+    tf.dispose([...weights.values()].map(({ tensor, backward }) => [tensor, backward]));
   let plan!: Plan;
   let initial!: Float32Array;
   try {
@@ -169,7 +185,7 @@ export async function loadPolicy(
   const model = assemble(shape, weights, settings, plan.maxTokens + backend.decodeSteps);
   for (const key of parameters.variables.keys()) weights.delete(key);
   const sampler = new CachedSampler(model, plan, backend, () => parameters.updates);
-  return {
+  const policy: Policy = {
     sampler,
     learner: new TreeLearner(model, parameters, plan, backend, () => sampler.release()),
     parameters,
@@ -182,4 +198,12 @@ export async function loadPolicy(
       backend.trim();
     },
   };
+  try {
+    const own = (matrix: Matrix): unknown => weights.set(`rounded.${weights.size}`, matrix);
+    if (plan.arithmetic === 'int8') await roundFrozenWeights(model, backend, own, options.signal);
+  } catch (error) {
+    policy.dispose();
+    throw error;
+  }
+  return policy;
 }

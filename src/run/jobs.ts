@@ -16,7 +16,7 @@ import { train } from '../train/train';
 import { chosenStep, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
-import { type Job, withSession } from './session';
+import { deviceOf, type Job, withSession } from './session';
 
 async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): Promise<Teacher | undefined> {
   const { config, dataset, platform } = job;
@@ -76,7 +76,7 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
     await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
     const teacher = await teacherFor(job, backend, client);
     const parts = {
-      about: { backend: backend.name, device: backend.description, model: config.model },
+      about: { backend: backend.name, device: deviceOf(backend, config), model: config.model },
       simulator: client && config.reward.judge ? judged(simulator, client) : simulator,
       learner: policy.learner,
       method: METHODS[config.method],

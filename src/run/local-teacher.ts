@@ -33,8 +33,9 @@ async function identify({ config, platform }: Job): Promise<Identity> {
     throw new InputError(`teacher.run is ${run}, which holds no trained run. Name one that does.`);
   const step = (await bestKeptStep(store)) ?? steps[steps.length - 1];
   const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
+  const engine = { ...config.engine, arithmetic: header.config.engine.arithmetic };
   return {
-    config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
+    config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method, engine },
     checkpoint: await store.checkpoint(step),
   };
 }

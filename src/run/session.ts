@@ -37,13 +37,19 @@ export function policySettings(config: RunConfig): RunConfig & { critic: boolean
 }
 
 export function startBackend(
-  { backend, engine }: Pick<RunConfig, 'backend' | 'engine'>,
+  { backend, engine }: { backend: RunConfig['backend']; engine: Pick<RunConfig['engine'], 'threads'> },
   platform: Platform,
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
   const { gpu, spawnThread: spawn, revectorizes } = platform;
   return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
+}
+
+/** For people. It says what became of `engine.arithmetic=int8`, which only `simd` has. */
+export function deviceOf({ name, description }: Backend, { engine }: RunConfig): string {
+  if (engine.arithmetic === 'f32') return description;
+  return `${description}, ${name === 'simd' ? 'int8 arithmetic' : 'f32 arithmetic (only simd has int8)'}`;
 }
 
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */

@@ -15,7 +15,7 @@ const platform = browserPlatform((cause) => {
 });
 
 export async function ourSide(name: Device['name']): Promise<Side & { backend: Backend }> {
-  const backend = await startBackend({ backend: name, engine: { cache: 'f16' } }, platform);
+  const backend = await startBackend({ backend: name, engine: {} }, platform);
   const device = activeDevice() as Device;
   return {
     backend,

@@ -7,7 +7,7 @@ import type { Device } from './device';
 import { openSimd, type SimdOptions } from './simd';
 
 /** What the model needs of a backend beside the ops. */
-export interface Backend extends Omit<Device, 'name' | 'kernels' | 'empty' | 'write'> {
+export interface Backend extends Omit<Device, 'name' | 'kernels' | 'integer' | 'empty' | 'write'> {
   readonly name: Device['name'] | 'reference';
   /** Lets messages and signals in, as `settle` does, without asking the device anything. */
   pause(): Promise<void>;

@@ -1,7 +1,7 @@
 /** A tfjs backend with our kernels on it. `reference` has no device: its ops are stock tfjs. */
 import type { Tensor } from '@tensorflow/tfjs';
 import type { JsonObject } from '../core/json';
-import type { Kernels } from './kernels';
+import type { IntegerKernels, Kernels } from './kernels';
 
 /** Work that can be run many times over tensors that are changed in place. */
 export interface Recording {
@@ -14,6 +14,8 @@ export interface Device {
   /** For people: the adapter, or the threads. */
   readonly description: string;
   readonly kernels: Kernels;
+  /** Only on a device that has integer arithmetic. */
+  readonly integer?: IntegerKernels;
   /** The kernel variants in use, where timing chose them. */
   readonly kernelChoice?: JsonObject;
   readonly maxTensorBytes: number;

@@ -9,6 +9,8 @@ export const BYTES: Record<Format, number> = {
   f16: 2,
   int8: GROUP_BYTES.int8 / GROUP,
   int4: GROUP_BYTES.int4 / GROUP,
+  // A byte, and a float for every 64.
+  rounded: 1 + 4 / 64,
 };
 
 function fromHalf(bits: number): number {

@@ -16,8 +16,11 @@ import type { Tensor } from '@tensorflow/tfjs';
 export type Quantised = 'int8' | 'int4';
 export const GROUP = 32;
 
-/** How numbers are stored. The 16-bit ones lie two to an int32 element, the first in the low half. */
-export type Format = 'f32' | 'bf16' | 'f16' | Quantised;
+/**
+ * How numbers are stored. The 16-bit ones lie two to an int32 element, the first in the low half. A `rounded` matrix is
+ * from `roundOperand`, and serves only as the `b` of that product, whose `a` is not transposed.
+ */
+export type Format = 'f32' | 'bf16' | 'f16' | Quantised | 'rounded';
 
 /** A matrix inside a tensor: element (i, j) is number `offset + i * stride + j`, with i and j swapped if `transposed`. */
 export interface View {
@@ -154,6 +157,17 @@ export interface Copy {
 
 /** How many numbers go into each output of `sumSquares`. */
 export const SQUARES_BLOCK = 4096;
+
+/** What `engine.arithmetic=int8` needs beside `Kernels`. */
+export interface IntegerKernels {
+  /**
+   * A product's `b`, from floats, in the format `rounded`. `inputSquares` says, up to a common factor, how large the
+   * squares in each of the k columns of `a` tend to be. It makes the product more exact.
+   */
+  roundOperand(product: Pick<Product, 'b' | 'n' | 'k'>, inputSquares?: Float32Array): Tensor;
+  /** In place: keys and values become what an f16 cache would give back. */
+  roundAsCached(qkv: Tensor, heads: Heads): void;
+}
 
 export interface Kernels {
   matmul(product: Product): void;

@@ -19,6 +19,8 @@ export interface Linear {
   weight: Matrix; // [out, in]
   bias?: tf.Tensor;
   lora?: Lora;
+  /** Sees each input. */
+  observe?(x: tf.Tensor2D): void;
 }
 
 /** Runs the op that makes a layer's input, and hands it the adapter's first product to compute on the way. */
@@ -35,6 +37,7 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
   // The tape does not see `low` being made. Its share of each gradient is added below.
   const project = lora && { down: lora.down, scale: lora.scale, low: device.empty([m, lora.down.shape[0]]) };
   const x = makeInput(project);
+  layer.observe?.(x);
   return fused(
     [x, residual, trained(weight.tensor), trained(bias), lora?.down, lora?.up],
     () => {

@@ -8,6 +8,8 @@ import type { Copy, Format, View } from '../kernels';
 export interface Matrix {
   tensor: tf.Tensor;
   format: Format;
+  /** A `rounded` matrix is held twice: in `tensor` for a layer's output, and here for its input's gradient. */
+  backward?: tf.Tensor;
   rows: number;
   columns: number;
   /** Multiplies every product with the matrix, at no cost. Rows that are looked up are not scaled. */
@@ -19,8 +21,8 @@ export function view(tensor: tf.Tensor, transposed = false): View {
   return { tensor, offset: 0, stride: tensor.size / tensor.shape[0], transposed };
 }
 
-export function weightView({ tensor, format, columns }: Matrix, transposed = false): View {
-  return { tensor, offset: 0, stride: columns, transposed, format };
+export function weightView({ tensor, backward, format, columns }: Matrix, transposed = false): View {
+  return { tensor: transposed ? tensor : (backward ?? tensor), offset: 0, stride: columns, transposed, format };
 }
 
 /** A frozen matrix from the bytes of its rows. It stays packed, except on `reference`. Only the last piece may end within a group. */

@@ -5,7 +5,8 @@ import { SimdBackend } from './backend';
 import { Board, type ThreadSetup } from './board';
 import { plain, relaxed } from './generated/binaries';
 import { Heap } from './heap';
-import { addInto, type Machine, simdKernels } from './kernels';
+import { addInto, integerKernels, simdKernels } from './kernels';
+import { createMachine, type Machine } from './machine';
 
 export interface SimdOptions {
   threads?: number;
@@ -22,47 +23,19 @@ const decode = (base64: string): Uint8Array<ArrayBuffer> => Uint8Array.from(atob
 
 async function compile(
   memory: WebAssembly.Memory,
-): Promise<{ module: WebAssembly.Module; fused: boolean; roundsOnce: boolean }> {
+): Promise<{ module: WebAssembly.Module; fused: boolean; roundsOnce: boolean; narrowSums: boolean }> {
   if (WebAssembly.validate(decode(relaxed))) {
     const { module, instance } = await WebAssembly.instantiate(decode(relaxed), { env: { memory } });
     const probe = instance.exports.probe as (a: number, b: number, c: number) => number;
     // A processor without the instruction rounds the product first, which loses the 2⁻²⁴ of this one.
     const roundsOnce = probe(1 + 2 ** -12, 1 + 2 ** -12, -1) === 2 ** -11 + 2 ** -24;
-    if (probe(2, 3, 5) === 11) return { module, fused: true, roundsOnce };
+    const sumOfFour = instance.exports.probeSums as (a: number, b: number) => number;
+    // Where the first saturates, a sum of 32 bits is made from two of 16, and it is faster to put that off. The second is
+    // wrong under Node 20, whose baseline compiler adds the products twice.
+    const narrowSums = sumOfFour(-128, 255) === -(2 ** 16) || sumOfFour(3, 5) !== 60;
+    if (probe(2, 3, 5) === 11) return { module, fused: true, roundsOnce, narrowSums };
   }
-  return { module: await WebAssembly.compile(decode(plain)), fused: false, roundsOnce: false };
-}
-
-function createMachine(heap: Heap, backend: SimdBackend, board: Board, threads: number, wideVectors: boolean): Machine {
-  let scratchBytes = 0;
-  let scratch = heap.allocate(0);
-  return {
-    threads,
-    wideVectors,
-    address: (tensor) => backend.address(tensor),
-    integers: (tensor) => {
-      const address = backend.address(tensor);
-      return new Int32Array(heap.memory.buffer, address, tensor.size);
-    },
-    bytes: (address, length) => heap.bytes(address, length),
-    withTemporary(bytes, use) {
-      const address = heap.allocate(bytes);
-      try {
-        use(address);
-      } finally {
-        heap.free(address);
-      }
-    },
-    run(kernel, tasks, args, neededScratch = 0) {
-      if (neededScratch > scratchBytes) {
-        const bytes = 2 ** Math.ceil(Math.log2(neededScratch));
-        const larger = heap.allocate(threads * bytes);
-        heap.free(scratch);
-        [scratch, scratchBytes] = [larger, bytes];
-      }
-      board.run(kernel, tasks, scratch, scratchBytes, args);
-    },
-  };
+  return { module: await WebAssembly.compile(decode(plain)), fused: false, roundsOnce: false, narrowSums: false };
 }
 
 /** Stock ops run on the CPU backend's kernels, except the addition with which the tape joins gradients. */
@@ -92,24 +65,27 @@ export async function openSimd({
 }: SimdOptions = {}): Promise<Device> {
   const threads = spawn ? wanted : 1;
   const heap = new Heap();
-  const { module, fused, roundsOnce } = await compile(heap.memory);
+  const { module, fused, roundsOnce, narrowSums } = await compile(heap.memory);
   const board = new Board({ module, memory: heap.memory, index: 0 });
   for (let index = 1; index < threads; index++) spawn?.({ module, memory: heap.memory, index });
   const backend = new SimdBackend(heap);
   // The revectorizer needs AVX2, which nearly all x64 processors with a fused multiply-add have.
-  const machine = createMachine(heap, backend, board, threads, revectorizes && roundsOnce);
+  const machine = createMachine(heap, backend, board, threads, { wideVectors: revectorizes && roundsOnce, narrowSums });
   if (!tf.registerBackend('simd', () => backend)) throw new Error('The simd backend is already open');
   registerStockKernels(backend, machine);
   await tf.setBackend('simd');
+  const empty: Device['empty'] = (shape, dtype = 'float32') =>
+    tf.engine().makeTensorFromTensorInfo(backend.empty(shape, dtype));
   return {
     name: 'simd',
     description: `WebAssembly ${fused ? 'relaxed ' : ''}SIMD on ${threads} ${threads === 1 ? 'thread' : 'threads'}`,
     kernels: simdKernels(machine),
+    integer: integerKernels(machine, empty),
     maxTensorBytes: 2 ** 30,
     memoryBytes: heap.limit - Math.min(RESERVED_BYTES, heap.limit / 8),
     decodeSteps: 1,
     bucket: (rows) => rows,
-    empty: (shape, dtype = 'float32') => tf.engine().makeTensorFromTensorInfo(backend.empty(shape, dtype)),
+    empty,
     write: (target, bytes, byteOffset) => heap.bytes(backend.address(target), 4 * target.size).set(bytes, byteOffset),
     read: async (source) => heap.bytes(backend.address(source), 4 * source.size).slice().buffer,
     // Calls cost little beside the arithmetic here, so there is nothing to gain from a list of them.

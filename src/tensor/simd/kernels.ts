@@ -1,33 +1,17 @@
 /** Cuts each kernel into tasks and passes tensors as addresses. The arithmetic is in `assembly/`. */
-import type { Tensor, TensorInfo } from '@tensorflow/tfjs';
-import { type Format, type Heads, type Kernels, type Norm, type Product, SQUARES_BLOCK, type View } from '../kernels';
+import type { Tensor } from '@tensorflow/tfjs';
+import type { Device } from '../device';
+import { type Heads, type IntegerKernels, type Kernels, type Norm, SQUARES_BLOCK } from '../kernels';
 import { projectApart } from '../projection';
+import { FORMATS, type Machine } from './machine';
+import { matmul as multiply, roundedOperand, roundUp, wideTileRows } from './matmul';
 
-export interface Machine {
-  threads: number;
-  /** The engine joins pairs of 128-bit operations into 256-bit ones, so its registers hold twice as many sums. */
-  wideVectors: boolean;
-  address(tensor: TensorInfo): number;
-  integers(tensor: Tensor): Int32Array;
-  bytes(address: number, length: number): Uint8Array;
-  withTemporary(bytes: number, use: (address: number) => void): void;
-  run(kernel: string, tasks: number, args: readonly number[], scratchBytes?: number): void;
-}
-
-const FORMATS: Record<Format, number> = { f32: 0, bf16: 1, f16: 2, int8: 3, int4: 4 };
 /** About how many numbers a task of a simple kernel should touch to be worth handing to another thread. */
 const TASK_SIZE = 16384;
-const MATMUL_SCRATCH = 512 * 1024;
-const MAX_BLOCK_ROWS = 180;
-/** Up to this many rows, tiles of 2 rows by 16 columns are the faster ones in 128-bit registers too. */
-const FEW_ROWS = 16;
-const MAX_BLOCK_COLUMNS = 288;
-const MIN_TASK_PRODUCTS = 200_000;
 /** As in assembly/attention.ts. */
 const ATTENTION_SPAN = 16;
 const MAX_CACHED_SPAN = 64;
 
-const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const headSizes = (heads: Heads): number[] => [heads.query, heads.keyValue, heads.size];
 
 /** Bytes for a span's list of keys, its scores, and five copies of its queries. It serves both directions. */
@@ -41,36 +25,35 @@ function cachedScratch(longest: number, { query, keyValue, size }: Heads): numbe
   return 4 * (2 * positions * numbers + (query / keyValue) * (positions + numbers + 1));
 }
 
-/** The sides of a block of `c`: as large as the caches like, yet leaving each thread several tasks. */
-function blockShape({ a, m, n, k }: Product, threads: number, wideRows: number): [number, number] {
-  let down = Math.ceil(m / MAX_BLOCK_ROWS);
-  let across = Math.ceil(n / MAX_BLOCK_COLUMNS);
-  const wanted = threads === 1 ? 1 : Math.min(8 * threads, (m * n * k) / MIN_TASK_PRODUCTS);
-  while (down * across < wanted) {
-    // Each block packs its share of `b`, and of `a` only if that is transposed.
-    if (a.transposed ? m / down > n / across : n / across < 24) down++;
-    else across++;
-  }
-  return [roundUp(m / down, wideRows || 5), roundUp(n / across, wideRows ? 16 : 8)];
-}
-
 /** `out = a + b` over `count` numbers at these addresses. */
 export function addInto(machine: Machine, count: number, a: number, b: number, out: number): void {
   machine.run('addInto', Math.ceil(count / (4 * TASK_SIZE)), [4 * TASK_SIZE, count, a, b, out]);
 }
 
-export function simdKernels(machine: Machine): Kernels {
-  const at = (tensor: Tensor | undefined, index = 0): number => (tensor ? machine.address(tensor) + 4 * index : 0);
-  const viewAt = ({ tensor, offset, format = 'f32' }: View): number => at(tensor) + offset * (format === 'f32' ? 4 : 2);
-
-  /** A tile of 16 columns is as high as the registers allow. */
-  const wideTileRows = machine.wideVectors ? 6 : 2;
-  const wide = machine.wideVectors ? 1 : 0;
-
-  function byRows(kernel: string, rows: number, width: number, args: readonly number[]): void {
+/** Runs a kernel whose task is a span of rows, each of which touches `width` numbers. */
+function rowRunner(machine: Machine): (kernel: string, rows: number, width: number, args: readonly number[]) => void {
+  return (kernel, rows, width, args) => {
     const span = Math.ceil(TASK_SIZE / width);
     machine.run(kernel, Math.ceil(rows / span), [span, rows, ...args]);
-  }
+  };
+}
+
+export function integerKernels(machine: Machine, empty: Device['empty']): IntegerKernels {
+  return {
+    roundOperand: roundedOperand(machine, empty),
+    roundAsCached(qkv, heads) {
+      const [rows] = qkv.shape;
+      rowRunner(machine)('roundAsCached', rows, qkv.size / rows, [...headSizes(heads), machine.address(qkv)]);
+    },
+  };
+}
+
+export function simdKernels(machine: Machine): Kernels {
+  const at = (tensor: Tensor | undefined, index = 0): number => (tensor ? machine.address(tensor) + 4 * index : 0);
+  const matmul: Kernels['matmul'] = (product) => multiply(machine, product);
+  const wide = machine.wideVectors ? 1 : 0;
+
+  const byRows = rowRunner(machine);
 
   function byNormedRuns(kernel: string, { x, gain, epsilon, heads }: Norm, rest: number[]): void {
     const size = heads?.size ?? gain.size;
@@ -83,21 +66,6 @@ export function simdKernels(machine: Machine): Kernels {
       at(gain),
       ...rest,
     ]);
-  }
-
-  function matmul(product: Product): void {
-    const { a, b, c, m, n, k, scale = 1, accumulate, bias, residual, lora } = product;
-    const wideRows = machine.wideVectors || m <= FEW_ROWS ? wideTileRows : 0;
-    const [blockRows, blockColumns] = blockShape(product, machine.threads, wideRows);
-    const parts = lora?.parts ?? [];
-    const [first = n, second = 0] = parts;
-    const args = [
-      ...[viewAt(a), a.stride, a.transposed ? 1 : 0],
-      ...[viewAt(b), b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32']],
-      ...[viewAt(c), c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual)],
-      ...[at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second, wideRows],
-    ];
-    machine.run('matmul', Math.ceil(m / blockRows) * Math.ceil(n / blockColumns), args, MATMUL_SCRATCH);
   }
 
   const kernels: Kernels = {
@@ -147,7 +115,7 @@ export function simdKernels(machine: Machine): Kernels {
       const [rows] = qkv.shape;
       // Each task packs the context that its rows share, so there are only enough of them to keep the threads busy.
       const span = Math.min(MAX_CACHED_SPAN, Math.ceil(rows / Math.ceil((2 * machine.threads) / heads.keyValue)));
-      const attending = [span, rows, ...headSizes(heads), ...args, at(out), longest, wideTileRows];
+      const attending = [span, rows, ...headSizes(heads), ...args, at(out), longest, wideTileRows(machine)];
       machine.run('cacheAttend', Math.ceil(rows / span) * heads.keyValue, attending, cachedScratch(longest, heads));
       projectApart(matmul, out, access.project);
     },

@@ -1,7 +1,8 @@
 // Attention of one row's queries over its context, as two products in the tiles of wide-tile.ts. The context is packed
-// for them: keys in strips of 16 positions, and values in strips of 16 of a head's numbers.
+// for them: keys in strips of 16 positions, and values in strips of 16 of a head's numbers. It rounds and adds
+// as attention.ts does, so that the sampler and the learner get the same bits from the same keys and values.
 import { exponentiate } from './exp';
-import { at, clear, F32, largest, opaque, sumLanes } from './vector';
+import { at, clear, copyScaled, F32, largest, opaque, storeSome } from './vector';
 import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
 
 export function wholeStrips(count: i32): i32 {
@@ -72,19 +73,30 @@ export function packContext(
   }
 }
 
-/** Turns `count` scores into weights that are not yet normalised, and gives their sum. It writes up to 8 floats past them. */
-function weigh(scores: usize, count: i32): f32 {
+/** Turns `count` scores into weights that are not yet normalised. It writes up to 8 floats past them. */
+function weigh(scores: usize, count: i32): void {
   const top = largest(scores, count);
   v128.store(at(scores, count), f32x4.splat(-3e38));
   v128.store(at(scores, count), f32x4.splat(-3e38), 16);
   exponentiate(scores, (count + 7) & ~7, top);
-  let left = f32x4.splat(0);
-  let right = left;
-  for (let i = 0; i < count; i += 8) {
-    left = f32x4.add(left, v128.load(at(scores, i)));
-    right = f32x4.add(right, v128.load(at(scores, i), 16));
+}
+
+/** Sums each of up to four rows of weights in order. Taken together, they do not wait for each other's additions. */
+function sumFourRows(weights: usize, pitch: usize, rows: i32, count: i32, totals: usize): void {
+  const second = rows > 1 ? weights + pitch : weights;
+  const third = rows > 2 ? second + pitch : weights;
+  const fourth = rows > 3 ? third + pitch : weights;
+  let a: f32 = 0;
+  let b: f32 = 0;
+  let c: f32 = 0;
+  let d: f32 = 0;
+  for (let i = 0; i < count; i++) {
+    a += load<f32>(at(weights, i));
+    b += load<f32>(at(second, i));
+    c += load<f32>(at(third, i));
+    d += load<f32>(at(fourth, i));
   }
-  return sumLanes(f32x4.add(left, right));
+  storeSome(totals, f32x4(a, b, c, d), rows);
 }
 
 /** `group` heads of one row against the first `count` packed positions. `scratch` holds their scores, sums and totals. */
@@ -105,19 +117,20 @@ export function attend(
   const scores = scratch;
   const sums = at(scores, group * scoreWidth);
   const totals = at(sums, group * sumWidth);
+  // The result's place holds the scaled queries until then.
+  copyScaled(queries, out, group * size, 1 / sqrt(<f32>size));
   clear(scores, group * (scoreWidth + sumWidth));
-  const scale: f32 = 1 / sqrt(<f32>size);
   for (let i = 0; i < count; i += WIDE_COLUMNS) {
-    wideStrip(queries, at(0, size), at(keys, i * size), size, at(scores, i), at(0, scoreWidth), group, tileRows, scale);
+    wideStrip(out, at(0, size), at(keys, i * size), size, at(scores, i), at(0, scoreWidth), group, tileRows, 1);
   }
-  for (let head = 0; head < group; head++) store<f32>(at(totals, head), weigh(at(scores, head * scoreWidth), count));
+  for (let head = 0; head < group; head++) weigh(at(scores, head * scoreWidth), count);
+  for (let head = 0; head < group; head += 4) {
+    sumFourRows(at(scores, head * scoreWidth), at(0, scoreWidth), group - head, count, at(totals, head));
+  }
   for (let d = 0; d < size; d += WIDE_COLUMNS) {
     wideStrip(scores, at(0, scoreWidth), at(values, d * room), count, at(sums, d), at(0, sumWidth), group, tileRows, 1);
   }
   for (let head = 0; head < group; head++) {
-    const total = v128.load32_splat(at(totals, head));
-    for (let d = 0; d < size; d += 4) {
-      v128.store(at(out, head * size + d), f32x4.div(v128.load(at(sums, head * sumWidth + d)), total));
-    }
+    copyScaled(at(sums, head * sumWidth), at(out, head * size), size, 1 / load<f32>(at(totals, head)));
   }
 }

@@ -4,7 +4,7 @@
 import { exponentiate } from './exp';
 import { addWeightedRows, rowsTimes } from './listed';
 import { addRows, multiply, raiseTops, subtractFromRows } from './scores';
-import { at, clear, dot, opaque } from './vector';
+import { at, clear, copyScaled, dot, opaque } from './vector';
 
 /** As in kernels.ts. */
 const SPAN: i32 = 16;
@@ -63,10 +63,6 @@ function takeSpan(
       v128.store32_lane(at(turned, (d + 3) * columns + column), value, 3);
     }
   }
-}
-
-function copyScaled(from: usize, to: usize, size: i32, scale: f32): void {
-  for (let d = 0; d < size; d += 4) v128.store(at(to, d), f32x4.mul(v128.load(at(from, d)), f32x4.splat(scale)));
 }
 
 export function attention(

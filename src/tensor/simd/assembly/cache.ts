@@ -1,6 +1,6 @@
 // Attention over the KV cache.
 import { attend, packContext, wholeStrips } from './attend';
-import { at, F32 } from './vector';
+import { at, F16, F32, widen } from './vector';
 
 /** Rounds four floats to f16, in the low 64 bits. Those too small for a normal f16 become zero: they widen slowly. */
 function narrow(v: v128): v128 {
@@ -35,6 +35,25 @@ export function cacheStore(
       const v = v128.load(at(from, d));
       if (format === F32) v128.store(at(cache, slot * slotSize + d), v);
       else v128.store64_lane(cache + ((<usize>(slot * slotSize + d)) << 1), narrow(v), 0);
+    }
+  }
+}
+
+/** Gives the keys and values in `qkv` the values that an f16 cache would give back. */
+export function roundAsCached(
+  task: i32,
+  _scratch: usize,
+  span: i32,
+  rows: i32,
+  queries: i32,
+  keys: i32,
+  size: i32,
+  qkv: usize,
+): void {
+  const width = (queries + 2 * keys) * size;
+  for (let row = task * span; row < min((task + 1) * span, rows); row++) {
+    for (let four = at(qkv, row * width + queries * size); four < at(qkv, (row + 1) * width); four += 16) {
+      v128.store(four, widen(i32x4.shl(i32x4.extend_low_i16x8_u(narrow(v128.load(four))), 16), F16));
     }
   }
 }

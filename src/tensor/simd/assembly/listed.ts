@@ -78,7 +78,10 @@ export function rowsTimes(
   }
 }
 
-/** `c += weightsᵀ · b` over `count` listed rows of `b`. `weights` is `count × rows`, and `c` is `rows × columns`. */
+/**
+ * `c += weightsᵀ · b` over `count` listed rows of `b`. `weights` is `count × rows`, and `c` is `rows × columns`. Each sum
+ * goes on from `c`, so it does not depend on where the list was cut.
+ */
 export function addWeightedRows(
   weights: usize,
   b: usize,
@@ -100,14 +103,15 @@ export function addWeightedRows(
   for (let j: usize = 0; j < cPitch; j += 32) {
     const strip = b + j;
     for (let i = 0; i < rows; i += 4) {
-      let s00 = f32x4.splat(0);
-      let s01 = s00;
-      let s10 = s00;
-      let s11 = s00;
-      let s20 = s00;
-      let s21 = s00;
-      let s30 = s00;
-      let s31 = s00;
+      const to = c + <usize>i * cPitch + j;
+      let s00 = v128.load(to);
+      let s01 = v128.load(to, 16);
+      let s10 = v128.load(to + cPitch);
+      let s11 = v128.load(to + cPitch, 16);
+      let s20 = v128.load(to + 2 * cPitch);
+      let s21 = v128.load(to + 2 * cPitch, 16);
+      let s30 = v128.load(to + 3 * cPitch);
+      let s31 = v128.load(to + 3 * cPitch, 16);
       let weight = at(weights, i);
       let entry = list;
       do {
@@ -134,11 +138,10 @@ export function addWeightedRows(
         }
         entry += 32;
       } while (entry < end);
-      const to = c + <usize>i * cPitch + j;
-      put(to, s00, s01, true);
-      put(to + cPitch, s10, s11, true);
-      put(to + 2 * cPitch, s20, s21, true);
-      put(to + 3 * cPitch, s30, s31, true);
+      put(to, s00, s01, false);
+      put(to + cPitch, s10, s11, false);
+      put(to + 2 * cPitch, s20, s21, false);
+      put(to + 3 * cPitch, s30, s31, false);
     }
   }
 }

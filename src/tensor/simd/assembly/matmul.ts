@@ -1,6 +1,8 @@
 // The matrix product. A task is one block of `c`. The inner loops serve every layout and format, since `b` is packed, and
 // a transposed `a` is copied into rows. Both kinds of tile add in the same order, and so give the same bits.
+import { addIntegerProduct } from './integer-tile';
 import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
+import { RECORD } from './round';
 import { at, BF16, F32, madd, storeSome } from './vector';
 import { packWideStrips } from './wide-pack';
 import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
@@ -14,6 +16,8 @@ const MAX_DEPTH: i32 = 384;
 const ACROSS_STRIPS: i32 = 4;
 /** Up to this many rows, much of the time goes into reading the weights. */
 const STREAM_ROWS: i32 = 32;
+/** The format of a `b` from `roundWeights`. Then `a` is from `roundActivations`. */
+const ROUNDED: i32 = 5;
 
 function addRow(c: usize, x: v128, y: v128, scale: v128): void {
   v128.store(c, madd(x, scale, v128.load(c)));
@@ -170,7 +174,7 @@ function addProduct(
 
 /**
  * With LoRA, the columns fall into `parts`, of which the second and third begin at `second` and `third`. `wideRows` is
- * the height of a tile of 16 columns, or 0 for tiles of 8 columns only.
+ * the height of a tile of 16 columns, or 0 for tiles of 8 columns only. `integerRows` is that of an integer tile.
  */
 export function matmul(
   task: i32,
@@ -200,6 +204,8 @@ export function matmul(
   second: i32,
   third: i32,
   wideRows: i32,
+  integerRows: i32,
+  narrowSums: bool,
 ): void {
   const blocksDown = (m + blockRows - 1) / blockRows;
   const top = (task % blocksDown) * blockRows;
@@ -215,7 +221,11 @@ export function matmul(
   // With few rows each strip is taken through all of k at once, so that the weights are read in the order of memory.
   const streams = wideRows > 0 && rows <= STREAM_ROWS && bTransposed && bFormat === BF16 && !aTransposed;
   const columns = streams ? WIDE_COLUMNS : blockColumns;
-  for (let j = left; j < right; j += columns) {
+  if (bFormat === ROUNDED) {
+    const records = a + <usize>top * RECORD;
+    addIntegerProduct(scratch, records, m, b, cTop, cStride, rows, left, right, k, scale, integerRows, narrowSums);
+  }
+  for (let j = left; bFormat !== ROUNDED && j < right; j += columns) {
     const end = min(j + columns, right);
     addProduct(
       scratch,

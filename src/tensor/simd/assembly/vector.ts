@@ -75,6 +75,10 @@ export function clear(out: usize, size: i32): void {
   for (let d = 0; d < size; d += 4) v128.store(at(out, d), f32x4.splat(0));
 }
 
+export function copyScaled(from: usize, to: usize, size: i32, scale: f32): void {
+  for (let d = 0; d < size; d += 4) v128.store(at(to, d), f32x4.mul(v128.load(at(from, d)), f32x4.splat(scale)));
+}
+
 /** `size` is a multiple of 4. */
 export function dot(a: usize, b: usize, size: i32): f32 {
   let sum = f32x4.splat(0);

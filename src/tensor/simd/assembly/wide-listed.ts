@@ -1,6 +1,6 @@
 // The products of listed.ts in tiles of 4 rows by 16 columns, for the revectorizer. They add in the same order.
 import { at, madd, opaque, rowAt } from './vector';
-import { addWideRow } from './wide-tile';
+import { addWideRow, storeWideRow } from './wide-tile';
 
 /** As `rowsTimes`, but it always adds to `c`, and `columns` is a multiple of 16. */
 export function addWideRowsTimes(
@@ -103,27 +103,26 @@ export function addWideWeightedRows(
   const weightPitch = at(0, rows);
   const cPitch = at(0, columns);
   const end = at(list, count);
-  const zero = opaque(0, count);
-  const one = opaque(0x3f800000, count);
   for (let j: usize = 0; j < cPitch; j += 64) {
     const strip = b + j;
     for (let i = 0; i < rows; i += 4) {
-      let s00 = zero;
-      let s01 = zero;
-      let s02 = zero;
-      let s03 = zero;
-      let s10 = zero;
-      let s11 = zero;
-      let s12 = zero;
-      let s13 = zero;
-      let s20 = zero;
-      let s21 = zero;
-      let s22 = zero;
-      let s23 = zero;
-      let s30 = zero;
-      let s31 = zero;
-      let s32 = zero;
-      let s33 = zero;
+      const to = c + <usize>i * cPitch + j;
+      let s00 = v128.load(to);
+      let s01 = v128.load(to, 16);
+      let s02 = v128.load(to, 32);
+      let s03 = v128.load(to, 48);
+      let s10 = v128.load(to + cPitch);
+      let s11 = v128.load(to + cPitch, 16);
+      let s12 = v128.load(to + cPitch, 32);
+      let s13 = v128.load(to + cPitch, 48);
+      let s20 = v128.load(to + 2 * cPitch);
+      let s21 = v128.load(to + 2 * cPitch, 16);
+      let s22 = v128.load(to + 2 * cPitch, 32);
+      let s23 = v128.load(to + 2 * cPitch, 48);
+      let s30 = v128.load(to + 3 * cPitch);
+      let s31 = v128.load(to + 3 * cPitch, 16);
+      let s32 = v128.load(to + 3 * cPitch, 32);
+      let s33 = v128.load(to + 3 * cPitch, 48);
       let weight = at(weights, i);
       let entry = list;
       do {
@@ -160,11 +159,10 @@ export function addWideWeightedRows(
         }
         entry += 32;
       } while (entry < end);
-      const to = c + <usize>i * cPitch + j;
-      addWideRow(to, s00, s01, s02, s03, one);
-      addWideRow(to + cPitch, s10, s11, s12, s13, one);
-      addWideRow(to + 2 * cPitch, s20, s21, s22, s23, one);
-      addWideRow(to + 3 * cPitch, s30, s31, s32, s33, one);
+      storeWideRow(to, s00, s01, s02, s03);
+      storeWideRow(to + cPitch, s10, s11, s12, s13);
+      storeWideRow(to + 2 * cPitch, s20, s21, s22, s23);
+      storeWideRow(to + 3 * cPitch, s30, s31, s32, s33);
     }
   }
 }

@@ -7,15 +7,19 @@ export const WIDE_COLUMNS: i32 = 16;
 export const WIDE_STEP: usize = 64;
 
 /** The higher half of a pair is stored first, or V8 stores the lower one twice. */
+export function storeWideRow(c: usize, v0: v128, v1: v128, v2: v128, v3: v128): void {
+  v128.store(c, v1, 16);
+  v128.store(c, v0);
+  v128.store(c, v3, 48);
+  v128.store(c, v2, 32);
+}
+
 export function addWideRow(c: usize, s0: v128, s1: v128, s2: v128, s3: v128, scale: v128): void {
   const v0 = madd(s0, scale, v128.load(c));
   const v1 = madd(s1, scale, v128.load(c, 16));
   const v2 = madd(s2, scale, v128.load(c, 32));
   const v3 = madd(s3, scale, v128.load(c, 48));
-  v128.store(c, v1, 16);
-  v128.store(c, v0);
-  v128.store(c, v3, 48);
-  v128.store(c, v2, 32);
+  storeWideRow(c, v0, v1, v2, v3);
 }
 
 /** Adds the product of 1 to 6 rows of `a`, `aPitch` bytes apart, and one packed strip to as many rows of `c`. */
