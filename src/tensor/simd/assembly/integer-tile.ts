@@ -95,7 +95,7 @@ function addBlock(records: usize, b: usize, totals: usize, rows: i32, height: i3
               const s2 = asFloats(row === 0 ? c02 : row === 1 ? c12 : row === 2 ? c22 : c32, ones, narrow === 1);
               const s3 = asFloats(row === 0 ? c03 : row === 1 ? c13 : row === 2 ? c23 : c33, ones, narrow === 1);
               addWideRow(
-                to + row * WIDE_STEP,
+                to + <usize>row * WIDE_STEP,
                 f32x4.mul(s0, v128.load(b, 1024)),
                 f32x4.mul(s1, v128.load(b, 1040)),
                 f32x4.mul(s2, v128.load(b, 1056)),
@@ -104,8 +104,8 @@ function addBlock(records: usize, b: usize, totals: usize, rows: i32, height: i3
               );
             }
           }
-          a += (last + 1) * RECORD;
-          to += (last + 1) * WIDE_STEP;
+          a += <usize>(last + 1) * RECORD;
+          to += <usize>(last + 1) * WIDE_STEP;
           left -= last + 1;
         } while (left > 0);
       }

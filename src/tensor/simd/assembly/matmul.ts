@@ -3,6 +3,7 @@
 import { addIntegerProduct } from './integer-tile';
 import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
 import { RECORD } from './round';
+import { addStreamedProduct, STREAM_TILE_ROWS } from './stream-tile';
 import { at, BF16, F32, madd, storeSome } from './vector';
 import { packWideStrips } from './wide-pack';
 import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
@@ -114,6 +115,12 @@ function strip(
   }
 }
 
+/** The cuts along k depend on k alone, so a sum does not depend on how the work was split. */
+function stretchOf(k: i32): i32 {
+  const stretches = (k + MAX_DEPTH - 1) / MAX_DEPTH;
+  return ((k + stretches - 1) / stretches + 7) & ~7;
+}
+
 /** Starts a row of `c` as `bias + residual`; either address may be 0 for none. */
 function startRow(c: usize, bias: usize, residual: usize, columns: i32): void {
   for (let j = 0; j < columns; j += 4) {
@@ -144,9 +151,7 @@ function addProduct(
 ): void {
   const packedB = scratch;
   const packedA = scratch + <usize>(MAX_DEPTH * ACROSS_STRIPS) * WIDE_STEP;
-  // The cuts along k depend on k alone, so the sum does not depend on how the work was split.
-  const stretches = (k + MAX_DEPTH - 1) / MAX_DEPTH;
-  const stretch = ((k + stretches - 1) / stretches + 7) & ~7;
+  const stretch = stretchOf(k);
   const wideEnd = wideRows ? right - ((right - left) % WIDE_COLUMNS) : left;
   const aPitch = at(0, aTransposed ? stretch : aStride);
   const rowPitch = at(0, cStride);
@@ -221,11 +226,17 @@ export function matmul(
   // With few rows each strip is taken through all of k at once, so that the weights are read in the order of memory.
   const streams = wideRows > 0 && rows <= STREAM_ROWS && bTransposed && bFormat === BF16 && !aTransposed;
   const columns = streams ? WIDE_COLUMNS : blockColumns;
+  // Columns before this one need no packing.
+  let packedFrom = left;
   if (bFormat === ROUNDED) {
+    packedFrom = right;
     const records = a + <usize>top * RECORD;
     addIntegerProduct(scratch, records, m, b, cTop, cStride, rows, left, right, k, scale, integerRows, narrowSums);
+  } else if (streams && rows <= STREAM_TILE_ROWS && (k & 7) === 0) {
+    packedFrom = right - ((right - left) % WIDE_COLUMNS);
+    addStreamedProduct(scratch, aTop, aStride, b, bStride, cTop, cStride, rows, left, packedFrom, n, k, stretchOf(k), scale);
   }
-  for (let j = left; bFormat !== ROUNDED && j < right; j += columns) {
+  for (let j = packedFrom; j < right; j += columns) {
     const end = min(j + columns, right);
     addProduct(
       scratch,

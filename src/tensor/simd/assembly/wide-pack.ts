@@ -3,11 +3,11 @@ import { ACROSS_DEPTH, packFour } from './pack';
 import { at, BF16, opaque } from './vector';
 import { WIDE_COLUMNS, WIDE_STEP } from './wide-tile';
 
-function lows(x: v128, y: v128): v128 {
+export function lows(x: v128, y: v128): v128 {
   return v128.shuffle<f32>(x, y, 0, 4, 1, 5);
 }
 
-function highs(x: v128, y: v128): v128 {
+export function highs(x: v128, y: v128): v128 {
   return v128.shuffle<f32>(x, y, 2, 6, 3, 7);
 }
 
