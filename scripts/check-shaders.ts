@@ -5,9 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Tensor } from '@tensorflow/tfjs';
 import { createKernels } from '../src/tensor/webgpu/kernels';
-import { VARIANTS, type VariantName } from '../src/tensor/webgpu/kernels/matmul-variants';
 import { type Launcher, shaderOf } from '../src/tensor/webgpu/launch';
-import { kernelCases } from '../test/support/kernel-cases';
+import { variantSuites } from '../test/support/gpu-variants';
 import { deviceShapeOf, withTensors } from '../test/support/kernel-check';
 
 /** All that a kernel reads of a tensor before it is launched. */
@@ -18,14 +17,11 @@ function outline(shape: readonly number[]): Tensor {
 /** Each shader's text, and its name. */
 const shaders = new Map<string, string>();
 const launcher: Launcher = { launch: (launch) => void shaders.set(shaderOf(launch), launch.name), empty: outline };
-const choices = (Object.keys(VARIANTS) as VariantName[]).flatMap((variant) =>
-  [1, 8].map((cacheTeams) =>
-    createKernels(launcher, { fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams }),
-  ),
-);
-for (const { kernel, args } of kernelCases) {
-  const given = withTensors(args(), kernel, (host) => outline(deviceShapeOf(host)));
-  for (const kernels of choices) kernels[kernel](given as never);
+for (const { choice, cases } of variantSuites(true)) {
+  const kernels = createKernels(launcher, choice);
+  for (const { kernel, args } of cases) {
+    kernels[kernel](withTensors(args(), kernel, (host) => outline(deviceShapeOf(host))) as never);
+  }
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'rehearse-shaders-'));

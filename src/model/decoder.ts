@@ -32,6 +32,9 @@ export interface Drawn {
 type StepState = DrawState & { tableStart: tf.Variable };
 type Inputs = [embedded: tf.Tensor2D, context: Context];
 
+/** With this many rows to a sequence, prefill gains from reading the cache once for neighbouring rows. */
+const SHORTEST_RUN = 8;
+
 export class Decoder {
   private readonly layers: tf.Variable[];
   private readonly tables: tf.Variable;
@@ -59,7 +62,8 @@ export class Decoder {
 
   /** Computes the keys and values of `rows`, whose earlier positions are cached or among them. */
   prefill(rows: readonly Row[]): void {
-    tf.tidy(() => runToLastAttention(this.model, ...this.inputsOfRows(rows)));
+    const inRuns = rows.length >= SHORTEST_RUN * new Set(rows.map((row) => row.sequence)).size;
+    tf.tidy(() => runToLastAttention(this.model, ...this.inputsOfRows(rows, inRuns)));
   }
 
   /** Draws `backend.decodeSteps` tokens for each row, with one readback. */
@@ -138,13 +142,13 @@ export class Decoder {
     );
   }
 
-  private inputsOfRows(rows: readonly Row[]): Inputs {
+  private inputsOfRows(rows: readonly Row[], inRuns = false): Inputs {
     const columns = this.columns(rows, this.backend.bucket(rows.length));
     const [tokens, positions, tableStart] = columns.map((values) => tf.tensor1d(values, 'int32'));
-    return this.inputs(tokens, positions, tableStart);
+    return this.inputs(tokens, positions, tableStart, inRuns);
   }
 
-  private inputs(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor): Inputs {
+  private inputs(tokens: tf.Tensor, positions: tf.Tensor, tableStart: tf.Tensor, inRuns = false): Inputs {
     const { model, layers, tables } = this;
     const access = {
       heads: model.shape.heads,
@@ -152,6 +156,7 @@ export class Decoder {
       tables,
       tableStart,
       maxContext: this.pitch,
+      inRuns,
     };
     const attend: Context['attend'] = (qkv, layer, rotary, project) =>
       cachedAttention({ ...access, ...rotary, qkv, cache: layers[layer] }, project);

@@ -21,6 +21,8 @@ export interface Plan {
   tapeRows: number;
   cacheFormat: 'f16' | 'f32';
   cacheSlots: number;
+  /** Rows of prompts computed at once. */
+  prefillRows: number;
   /** Sequences decoded at once. */
   decodeRows: number;
   /** The cache is freed for learning, and the activations for sampling. Otherwise both stay, and a step allocates nothing. */
@@ -32,12 +34,15 @@ export interface Plan {
 export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout' | 'teacher'> & {
   critic?: boolean;
 };
-type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'>;
+type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket' | 'widePasses'>;
 
 const MIB = 2 ** 20;
 const MAX_DECODE_ROWS = 256;
 /** Each step on `simd` reads all the weights, so it takes this many rows whatever their logits need, if there is room. */
 const SIMD_DECODE_ROWS = 128;
+const MAX_PREFILL_ROWS = 2048;
+/** Of the free memory, the most that wider passes may take from the KV cache. */
+const WIDE_SHARE = { decoding: 1 / 4, prefill: 1 / 8 };
 const mib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
 
 /** `stored` is the format of the frozen matrices. `episodes` is how many sequences may be alive at once. */
@@ -108,15 +113,37 @@ export function planMemory(
 
   const free = total - fixed;
   const roomy = device.name === 'simd' && 2 * decodingOf(SIMD_DECODE_ROWS) + episodeBytes <= free;
-  const decodeRows = Math.max(leastDecodeRows, roomy ? SIMD_DECODE_ROWS : 0);
+  // On a GPU each size of batch has a recorded step, with buffers of its own.
+  const stepBytes = (rows: number): number => {
+    const batches = Array.from({ length: Math.min(episodes, rows) }, (_, i) => device.bucket(i + 1));
+    return (
+      bytes.decodedRow * (device.name === 'webgpu' ? [...new Set(batches)].reduce((a, b) => a + b, 0) : batches.length)
+    );
+  };
+  const canDecode = (rows: number): boolean =>
+    4 * shape.vocabulary * rows <= device.maxTensorBytes &&
+    rows * widestRow <= device.maxTensorBytes &&
+    stepBytes(rows) <= Math.min(WIDE_SHARE.decoding * free, (free - episodeBytes) / 2);
+  let decodeRows = Math.max(leastDecodeRows, roomy ? SIMD_DECODE_ROWS : 0);
+  while (device.widePasses && decodeRows < Math.min(episodes, MAX_DECODE_ROWS) && canDecode(2 * decodeRows))
+    decodeRows *= 2;
   const tapeRows = Math.floor(free / bytes.tapedRow);
   const passRows = Math.min(wantedRows, tapeRows, Math.floor(device.maxTensorBytes / widestRow));
   let microBatchRows = Math.max(1, passRows);
   while (microBatchRows > 1 && device.bucket(microBatchRows) > passRows) microBatchRows--;
-  // On a GPU each size of batch has a recorded step, with buffers of its own.
-  const batches = Array.from({ length: Math.min(episodes, decodeRows) }, (_, i) => device.bucket(i + 1));
-  const decodedRows = device.name === 'webgpu' ? [...new Set(batches)].reduce((a, b) => a + b, 0) : batches.length;
-  const steps = decodedRows * bytes.decodedRow + device.bucket(Math.min(microBatchRows, maxTokens)) * bytes.blockRow;
+  // Prefill keeps no tape and holds one block at a time, so it can be wider than a micro-batch.
+  const prefillRoom = Math.min(WIDE_SHARE.prefill * free, (free - episodeBytes) / 2) / bytes.blockRow;
+  const wideRows = Math.min(
+    engine.microBatchTokens ?? MAX_PREFILL_ROWS,
+    episodes * maxTokens,
+    prefillRoom,
+    device.maxTensorBytes / widestRow,
+  );
+  const prefillRows = Math.max(
+    Math.min(microBatchRows, maxTokens),
+    device.widePasses ? 2 ** Math.floor(Math.log2(wideRows)) : 0,
+  );
+  const steps = stepBytes(decodeRows) + device.bucket(prefillRows) * bytes.blockRow;
   const cacheRoom = Math.max(free - Math.max(decodingOf(decodeRows), steps), episodeBytes);
   const slots = Math.min(cacheRoom / shape.layers, device.maxTensorBytes) / layerSlotBytes;
   const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
@@ -136,6 +163,7 @@ export function planMemory(
     tapeRows,
     cacheFormat,
     cacheSlots,
+    prefillRows,
     decodeRows,
     takesTurns,
     peakBytes,

@@ -170,11 +170,11 @@ export class CachedSampler implements Sampler {
         rows.push({ sequence, token: request.tokens[position], position });
       }
     }
-    const most = Math.min(this.plan.microBatchRows, this.plan.maxTokens);
+    const most = this.plan.prefillRows;
     for (let first = 0; first < rows.length; first += most) {
-      decoder.prefill(rows.slice(first, first + most));
-      // Waiting keeps the queue short enough to stop. After the last pass, the first readback of decoding does that.
-      if (first + most < rows.length) await this.backend.settle();
+      const enqueue = async (): Promise<void> => decoder.prefill(rows.slice(first, first + most));
+      // Waiting for the pass before this one keeps the queue short enough to stop, and never leaves the device idle.
+      await Promise.all([first > 0 && this.backend.settle(), enqueue()]);
       await this.pause(signal);
     }
   }

@@ -2,12 +2,15 @@ import type { ModelSource } from '../core/model-source';
 import type { ServerAccess } from '../core/outside';
 import type { RunStore } from '../core/run-store';
 import type { WorkerHandle } from '../rollout/watched-worker';
+import type { JsonCache } from '../tensor/device';
 import type { ThreadSetup } from '../tensor/simd/board';
 
 /** All that differs between a browser and Node. */
 export interface Platform {
   cores: number;
   gpu(): Promise<GPU | undefined>;
+  /** Keeps the kernels that timing chose for each GPU. */
+  choiceCache?: JsonCache;
   /** Absent where threads cannot share memory. */
   spawnThread?(setup: ThreadSetup): void;
   /** The engine joins pairs of WebAssembly's 128-bit operations into 256-bit ones. */

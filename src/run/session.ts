@@ -42,8 +42,8 @@ export function startBackend(
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-  const { gpu, spawnThread: spawn, revectorizes } = platform;
-  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
+  const { gpu, spawnThread: spawn, revectorizes, choiceCache } = platform;
+  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice, choiceCache });
 }
 
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */

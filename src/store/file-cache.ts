@@ -42,6 +42,13 @@ export async function writeEntry(
   }
 }
 
+export function jsonEntries(cache: FileCache): {
+  read(key: CacheKey): Promise<unknown>;
+  write(key: CacheKey, value: unknown): Promise<void>;
+} {
+  return { read: (key) => readJsonEntry(cache, key), write: (key, value) => writeJsonEntry(cache, key, value) };
+}
+
 export function writeJsonEntry(cache: FileCache, key: CacheKey, value: unknown): Promise<void> {
   return writeEntry(cache, key, [new TextEncoder().encode(JSON.stringify(value))]);
 }

@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { JsonObject } from '../core/json';
-import type { Device } from './device';
+import type { Device, JsonCache } from './device';
 import { openSimd, type SimdOptions } from './simd';
 
 /** What the model needs of a backend beside the ops. */
@@ -17,6 +17,8 @@ export interface BackendOptions extends SimdOptions {
   /** Called only if WebGPU might be used. */
   gpu?: () => Promise<GPU | undefined>;
   kernelChoice?: JsonObject;
+  /** Spares the timing of a GPU that has been timed before. */
+  choiceCache?: JsonCache;
 }
 
 let active: Device | undefined;
@@ -48,6 +50,7 @@ function activate(device: Device, note?: string): Backend {
     maxTensorBytes: device.maxTensorBytes,
     memoryBytes: device.memoryBytes,
     decodeSteps: device.decodeSteps,
+    widePasses: device.widePasses,
     bucket: (rows) => device.bucket(rows),
     read: (source) => device.read(source),
     record: (work) => device.record(work),
@@ -90,7 +93,7 @@ export async function openBackend(name: RunConfig['backend'], options: BackendOp
   const webgpu = gpu && (await import('./webgpu'));
   const found = await webgpu?.findAdapter(gpu);
   if (webgpu && found && (name === 'webgpu' || !found.software)) {
-    return activate(await webgpu.openWebGpu(found, { kernelChoice: options.kernelChoice }));
+    return activate(await webgpu.openWebGpu(found, options));
   }
   if (name === 'webgpu') {
     throw new InputError('The webgpu backend was asked for, but there is no WebGPU adapter here. Choose simd or auto.');

@@ -9,6 +9,13 @@ export interface Recording {
   dispose(): void;
 }
 
+/** Where a device may keep what it has learnt about this machine. */
+export interface JsonCache {
+  /** `undefined` if the entry is absent or damaged. */
+  read(key: readonly string[]): Promise<unknown>;
+  write(key: readonly string[], value: unknown): Promise<void>;
+}
+
 export interface Device {
   readonly name: 'simd' | 'webgpu';
   /** For people: the adapter, or the threads. */
@@ -21,6 +28,8 @@ export interface Device {
   readonly memoryBytes: number;
   /** Decoding steps to run between two readbacks. */
   readonly decodeSteps: number;
+  /** Prefill and decoding take as many rows as memory allows. That changes sums, so it goes with the `kernelChoice`. */
+  readonly widePasses?: boolean;
   /** The size, `rows` or more, to pad a batch to so that buffers and recordings are used again. */
   bucket(rows: number): number;
   /** A tensor of undefined content, tracked by `tf.tidy` like any other. A `lasting` one is held beyond a pass. */

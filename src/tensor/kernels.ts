@@ -99,6 +99,8 @@ export interface CacheAccess extends Rotary {
   tableStart: Tensor; // int32 [rows]
   /** Every position is below this. */
   maxContext: number;
+  /** A hint that neighbouring rows mostly belong to one sequence, as a prompt's do. */
+  inRuns?: boolean;
 }
 
 /** `logits` holds the targets from `first` on. Its rows past `count` are to be ignored. */

@@ -102,7 +102,7 @@ for (const layout of ['NN', 'NT', 'TN']) {
 for (const layout of ['NN', 'NT']) {
   for (const format of ['bf16', 'f16'] as const) {
     add('matmul', `${layout} on ${format}`, () => product(layout, [35, 88, 72], ALIGNED, format), {
-      storageOnly: format === 'f16',
+      storageOnly: format === 'f16' && layout === 'NN',
     });
     add('matmul', `${layout} on ${format} of odd sizes`, () => product(layout, [5, 21, 35], ODD, format), STORAGE);
   }
@@ -117,7 +117,7 @@ for (const format of ['int8', 'int4'] as const) {
     const shape = transposed ? [n, k] : [k, n];
     const b = () => ({ tensor: quantised(shape, format), offset: 0, stride: shape[1], transposed, format });
     add('matmul', `${layout} on ${format}`, () => ({ ...product(layout, [m, n, k]), b: b() }), {
-      storageOnly: format === 'int8',
+      storageOnly: format === 'int8' && layout === 'NN',
     });
   }
 }
@@ -146,6 +146,11 @@ add(
 add('matmul', 'every term, with LoRA in three parts', () => linear(37, [40, 8, 24], 48, 16, 'bf16'));
 add('matmul', 'every term, with LoRA of odd rank in two parts', () => linear(1, [8, 72], 24, 3, 'f32'));
 add('matmul', 'every term at odd offsets', () => linear(18, [24], 8, 33, 'f32', ODD));
+// On `webgpu` several workgroups may share these, and the last has less of k than the others.
+add('matmul', 'every term over a long k', () => linear(37, [40, 8, 24], 408, 16, 'bf16'));
+add('matmul', 'every term over a long k, at odd offsets', () => linear(33, [8, 72], 301, 19, 'f32', ODD));
+add('matmul', 'NN over a long k, added to c at odd offsets', () => accumulating('NN', [5, 67, 517], ODD));
+add('matmul', 'TN over a long k, with more than 128 rows', () => accumulating('TN', [132, 68, 263], ALIGNED));
 add('matmul', 'a bias alone', () => ({ ...product('NT', [3, 13, 7], ODD), bias: random([13]) }));
 add('matmul', 'a residual alone', () => ({ ...product('NT', [3, 13, 7], ODD), residual: random([3, 13]) }));
 
@@ -331,6 +336,24 @@ for (const format of ['f32', 'f16'] as const) {
   const prompt = range(21).map((position) => [0, position]);
   add('cachedAttention', `a prompt in one call, in ${format}`, () => decoding(HEADS[1], format, [...prompt, [1, 2]]));
 }
+// Runs that start and end inside blocks of 32 rows, a run of one row, and a sequence that has two runs.
+const RUNS = [
+  [0, 0, 45],
+  [1, 70, 9],
+  [2, 2, 1],
+  [0, 45, 3],
+  [3, 31, 13],
+].flatMap(([sequence, first, count]) => range(count).map((i) => [sequence, first + i]));
+for (const heads of HEADS) {
+  add('cachedAttention', `runs of rows with ${nameOf(heads)}`, () => ({
+    ...decoding(heads, 'f16', RUNS),
+    inRuns: true,
+  }));
+}
+add('cachedAttention', 'runs of rows in f32, with normed heads, projected', () => {
+  const args = { ...decoding(HEADS[1], 'f32', RUNS), inRuns: true, gain: random([2 * HEADS[1].size]) };
+  return projected(args, 11);
+});
 // `simd` keeps what it has packed of the last row's context, in strips of 16 positions.
 for (const shared of [16, 21]) {
   add('cachedAttention', `contexts that part after ${shared} positions`, () =>
@@ -406,6 +429,12 @@ add('draw', 'the lowest of equal ids', () => {
   const logits = random([1, 5000]);
   for (const id of [4100, 777, 1033, 778]) logits.data[id] = 2;
   return drawOf(logits, [0]);
+});
+add('draw', 'the lowest of equal ids that lie far apart, at a temperature near zero too', () => {
+  const logits = random([2, 12_289]);
+  for (const id of [12_288, 8200, 4100]) logits.data[id] = 2;
+  logits.row(1)[12_288] = 3;
+  return drawOf(logits, [0, 1e-3]);
 });
 add('draw', 'close contests between the smallest uniforms', () => {
   const args = drawOf(random([8, 49_152]), Array(8).fill(1));

@@ -6,6 +6,7 @@ import { importedSource, isImportedName } from '../../store/browser/imported-mod
 import { opfsCache } from '../../store/browser/opfs-cache';
 import { openRunDatabase } from '../../store/browser/run-database';
 import { bundledSource, isBundledName } from '../../store/bundled';
+import { jsonEntries } from '../../store/file-cache';
 import type { HubAccess } from '../../store/hub/client';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
@@ -46,6 +47,7 @@ export function workerPlatform(surroundings: Surroundings): Platform {
   return {
     cores: navigator.hardwareConcurrency || 1,
     gpu: async () => navigator.gpu,
+    choiceCache: jsonEntries(opfsCache()),
     spawnThread: crossOriginIsolated ? spawnThread : undefined,
     spawnSimulator,
     openRun: async (id) => (await openRunDatabase()).store(id),

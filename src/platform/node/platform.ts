@@ -7,6 +7,7 @@ import { Worker } from 'node:worker_threads';
 import type { WorkerHandle } from '../../rollout/watched-worker';
 import type { Platform } from '../../run/platform';
 import { bundledSource, isBundledName } from '../../store/bundled';
+import { jsonEntries } from '../../store/file-cache';
 import { hubSource } from '../../store/hub/hub-source';
 import { folderCache } from '../../store/node/folder-cache';
 import { folderSource } from '../../store/node/folder-source';
@@ -51,6 +52,7 @@ export function nodePlatform(program: string | URL): Platform {
     cores: availableParallelism(),
     revectorizes,
     gpu: loadDawn,
+    choiceCache: jsonEntries(folderCache()),
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
     openRun: async (folder) => folderStore(folder),

@@ -21,13 +21,37 @@ export async function findAdapter(gpu: GPU | undefined): Promise<FoundAdapter | 
 
 /** The types that tfjs brings are older than this feature. */
 export const SUBGROUPS = 'subgroups' as GPUFeatureName;
+export const TIMESTAMPS: GPUFeatureName = 'timestamp-query';
+
+const MIB = 2 ** 20;
+/** What WebGPU grants on every adapter. */
+export const DEFAULT_TENSOR_MIB = 128;
+/** As on `simd`. The kernels count a tensor's numbers in 32 bits, and this many of `int4` still fit. */
+export const MOST_TENSOR_MIB = 1024;
+
+export function largestTensorMiB({ limits }: GPUAdapter): number {
+  const offered = Math.floor(Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) / MIB);
+  return Math.max(DEFAULT_TENSOR_MIB, Math.min(MOST_TENSOR_MIB, offered));
+}
 
 const spent = new WeakSet<GPUAdapter>();
 
-/** At the default limits, so that what runs on one GPU runs on all. An adapter gives one device, so it is renewed. */
-export async function requestDevice(adapter: GPUAdapter, wantsSubgroups: boolean): Promise<GPUDevice> {
+/**
+ * With as much of `features` and `tensorMiB` as the adapter has. Every other limit is the default, so that a shader that
+ * runs on one GPU runs on all. An adapter gives one device, so it is renewed.
+ */
+export async function requestDevice(
+  adapter: GPUAdapter,
+  features: readonly GPUFeatureName[],
+  tensorMiB: number,
+): Promise<GPUDevice> {
   const fresh = spent.has(adapter) ? (await findAdapter(navigator.gpu))?.adapter : adapter;
   if (!fresh) throw new Error('The GPU is no longer available. Restart the browser, or choose the simd backend.');
   spent.add(fresh);
-  return fresh.requestDevice({ requiredFeatures: wantsSubgroups && fresh.features.has(SUBGROUPS) ? [SUBGROUPS] : [] });
+  const bytes = Math.min(tensorMiB, largestTensorMiB(fresh)) * MIB;
+  return fresh.requestDevice({
+    requiredFeatures: features.filter((feature) => fresh.features.has(feature)),
+    // A device gets the default in place of a limit that is lower.
+    requiredLimits: { maxStorageBufferBindingSize: bytes, maxBufferSize: bytes },
+  });
 }

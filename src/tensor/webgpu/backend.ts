@@ -23,6 +23,8 @@ let active: SharedBackend | undefined;
 export class SharedBackend extends WebGPUBackend {
   /** Runs before every submission, ours or tfjs's. */
   beforeSubmit: (() => void) | undefined;
+  /** Asked at the start of each pass of ours. */
+  describePass: (() => GPUComputePassDescriptor) | undefined;
   readonly pool = new BufferPool(this.device, () => this.flush());
   override bufferManager = this.pool as unknown as WebGPUBackend['bufferManager'];
 
@@ -58,7 +60,7 @@ export class SharedBackend extends WebGPUBackend {
   computePass(): GPUComputePassEncoder {
     this.ensureCommandEncoderReady();
     const inner = this as unknown as PrivateBackend;
-    inner.computePassEncoder ??= (inner.commandEncoder as GPUCommandEncoder).beginComputePass();
+    inner.computePassEncoder ??= (inner.commandEncoder as GPUCommandEncoder).beginComputePass(this.describePass?.());
     return inner.computePassEncoder;
   }
 

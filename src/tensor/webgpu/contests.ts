@@ -1,121 +1,172 @@
-/** Times the matmul variants on the adapter in use, for each class of shapes. */
-import * as tf from '@tensorflow/tfjs';
+/** Times the kernels' variants on the adapter in use. */
+import type { Format, Heads } from '../kernels';
 import type { KernelChoice } from './choice';
-import { launchProduct, type ShapeClass } from './kernels/matmul';
+import { type Choice, createKernels, KERNEL_VARIANTS, uniformChoice } from './kernels';
 import { VARIANTS, type VariantName } from './kernels/matmul-variants';
-import type { Launcher } from './launch';
+import type { Compiler, Launcher } from './launch';
 import { costPerSubmission, type Stopwatch } from './stopwatch';
+import {
+  attentionWork,
+  cachedAttentionWork,
+  drawWork,
+  type ProductLayout,
+  productWork,
+  type Workload,
+  withWorkloads,
+} from './workloads';
 
-interface Contest {
-  /** m, n and k. */
-  shape: readonly [number, number, number];
-  variants: readonly VariantName[];
-  /** Weights' gradients fall in this class too, and variants that tie on the forward layout can differ on theirs. */
-  gradients?: boolean;
+type Key = Exclude<keyof Choice, 'cacheTeams'>;
+
+interface Contest<Entrant extends string = string> {
+  entrants: readonly Entrant[];
+  workloads: readonly Workload[];
 }
+
+type Size = readonly [m: number, n: number, k: number];
+
+function product(layout: ProductLayout, [m, n, k]: Size, format: Format = layout === 'TN' ? 'f32' : 'bf16'): Workload {
+  return productWork({ layout, m, n, k, format });
+}
+
+/** A wide layer and a deep one with LoRA. Twelve of each make 144 MiB, more than a GPU's cache holds. */
+function layers(m: number, copies: number): Workload[] {
+  const layer = { layout: 'NT', format: 'bf16', m, rank: 16, copies } as const;
+  return [productWork({ ...layer, n: 4096, k: 1024 }), productWork({ ...layer, n: 1024, k: 2048 })];
+}
+
+/** Those of SmolLM2-135M and of Qwen2.5-3B. */
+const HEADS: Heads[] = [
+  { query: 9, keyValue: 3, size: 64 },
+  { query: 16, keyValue: 2, size: 128 },
+];
+const LARGE: Record<'hardware' | 'software', Size> = { hardware: [1024, 1024, 512], software: [128, 128, 256] };
 
 /**
  * A GPU needs large products to fill it, and has no room for the largest register tile. In software the variants with
- * workgroup memory take seconds to compile, and then lose.
+ * workgroup memory take seconds to compile, and then lose. Gradients fall in some classes too, and variants that tie on
+ * the forward layout can differ on theirs.
  */
-const CONTESTS: Record<'hardware' | 'software', Record<ShapeClass, Contest>> = {
+export const CONTESTS: {
+  hardware: { [K in Key]: Contest<Choice[K]> };
+  software: Record<'fewRows' | 'fewTiles' | 'manyTiles', Contest<VariantName>>;
+} = {
   hardware: {
-    fewRows: { shape: [4, 2048, 1024], variants: ['lanes', 'subgroupLanes', 'register4'] },
-    fewTiles: { shape: [32, 1024, 1024], variants: ['lanes', 'subgroupLanes', 'workgroup4', 'register4'] },
-    manyTiles: {
-      shape: [1024, 1024, 512],
-      variants: ['workgroup8', 'workgroup4', 'subgroup8', 'register8', 'register4'],
-      gradients: true,
+    fewRows: {
+      entrants: ['lanes', 'subgroupLanes', 'sliced8', 'split32', 'register4'],
+      workloads: [...layers(4, 6), ...layers(8, 6)],
     },
+    batchRows: {
+      entrants: ['sliced32', 'split32', 'workgroup4', 'lanes', 'subgroupLanes', 'register4'],
+      workloads: layers(32, 12),
+    },
+    midSize: {
+      entrants: ['split64', 'split32', 'sliced32', 'padded64', 'workgroup4', 'register4'],
+      workloads: [...layers(96, 1), product('NN', [256, 1024, 2048])],
+    },
+    fewTiles: {
+      entrants: ['lanes', 'subgroupLanes', 'sliced32', 'split32', 'workgroup4'],
+      workloads: (['NN', 'TN'] as const).map((layout) => product(layout, [1024, 16, 1024], 'f32')),
+    },
+    manyTiles: {
+      entrants: ['padded64', 'padded128', 'split64', 'workgroup8', 'workgroup4', 'subgroup8', 'register8', 'register4'],
+      workloads: (['NT', 'NN', 'TN'] as const).map((layout) => product(layout, LARGE.hardware)),
+    },
+    attention: {
+      entrants: KERNEL_VARIANTS.attention,
+      workloads: HEADS.map((heads) => attentionWork('attention', heads, 512)),
+    },
+    attentionGrad: {
+      entrants: KERNEL_VARIANTS.attentionGrad,
+      workloads: HEADS.map((heads) => attentionWork('attentionGrad', heads, 512)),
+    },
+    prefill: {
+      entrants: KERNEL_VARIANTS.prefill,
+      workloads: HEADS.map((heads) => cachedAttentionWork(heads, 8, 56, 512)),
+    },
+    draw: { entrants: KERNEL_VARIANTS.draw, workloads: [drawWork(4, 100_000), drawWork(32, 100_000)] },
   },
   software: {
-    fewRows: { shape: [4, 1024, 256], variants: ['register4', 'register8'] },
-    fewTiles: { shape: [32, 512, 256], variants: ['register8', 'register16'] },
-    manyTiles: { shape: [128, 128, 256], variants: ['register8', 'register16'], gradients: true },
+    fewRows: { entrants: ['register4', 'register8'], workloads: [product('NT', [4, 1024, 256])] },
+    fewTiles: { entrants: ['register8', 'register16'], workloads: [product('NT', [32, 512, 256])] },
+    manyTiles: {
+      entrants: ['register8', 'register16'],
+      workloads: [product('NT', LARGE.software), product('TN', LARGE.software)],
+    },
   },
 };
 
-/** Long beside the wait for a readback. */
+/** Long beside the wait for a readback, and beside the 0.1 ms to which browsers round timestamps. */
 const SAMPLE_MS = 10;
 const SAMPLES = 3;
 const MOST_REPEATS = 512;
+/** On a GPU, an entrant that takes so many times as long as another is not timed again. */
+const HOPELESS = 3;
 
 export interface Track {
-  launcher: Launcher;
+  launcher: Launcher & Compiler;
   watch: Stopwatch;
   software: boolean;
   subgroups: boolean;
 }
 
-/** Gives `use` a run of the contest's products for each variant, once all are compiled. */
-async function withRuns<Result>(
+/** Gives `use` a run of the workloads for each choice, once all are compiled and have run. */
+function withRuns<Result>(
   { launcher, watch }: Track,
-  { shape, variants, gradients }: Contest,
+  workloads: readonly Workload[],
+  choices: readonly Choice[],
   use: (runs: (() => void)[]) => Promise<Result>,
 ): Promise<Result> {
-  const [m, n, k] = shape;
-  // Made on the host, so that no stock kernel has to be compiled for them.
-  const [a, b, wide] = [m * k, (n * k) / 2, gradients ? k * n : 1].map((size) =>
-    tf.tensor1d(new Float32Array(size).fill(1)),
+  return withWorkloads(
+    workloads,
+    (shape) => launcher.empty(shape),
+    async (run) => {
+      const runs = choices.map((choice) => createKernels(launcher, choice)).map((kernels) => () => run(kernels));
+      const runAll = (): void => {
+        for (const each of runs) each();
+      };
+      await launcher.precompile(runAll);
+      await watch.time(runAll, 1);
+      return use(runs);
+    },
   );
-  const c = launcher.empty([m, n]);
-  const product = {
-    a: { tensor: a, offset: 0, stride: k },
-    b: { tensor: b, offset: 0, stride: k, transposed: true, format: 'bf16' as const },
-    c: { tensor: c, offset: 0, stride: n },
-  };
-  const gradient = {
-    ...product,
-    a: { tensor: a, offset: 0, stride: m, transposed: true },
-    b: { tensor: wide, offset: 0, stride: n },
-  };
-  const runs = variants.map((variant) => () => {
-    for (const operands of gradients ? [product, gradient] : [product])
-      launchProduct(launcher, variant, { ...operands, m, n, k });
-  });
-  try {
-    await watch.time(() => {
-      for (const run of runs) run();
-    }, 1);
-    return await use(runs);
-  } finally {
-    tf.dispose([a, b, c, wide]);
-  }
 }
 
-function contestOf({ software, subgroups }: Track, shapeClass: ShapeClass): Contest {
-  const contest = CONTESTS[software ? 'software' : 'hardware'][shapeClass];
-  return { ...contest, variants: contest.variants.filter((name) => subgroups || !VARIANTS[name].subgroups) };
-}
+const isProduct = (entrant: string): entrant is VariantName => Object.hasOwn(VARIANTS, entrant);
 
-function fastest(track: Track, shapeClass: ShapeClass): Promise<VariantName> {
-  const contest = contestOf(track, shapeClass);
+function fastest(track: Track, key: Key, contest: Contest): Promise<string> {
+  const entrants = contest.entrants.filter((name) => track.subgroups || !(isProduct(name) && VARIANTS[name].subgroups));
+  const choices = entrants.map((name) =>
+    isProduct(name) ? uniformChoice(name) : { ...uniformChoice('lanes'), [key]: name },
+  );
   const { time } = track.watch;
-  return withRuns(track, contest, async (runs) => {
+  return withRuns(track, contest.workloads, choices, async (runs) => {
     const idle = await time(runs[0], 0);
     let repeats = 1;
     while (repeats < MOST_REPEATS && (await time(runs[0], repeats)) < idle + SAMPLE_MS) repeats *= 2;
     const best = runs.map(() => Number.POSITIVE_INFINITY);
     for (let sample = 0; sample < SAMPLES; sample++) {
-      for (const [i, run] of runs.entries()) best[i] = Math.min(best[i], await time(run, repeats));
+      const bound = track.software ? Number.POSITIVE_INFINITY : HOPELESS * Math.min(...best);
+      for (const [i, run] of runs.entries())
+        if (best[i] <= bound) best[i] = Math.min(best[i], await time(run, repeats));
     }
-    return contest.variants[best.indexOf(Math.min(...best))];
+    return entrants[best.indexOf(Math.min(...best))];
   });
 }
 
-export async function chooseByTiming(track: Track): Promise<KernelChoice> {
-  return {
-    version: 1,
-    fewRows: await fastest(track, 'fewRows'),
-    fewTiles: await fastest(track, 'fewTiles'),
-    manyTiles: await fastest(track, 'manyTiles'),
-    cacheTeams: track.software ? 1 : 8,
-  };
+export async function chooseByTiming(track: Track, tensorMiB: number): Promise<KernelChoice> {
+  const winners: Record<string, string> = {};
+  for (const [key, contest] of Object.entries(CONTESTS[track.software ? 'software' : 'hardware'])) {
+    winners[key] = await fastest(track, key as Key, contest);
+  }
+  const untimed = uniformChoice(winners.fewTiles as VariantName, track.software ? 1 : 8);
+  return { version: 2, ...untimed, ...winners, tensorMiB } as KernelChoice;
 }
 
 /** Measured at every opening, since a stored choice may come from a faster GPU. */
 export function measurePace(track: Track, { manyTiles }: KernelChoice): Promise<number> {
-  const { shape } = contestOf(track, 'manyTiles');
-  const cost = 2 * shape[0] * shape[1] * shape[2];
-  return withRuns(track, { shape, variants: [manyTiles] }, ([run]) => costPerSubmission(track.watch, run, cost));
+  const size = LARGE[track.software ? 'software' : 'hardware'];
+  const cost = 2 * size[0] * size[1] * size[2];
+  return withRuns(track, [product('NT', size)], [uniformChoice(manyTiles)], ([run]) =>
+    costPerSubmission(track.watch, run, cost),
+  );
 }

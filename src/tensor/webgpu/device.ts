@@ -1,28 +1,46 @@
 /** The `webgpu` device. */
 import * as tf from '@tensorflow/tfjs';
 import type { JsonObject } from '../../core/json';
-import type { Device, Recording } from '../device';
+import type { Device, JsonCache, Recording } from '../device';
 import type { Kernels } from '../kernels';
-import { type FoundAdapter, requestDevice, SUBGROUPS } from './adapter';
+import {
+  DEFAULT_TENSOR_MIB,
+  type FoundAdapter,
+  MOST_TENSOR_MIB,
+  requestDevice,
+  SUBGROUPS,
+  TIMESTAMPS,
+} from './adapter';
 import { SharedBackend } from './backend';
-import { type KernelChoice, needsSubgroups, parseChoice, withoutSubgroups } from './choice';
+import { type KernelChoice, needsSubgroups, parseChoice, tensorMiBOf, variantsOf, withoutSubgroups } from './choice';
+import { recallChoice, rememberChoice } from './choice-cache';
 import { chooseByTiming, measurePace } from './contests';
 import { Dispatcher } from './dispatcher';
 import { Failures } from './failures';
 import { createKernels } from './kernels';
 import { firstWrongAnswer } from './known-answers';
-import { stopwatch } from './stopwatch';
+import { type Stopwatch, stopwatch } from './stopwatch';
+import { timestampWatch } from './timestamps';
 
 /** Until the adapter has been timed: about 0.1 s on a weak integrated GPU, and 0.5 s in software. */
 const FIRST_COST_PER_SUBMISSION = { hardware: 1e10, software: 1e9 };
 
-class WebGpuDevice implements Device {
+/** A run's own choice, or else one from an earlier timing of the adapter. With neither, the variants are timed. */
+interface KnownChoice {
+  stored?: KernelChoice;
+  cached?: KernelChoice;
+}
+
+export class WebGpuDevice implements Device {
   readonly name = 'webgpu';
   description: string;
   readonly maxTensorBytes: number;
   readonly memoryBytes = 4 * 2 ** 30;
   readonly decodeSteps = 8;
-  // Both are set by `start`.
+  // These are set by `start`.
+  widePasses!: boolean;
+  /** By the GPU's own clock, if the device was opened for timing and has one. */
+  watch!: Stopwatch;
   kernels!: Kernels;
   kernelChoice!: KernelChoice;
 
@@ -44,7 +62,7 @@ class WebGpuDevice implements Device {
     this.fence = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
   }
 
-  async start(stored: KernelChoice | undefined): Promise<void> {
+  async start({ stored, cached }: KnownChoice): Promise<void> {
     await this.backend.activate();
     const subgroups = this.gpu.features.has(SUBGROUPS);
     const track = {
@@ -53,7 +71,15 @@ class WebGpuDevice implements Device {
       software: this.found.software,
       subgroups,
     };
-    this.kernelChoice = stored ?? (await chooseByTiming(track));
+    const read = (buffer: GPUBuffer): Promise<ArrayBuffer> => this.failures.guard(this.backend.getBufferData(buffer));
+    this.watch = this.gpu.features.has(TIMESTAMPS) ? timestampWatch(this.backend, read) : track.watch;
+    const tensorMiB = this.maxTensorBytes / 2 ** 20;
+    this.kernelChoice = stored ?? cached ?? (await chooseByTiming({ ...track, watch: this.watch }, tensorMiB));
+    this.widePasses = this.kernelChoice.version > 1;
+    if (this.kernelChoice.version === 2 && this.kernelChoice.tensorMiB > tensorMiB) {
+      this.kernelChoice = { ...this.kernelChoice, tensorMiB };
+      if (stored) this.description += ', with smaller buffers than this run had, so sums may now round differently';
+    }
     if (needsSubgroups(this.kernelChoice) && !(subgroups && (await this.wrongAnswer()) === undefined)) {
       this.kernelChoice = withoutSubgroups(this.kernelChoice);
       if (stored)
@@ -71,8 +97,9 @@ class WebGpuDevice implements Device {
 
   /** Builds the kernels of the present choice, and tries them. */
   private wrongAnswer(): Promise<string | undefined> {
-    this.kernels = createKernels(this.dispatcher, this.kernelChoice);
-    return firstWrongAnswer(this, this.dispatcher, this.kernelChoice);
+    const variants = variantsOf(this.kernelChoice);
+    this.kernels = createKernels(this.dispatcher, variants);
+    return firstWrongAnswer(this, this.dispatcher, variants);
   }
 
   /** Powers of two up to 16, then two sizes to each doubling, and four from 256 on. */
@@ -123,21 +150,35 @@ class WebGpuDevice implements Device {
   }
 }
 
-/** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, no variants are compared. */
-export async function openWebGpu(found: FoundAdapter, options: { kernelChoice?: JsonObject } = {}): Promise<Device> {
-  const choice = options.kernelChoice && parseChoice(options.kernelChoice);
-  async function open(wantsSubgroups: boolean): Promise<Device> {
-    const gpu = await requestDevice(found.adapter, wantsSubgroups);
-    const device = new WebGpuDevice(gpu, found);
-    try {
-      await device.start(choice);
-      return device;
-    } catch (error) {
-      await device.dispose();
-      // A shader that does not compile fails its device for good.
-      if (gpu.features.has(SUBGROUPS) && wantsSubgroups) return open(false);
-      throw error;
-    }
+async function open(found: FoundAdapter, known: KnownChoice, allowsSubgroups = true): Promise<WebGpuDevice> {
+  const choice = known.stored ?? known.cached;
+  const wantsSubgroups = allowsSubgroups && (choice ? needsSubgroups(choice) : !found.software);
+  const features = [...(wantsSubgroups ? [SUBGROUPS] : []), ...(choice ? [] : [TIMESTAMPS])];
+  // Software adapters stay at the default, so that tests on them hold for the weakest GPU.
+  const tensorMiB = choice ? tensorMiBOf(choice) : found.software ? DEFAULT_TENSOR_MIB : MOST_TENSOR_MIB;
+  const gpu = await requestDevice(found.adapter, features, tensorMiB);
+  const device = new WebGpuDevice(gpu, found);
+  try {
+    await device.start(known);
+    return device;
+  } catch (error) {
+    await device.dispose();
+    // A new driver may have broken what the old one chose.
+    if (known.cached) return open(found, {});
+    // A shader that does not compile fails its device for good.
+    if (gpu.features.has(SUBGROUPS) && wantsSubgroups) return open(found, known, false);
+    throw error;
   }
-  return open(choice ? needsSubgroups(choice) : !found.software);
+}
+
+/** Makes `webgpu` the active backend of tfjs. With a `kernelChoice` from an earlier device, no variants are compared. */
+export async function openWebGpu(
+  found: FoundAdapter,
+  { kernelChoice, choiceCache }: { kernelChoice?: JsonObject; choiceCache?: JsonCache } = {},
+): Promise<WebGpuDevice> {
+  if (kernelChoice) return open(found, { stored: parseChoice(kernelChoice) });
+  const cached = await recallChoice(found, choiceCache);
+  const device = await open(found, { cached });
+  if (device.kernelChoice !== cached) await rememberChoice(found, device.kernelChoice, choiceCache);
+  return device;
 }

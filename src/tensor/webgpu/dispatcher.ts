@@ -2,7 +2,15 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Recording } from '../device';
 import type { SharedBackend } from './backend';
-import { type Launch, type Launcher, type Pipeline, Pipelines, packUniforms, UNIFORM_BYTES } from './launch';
+import {
+  type Compiler,
+  type Launch,
+  type Launcher,
+  type Pipeline,
+  Pipelines,
+  packUniforms,
+  UNIFORM_BYTES,
+} from './launch';
 
 /** Few enough that the GPU starts while the host is still encoding. */
 const DISPATCHES_PER_SUBMISSION = 128;
@@ -49,7 +57,7 @@ class UniformTable {
   }
 }
 
-export class Dispatcher implements Launcher {
+export class Dispatcher implements Launcher, Compiler {
   private readonly pipelines: Pipelines;
   private readonly uniforms: UniformTable;
   private readonly maxGroups: number;
@@ -57,6 +65,8 @@ export class Dispatcher implements Launcher {
   private readonly blank: GPUBuffer;
   private pending = { dispatches: 0, cost: 0 };
   private capture: Capture | undefined;
+  /** While there is such a list, launches go into it and no further. */
+  private toCompile: Launch[] | undefined;
 
   constructor(
     private readonly backend: SharedBackend,
@@ -85,7 +95,22 @@ export class Dispatcher implements Launcher {
     return tensor;
   }
 
+  async precompile(work: () => void): Promise<void> {
+    const launches: Launch[] = [];
+    this.toCompile = launches;
+    try {
+      tf.tidy(() => void work());
+    } finally {
+      this.toCompile = undefined;
+    }
+    await this.pipelines.prepare(launches);
+  }
+
   launch(launch: Launch): void {
+    if (this.toCompile) {
+      this.toCompile.push(launch);
+      return;
+    }
     const pipeline = this.pipelines.for(launch);
     const buffers = [
       ...Object.values(launch.reads).map(([tensor]) => (tensor ? this.backend.bufferOf(tensor) : this.blank)),

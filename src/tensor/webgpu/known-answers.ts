@@ -1,9 +1,10 @@
 /** Some drivers compute wrong numbers and report nothing. A few sums with known answers catch that before a run. */
 import * as tf from '@tensorflow/tfjs';
 import type { Device } from '../device';
+import type { View } from '../kernels';
 import { launchProduct, type MatmulChoice, SHAPE_CLASSES } from './kernels/matmul';
 import type { VariantName } from './kernels/matmul-variants';
-import type { Launcher } from './launch';
+import type { Compiler, Launcher } from './launch';
 
 interface Question {
   what: string;
@@ -21,23 +22,35 @@ function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** In the layout that was timed, so that nothing more is compiled. */
-function productQuestion(launcher: Launcher, variant: VariantName): Question {
-  const [m, n, k] = [19, 40, 72]; // Every lane of every variant has work.
-  const [a, b] = [smallIntegers(m * k), smallIntegers(n * k).reverse()];
-  const bf16 = Uint16Array.from(new Uint32Array(Float32Array.from(b).buffer), (bits) => bits >>> 16);
-  const answer = launcher.empty([m, n]);
-  launchProduct(launcher, variant, {
-    a: { tensor: tf.tensor(a), offset: 0, stride: k },
-    b: { tensor: tf.tensor(new Int32Array(bf16.buffer)), offset: 0, stride: k, transposed: true, format: 'bf16' },
-    c: { tensor: answer, offset: 0, stride: n },
-    m,
-    n,
-    k,
-  });
-  const dot = (i: number, j: number): number => sum(a.slice(i * k, (i + 1) * k).map((x, d) => x * b[j * k + d]));
-  const expected = Array.from({ length: m * n }, (_, index) => dot(Math.floor(index / n), index % n));
-  return { what: `a matrix product (${variant})`, answer, expected };
+/** In whole quads, as a model's products are. Every lane of every variant has work, and k is long enough to split. */
+const [M, N, K] = [20, 40, 264];
+
+/** A layer's output, its input's gradient and its weight's gradient, by each variant. */
+function productQuestions(launcher: Launcher, variants: readonly VariantName[]): Question[] {
+  const [a, b] = [smallIntegers(M * K), smallIntegers(N * K).reverse()]; // Each with its lines along k.
+  const dot = (i: number, j: number): number => sum(a.slice(i * K, (i + 1) * K).map((x, d) => x * b[j * K + d]));
+  const expected = Array.from({ length: M * N }, (_, index) => dot(Math.floor(index / N), index % N));
+  const acrossK = (lines: number[], count: number): number[] =>
+    lines.map((_, index) => lines[(index % count) * K + Math.floor(index / count)]);
+  const f32 = (values: number[], stride: number): View => ({ tensor: tf.tensor(values), offset: 0, stride });
+  const bf16 = (values: number[], stride: number): View => {
+    const halves = Uint16Array.from(new Uint32Array(Float32Array.from(values).buffer), (bits) => bits >>> 16);
+    return { tensor: tf.tensor(new Int32Array(halves.buffer)), offset: 0, stride, format: 'bf16' };
+  };
+  const rows = f32(a, K);
+  const layouts = {
+    NT: { a: rows, b: { ...bf16(b, K), transposed: true } },
+    NN: { a: rows, b: bf16(acrossK(b, N), N) },
+    TN: { a: { ...f32(acrossK(a, M), M), transposed: true }, b: f32(acrossK(b, N), N) },
+  };
+  return variants.flatMap((variant) =>
+    Object.entries(layouts).map(([layout, operands]) => {
+      // Not an idle buffer, which might hold an earlier right answer.
+      const answer = tf.tensor(new Float32Array(M * N));
+      launchProduct(launcher, variant, { ...operands, c: { tensor: answer, offset: 0, stride: N }, m: M, n: N, k: K });
+      return { what: `a matrix product (${variant}, ${layout})`, answer, expected };
+    }),
+  );
 }
 
 /** Takes in exp, log, sums across a workgroup, and a stock op after one of ours. */
@@ -53,18 +66,20 @@ function softmaxQuestion(device: Device): Question {
 /** Says what came out wrong, if anything did. */
 export async function firstWrongAnswer(
   device: Device,
-  launcher: Launcher,
+  launcher: Launcher & Compiler,
   choice: MatmulChoice,
 ): Promise<string | undefined> {
+  const variants = [...new Set(SHAPE_CLASSES.map((shapeClass) => choice[shapeClass]))];
+  await launcher.precompile(() => productQuestions(launcher, variants));
   const questions: Question[] = [];
   const answers = tf.tidy(() => {
-    const variants = new Set(SHAPE_CLASSES.map((shapeClass) => choice[shapeClass]));
-    questions.push(...[...variants].map((variant) => productQuestion(launcher, variant)), softmaxQuestion(device));
+    questions.push(...productQuestions(launcher, variants), softmaxQuestion(device));
     return questions.map(({ answer }) => answer);
   });
   try {
-    for (const { what, answer, expected } of questions) {
-      const actual = new Float32Array(await device.read(answer));
+    const results = await Promise.all(answers.map((answer) => device.read(answer)));
+    for (const [index, { what, expected }] of questions.entries()) {
+      const actual = new Float32Array(results[index]);
       const wrong = expected.findIndex((value, i) => !(Math.abs(actual[i] - value) <= TOLERANCE));
       if (wrong >= 0) return `${what} gave ${actual[wrong]} in place of ${expected[wrong]}`;
     }

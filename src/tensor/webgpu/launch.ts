@@ -29,6 +29,11 @@ export interface Launcher {
   empty(shape: readonly number[]): Tensor;
 }
 
+export interface Compiler {
+  /** Calls `work` without running its launches, and compiles their shaders in the background. */
+  precompile(work: () => void): Promise<void>;
+}
+
 export interface Pipeline {
   pipeline: GPUComputePipeline;
   layout: GPUBindGroupLayout;
@@ -73,23 +78,43 @@ export function shaderOf({ code, subgroups, threads, reads, writes, integers, fl
     }`;
 }
 
+function keyOf({ name, threads, reads, writes }: Launch): string {
+  const types = [...Object.values(reads), ...Object.values(writes)].map(([, type]) => type);
+  return `${name} (${threads} threads; ${types.join(' ')})`;
+}
+
 export class Pipelines {
   private readonly compiled = new Map<string, Pipeline>();
 
   constructor(private readonly gpu: GPUDevice) {}
 
   for(launch: Launch): Pipeline {
-    const types = [...Object.values(launch.reads), ...Object.values(launch.writes)].map(([, type]) => type);
-    const key = `${launch.name} (${launch.threads} threads; ${types.join(' ')})`;
+    const key = keyOf(launch);
     let found = this.compiled.get(key);
     if (!found) {
-      found = this.compile(key, launch);
+      const { layout, descriptor } = this.describe(key, launch);
+      found = { layout, pipeline: this.gpu.createComputePipeline(descriptor) };
       this.compiled.set(key, found);
     }
     return found;
   }
 
-  private compile(label: string, launch: Launch): Pipeline {
+  /** Compiles side by side. A shader that fails is left to `for`, so that the device reports it like any other failure. */
+  async prepare(launches: readonly Launch[]): Promise<void> {
+    const wanted = new Map(launches.map((launch) => [keyOf(launch), launch]));
+    const compiling = [...wanted].map(async ([key, launch]) => {
+      if (this.compiled.has(key)) return;
+      const { layout, descriptor } = this.describe(key, launch);
+      const pipeline = await this.gpu.createComputePipelineAsync(descriptor).catch(() => undefined);
+      if (pipeline) this.compiled.set(key, { layout, pipeline });
+    });
+    await Promise.all(compiling);
+  }
+
+  private describe(
+    label: string,
+    launch: Launch,
+  ): { layout: GPUBindGroupLayout; descriptor: GPUComputePipelineDescriptor } {
     const kinds: GPUBufferBindingType[] = [
       'uniform',
       ...Object.keys(launch.reads).map(() => 'read-only-storage' as const),
@@ -98,11 +123,11 @@ export class Pipelines {
     const layout = this.gpu.createBindGroupLayout({
       entries: kinds.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
     });
-    const pipeline = this.gpu.createComputePipeline({
+    const descriptor = {
       label,
       layout: this.gpu.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module: this.gpu.createShaderModule({ label, code: shaderOf(launch) }), entryPoint: 'main' },
-    });
-    return { pipeline, layout };
+    };
+    return { layout, descriptor };
   }
 }

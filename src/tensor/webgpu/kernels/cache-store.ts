@@ -1,7 +1,7 @@
 /** From a layer's `qkv` into the KV cache in one dispatch: the heads' norm, their rotation, and the store. */
 import type { CacheAccess } from '../../kernels';
 import type { Binding, Launcher } from '../launch';
-import { type ArgsOf, headConstants, launchElements } from './wgsl';
+import { type ArgsOf, headConstants, launchElements, widen } from './wgsl';
 
 const NARROW = `
   // Rounds to the nearest first, because some GPUs pack towards zero.
@@ -22,6 +22,14 @@ const NORM = `
 
 export function cacheBinding({ cache, format }: CacheAccess): Binding {
   return [cache, format === 'f16' ? 'vec2u' : 'vec4f'];
+}
+
+/** `fn cached(at)`: a quad of the cache. */
+export function cacheReader({ format }: CacheAccess): string {
+  const quad = format === 'f16' ? 'vec4f(widen(cache[at].x), widen(cache[at].y))' : 'cache[at]';
+  return `
+    ${widen(format)}
+    fn cached(at: u32) -> vec4f { return ${quad}; }`;
 }
 
 export function tableBindings({ tables, tableStart, positions }: CacheAccess): Record<string, Binding> {

@@ -11,9 +11,9 @@
 import type { Tensor } from '@tensorflow/tfjs';
 import type { CacheAccess, Heads } from '../../kernels';
 import type { Launcher } from '../launch';
-import { cacheBinding, storeInCache, tableBindings } from './cache-store';
+import { cacheBinding, cacheReader, storeInCache, tableBindings } from './cache-store';
 import { launchProjected, MOST_PROJECTED_ROWS, type RowMaker } from './projected';
-import { type ArgsOf, headConstants, LOWEST, launchElements, list, unroll, widen } from './wgsl';
+import { type ArgsOf, headConstants, LOWEST, launchElements, list, unroll } from './wgsl';
 
 const MOST_THREADS = 128;
 /** Contexts are split until there are this many workgroups. So rows whose contexts are split can always be projected. */
@@ -27,8 +27,8 @@ function splitsFor(groups: number, maxContext: number): number {
   return Math.min(MOST_SPLITS, Math.ceil(ENOUGH_GROUPS / groups), Math.max(1, Math.floor(maxContext / SHORTEST_SPAN)));
 }
 
-function attend({ heads, format }: CacheAccess, bundles: number, split: boolean): string {
-  const cached = format === 'f16' ? 'vec4f(widen(cache[at].x), widen(cache[at].y))' : 'cache[at]';
+function attend(access: CacheAccess, bundles: number, split: boolean): string {
+  const { heads } = access;
   const result = (h: number): string =>
     split
       ? `let at = ((row * QUERY + heads[${h}]) * u.splits + part) * (QUADS + 1u);
@@ -38,8 +38,7 @@ function attend({ heads, format }: CacheAccess, bundles: number, split: boolean)
   return `
     ${headConstants(heads)}
     const BUNDLES = ${bundles}u; // Of four query heads, for each key head.
-    ${widen(format)}
-    fn cached(at: u32) -> vec4f { return ${cached}; }
+    ${cacheReader(access)}
     var<workgroup> scores: array<vec4f, THREADS>;
     var<workgroup> slots: array<u32, THREADS>;
     var<workgroup> tops: array<vec4f, THREADS / QUADS>;

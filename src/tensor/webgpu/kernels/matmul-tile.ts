@@ -20,6 +20,27 @@ export interface Layout {
   a: Operand;
   b: Operand;
   cInQuads: boolean;
+  /** Whether LoRA's `low` and `up` are read four steps of the rank at a time. */
+  loraInQuads: boolean;
+}
+
+/** A way to share a matrix product among threads. */
+export interface Variant {
+  /**
+   * It needs that feature, and works with any size of subgroup. It takes a subgroup to be a run of neighbouring threads,
+   * which WebGPU does not promise; where that fails, the check of known answers puts another variant in its place.
+   */
+  subgroups?: boolean;
+  /** It can read LoRA in quads. */
+  loraInQuads?: boolean;
+  threads: number;
+  /** How many rows of a wide product share one reading of `b` by a workgroup. */
+  rows: number;
+  /** For each span of k. */
+  groups(m: number, n: number): number;
+  /** Where several workgroups may share a tile: how much of k each takes, and a shape that holds all their sums. */
+  split?: { span(m: number, n: number, k: number): number; shape: readonly number[] };
+  code(layout: Layout): string;
 }
 
 /**
@@ -97,12 +118,12 @@ export class Strip {
 }
 
 /** `fn store(i, j, quad)` adds the optional terms and writes what falls inside `c`. */
-function writer(inQuads: boolean): string {
+export function writer(inQuads: boolean, cOffset = 'u.cOffset'): string {
   const index = (number: string): string => (inQuads ? `(${number}) >> 2u` : number);
   return `
     fn storeOne(i: u32, j: u32, sum: ${inQuads ? 'vec4f' : 'f32'}) {
       if (i >= u.m || j >= u.n) { return; }
-      let at = ${index('u.cOffset + i * u.cStride + j')};
+      let at = ${index(`${cOffset} + i * u.cStride + j`)};
       var value = sum;
       if (u.accumulate != 0u) { value += c[at]; }
       if (u.hasBias != 0u) { value += bias[${index('j')}]; }
@@ -114,13 +135,13 @@ function writer(inQuads: boolean): string {
     }`;
 }
 
-export function accessors({ a, b, cInQuads }: Layout): string {
+export function accessors({ a, b, cInQuads }: Layout, cOffset?: string): string {
   return [
     'const FOUR = vec4u(0u, 1u, 2u, 3u);',
     widen(b.format),
     reader('a', a),
     reader('b', b),
-    writer(cInQuads),
+    writer(cInQuads, cOffset),
   ].join('\n');
 }
 
@@ -131,7 +152,7 @@ export class Tile {
     this.quads = side / 4;
   }
 
-  private each(statement: (sum: string, i: number, q: number) => string): string {
+  each(statement: (sum: string, i: number, q: number) => string): string {
     return unroll(this.side, (i) => unroll(this.quads, (q) => statement(`sum${i}_${q}`, i, q)));
   }
 

@@ -1,17 +1,7 @@
 /** Ways to share a matrix product among threads. Each is right for every shape; which is fast depends on the GPU. */
-import { accessors, type Layout, type Operand, Strip, Tile } from './matmul-tile';
+import { panelTiled } from './matmul-panels';
+import { accessors, type Layout, type Operand, Strip, Tile, type Variant } from './matmul-tile';
 import { list, unroll } from './wgsl';
-
-export interface Variant {
-  /**
-   * It needs that feature, and works with any size of subgroup. It takes a subgroup to be a run of neighbouring threads,
-   * which WebGPU does not promise; where that fails, the check of known answers puts another variant in its place.
-   */
-  subgroups?: boolean;
-  threads: number;
-  groups(m: number, n: number): number;
-  code(layout: Layout): string;
-}
 
 function tileCount(m: number, n: number, side: number): number {
   return Math.ceil(m / side) * Math.ceil(n / side);
@@ -30,6 +20,7 @@ function registerTiled(side: number, threads: number): Variant {
   const tile = new Tile(side);
   return {
     threads,
+    rows: side,
     groups: (m, n) => Math.ceil(tileCount(m, n, side) / threads),
     code: (layout) => `
       ${accessors(layout)}
@@ -62,6 +53,7 @@ function laneSplit(subgroups: boolean): Variant {
   return {
     subgroups,
     threads: lanes * tiles,
+    rows: 4,
     groups: (m, n) => Math.ceil(tileCount(m, n, 4) / tiles),
     code: (layout) => `
       ${accessors(layout)}
@@ -119,7 +111,7 @@ function subgroupTiled(side: number): Variant {
       }`;
   };
   const groups = (m: number, n: number): number => Math.ceil((4 * Math.ceil(m / side) * Math.ceil(n / span)) / threads);
-  return { subgroups: true, threads, groups, code };
+  return { subgroups: true, threads, rows: side, groups, code };
 }
 
 /**
@@ -175,7 +167,7 @@ function workgroupTiled(side: number): Variant {
         ${tile.store()}
       }`;
   };
-  return { threads: 64, groups: (m, n) => tileCount(m, n, 8 * side), code };
+  return { threads: 64, rows: 8 * side, groups: (m, n) => tileCount(m, n, 8 * side), code };
 }
 
 export const VARIANTS = {
@@ -187,6 +179,12 @@ export const VARIANTS = {
   lanes: laneSplit(false),
   subgroupLanes: laneSplit(true),
   subgroup8: subgroupTiled(8),
+  padded64: panelTiled({ rows: 64, columns: 64, side: 8, depth: 16 }),
+  padded128: panelTiled({ rows: 128, columns: 64, side: 8, depth: 16 }),
+  sliced8: panelTiled({ rows: 8, columns: 16, side: 4, depth: 128, slices: 16 }),
+  sliced32: panelTiled({ rows: 32, columns: 16, side: 4, depth: 64, slices: 8 }),
+  split32: panelTiled({ rows: 32, columns: 64, side: 4, depth: 32, split: true }),
+  split64: panelTiled({ rows: 64, columns: 64, side: 4, depth: 16, split: true }),
 } satisfies Record<string, Variant>;
 
 export type VariantName = keyof typeof VARIANTS;
