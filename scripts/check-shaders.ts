@@ -3,16 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Tensor } from '@tensorflow/tfjs';
 import { createKernels } from '../src/tensor/webgpu/kernels';
 import { type Launcher, shaderOf } from '../src/tensor/webgpu/launch';
 import { variantSuites } from '../test/support/gpu-variants';
-import { deviceShapeOf, withTensors } from '../test/support/kernel-check';
-
-/** All that a kernel reads of a tensor before it is launched. */
-function outline(shape: readonly number[]): Tensor {
-  return { shape, size: shape.reduce((a, b) => a * b, 1), rank: shape.length, dispose(): void {} } as unknown as Tensor;
-}
+import { outline, outlineOf, withTensors } from '../test/support/kernel-check';
 
 /** Each shader's text, and its name. */
 const shaders = new Map<string, string>();
@@ -20,7 +14,7 @@ const launcher: Launcher = { launch: (launch) => void shaders.set(shaderOf(launc
 for (const { choice, cases } of variantSuites(true)) {
   const kernels = createKernels(launcher, choice);
   for (const { kernel, args } of cases) {
-    kernels[kernel](withTensors(args(), kernel, (host) => outline(deviceShapeOf(host))) as never);
+    kernels[kernel](withTensors(args(), kernel, outlineOf) as never);
   }
 }
 

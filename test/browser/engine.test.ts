@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type BrowserSession, openBrowser } from '../support/browser';
-import { modelSuite } from '../support/model-suite';
+import { storedChoice, TILED } from '../support/gpu-variants';
+import { familySuite, modelSuite } from '../support/model-suite';
 import { ofKind, testSuccess } from '../support/toy-run';
 
 let browser: BrowserSession;
@@ -16,6 +17,12 @@ describe('webgpu', () => {
   beforeAll(async () => expect(await call('open')).toEqual({ name: 'webgpu', maxTensorBytes: 2 ** 27 }));
   afterAll(() => call('close'));
   modelSuite((...args) => call('measure', ...args), true);
+});
+
+describe('webgpu with the kernels of a GPU', { tags: 'slow' }, () => {
+  beforeAll(() => call('open', storedChoice(TILED)));
+  afterAll(() => call('close'));
+  familySuite((...args) => call('measure', ...args), 'qwen3');
 });
 
 describe('the two-turn toy task, on webgpu with Web Workers', { tags: 'slow' }, () => {

@@ -107,7 +107,7 @@ test.each([
 
 test('an adapter can be opened again, and a stored choice spares the timing', async () => {
   const { choices, sums, submitted, registered } = await run('reopening');
-  expect(choices[0]).toMatchObject({ version: 1, manyTiles: expect.any(String) });
+  expect(choices[0]).toMatchObject({ version: 2, manyTiles: expect.any(String) });
   expect(choices[1]).toEqual(choices[0]);
   expect(submitted[1]).toBeLessThan(submitted[0] / 3);
   expect(sums).toEqual([8, 8]);
@@ -123,6 +123,29 @@ test.each([
   ['a log-probability', 'exp(below)', 'exp2(below)'],
 ])('a GPU that gets %s wrong is refused, and simd is offered', async (what, right, wrong) => {
   expect(await run('wrongNumbers', right, wrong)).toMatch(new RegExp(`GPU computes wrong numbers.*${what}.*simd`));
+});
+
+test.each(['NT', 'NN', 'TN'])('a GPU that gets only products in the layout %s wrong is refused', async (layout) => {
+  const failure = await run('wrongNumbers', '*= u.scale', '*= -u.scale', ` ${layout} `);
+  expect(failure).toMatch(`a matrix product (register4, ${layout})`);
+});
+
+test("contests compile in the background, and go by the GPU's clock", async () => {
+  const { compiled, ms } = await run('timing');
+  expect(compiled.background).toBeGreaterThanOrEqual(5);
+  expect(compiled.waiting).toBe(2); // The known log-probability, and its stock op.
+  expect(ms).toBeGreaterThan(0);
+  expect(ms).toBeLessThan(400); // The host was busy for longer than that.
+});
+
+test('a run keeps its size of tensors on an adapter that offers more, and says so where it cannot', async () => {
+  expect(await run('largerTensors', 512)).toEqual({ mib: [256, 256], last: [7], warned: false });
+  expect(await run('largerTensors', 128)).toEqual({ mib: [128, 128], last: [7], warned: true });
+});
+
+test('a new run on a GPU takes the choice that the browser has cached', async () => {
+  const { cached, used } = await run('cachedChoice');
+  expect(used).toEqual(cached);
 });
 
 test('a choice of subgroup kernels is kept where they work', async () => {

@@ -1,9 +1,8 @@
 /** @module-tag slow */
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { VARIANTS } from '../../src/tensor/webgpu/kernels/matmul-variants';
 import { type BrowserSession, openBrowser } from '../support/browser';
+import { storedChoice, variantSuites } from '../support/gpu-variants';
 import { kernelCases } from '../support/kernel-cases';
-import type { KernelCase } from '../support/kernel-check';
 
 let browser: BrowserSession;
 
@@ -12,22 +11,13 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-function testCases(variant: string, cacheTeams: number, wanted: (kernelCase: KernelCase) => boolean) {
-  kernelCases.forEach((kernelCase, index) => {
-    if (!wanted(kernelCase)) return;
-    test(kernelCase.name, async () => {
-      expect(await browser.call('test/browser/pages/webgpu-kernels.ts', 'check', index, variant, cacheTeams)).toEqual(
-        [],
-      );
-    });
+for (const { name, choice, cases } of variantSuites(false)) {
+  describe(name, () => {
+    for (const kernelCase of cases) {
+      test(kernelCase.name, async () => {
+        const args = [kernelCases.indexOf(kernelCase), storedChoice(choice)];
+        expect(await browser.call('test/browser/pages/webgpu-kernels.ts', 'check', ...args)).toEqual([]);
+      });
+    }
   });
 }
-
-// Compiling takes most of the time here, and this variant compiles fastest.
-describe('register4', () => testCases('register4', 1, () => true));
-
-describe.each(Object.keys(VARIANTS).filter((variant) => variant !== 'register4'))('%s', (variant) => {
-  testCases(variant, 1, ({ kernel, storageOnly }) => kernel === 'matmul' && !storageOnly);
-});
-
-describe('eight teams', () => testCases('register4', 8, ({ kernel }) => kernel === 'cachedAttention'));

@@ -1,4 +1,5 @@
 /** Every variant of the `webgpu` kernels, with the cases that hold it to the oracle. */
+import { type KernelChoice, parseChoice } from '../../src/tensor/webgpu/choice';
 import { type Choice, uniformChoice } from '../../src/tensor/webgpu/kernels';
 import { VARIANTS, type VariantName } from '../../src/tensor/webgpu/kernels/matmul-variants';
 import { kernelCases } from './kernel-cases';
@@ -35,8 +36,8 @@ export function variantSuites(everyStorage: boolean): Suite[] {
 }
 
 /** As a run stores it. */
-export function storedChoice(choice: Choice, tensorMiB = 128): Choice & { version: 2; tensorMiB: number } {
-  return { version: 2, ...choice, tensorMiB };
+export function storedChoice(choice: Choice, tensorMiB = 128): KernelChoice {
+  return parseChoice({ version: 2, ...choice, tensorMiB });
 }
 
 /** Every kernel goes through workgroup memory, or splits its work to fill a GPU. */

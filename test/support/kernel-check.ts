@@ -43,10 +43,22 @@ function decode(bytes: ArrayBuffer, type: Host['type']): ArrayLike<number> {
   return new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer);
 }
 
-export function deviceShapeOf({ words, type, shape }: Host): number[] {
+function deviceShapeOf({ words, type, shape }: Host): number[] {
   if (words) return [words.length];
   return type === 'bf16' || type === 'f16' ? shape.with(-1, shape[shape.length - 1] / 2) : shape;
 }
+
+/** All that a kernel reads of a tensor before it is launched. */
+export function outline(shape: readonly number[]): tf.Tensor {
+  return {
+    shape,
+    size: shape.reduce((a, b) => a * b, 1),
+    rank: shape.length,
+    dispose(): void {},
+  } as unknown as tf.Tensor;
+}
+
+export const outlineOf = (host: Host): tf.Tensor => outline(deviceShapeOf(host));
 
 function upload(device: Device, host: Host): tf.Tensor {
   const tensor = device.empty(deviceShapeOf(host), host.type === 'f32' ? 'float32' : 'int32');

@@ -9,7 +9,7 @@ export function modelSuite(measure, slow = false) {
   describe('the engine', options, () => engineSuite(measure));
 }
 
-function familySuite(measure, family) {
+export function familySuite(measure, family) {
   test.each(['base', 'adapted'])('%s log-probabilities match transformers', async (kind) => {
     const { logprobs, entropies } = await measure('scores', family, kind);
     expect(logprobs).toBeLessThan(1e-4);

@@ -133,8 +133,12 @@ function withRuns<Result>(
 
 const isProduct = (entrant: string): entrant is VariantName => Object.hasOwn(VARIANTS, entrant);
 
+export function entrantsOf({ entrants }: Contest, subgroups: boolean): string[] {
+  return entrants.filter((name) => subgroups || !(isProduct(name) && VARIANTS[name].subgroups));
+}
+
 function fastest(track: Track, key: Key, contest: Contest): Promise<string> {
-  const entrants = contest.entrants.filter((name) => track.subgroups || !(isProduct(name) && VARIANTS[name].subgroups));
+  const entrants = entrantsOf(contest, track.subgroups);
   const choices = entrants.map((name) =>
     isProduct(name) ? uniformChoice(name) : { ...uniformChoice('lanes'), [key]: name },
   );

@@ -64,7 +64,7 @@ export class WebGpuDevice implements Device {
 
   async start({ stored, cached }: KnownChoice): Promise<void> {
     await this.backend.activate();
-    const subgroups = this.gpu.features.has(SUBGROUPS);
+    const { subgroups } = this;
     const track = {
       launcher: this.dispatcher,
       watch: stopwatch(() => this.settle()),
@@ -72,7 +72,7 @@ export class WebGpuDevice implements Device {
       subgroups,
     };
     const read = (buffer: GPUBuffer): Promise<ArrayBuffer> => this.failures.guard(this.backend.getBufferData(buffer));
-    this.watch = this.gpu.features.has(TIMESTAMPS) ? timestampWatch(this.backend, read) : track.watch;
+    this.watch = this.timestamps ? timestampWatch(this.backend, read) : track.watch;
     const tensorMiB = this.maxTensorBytes / 2 ** 20;
     this.kernelChoice = stored ?? cached ?? (await chooseByTiming({ ...track, watch: this.watch }, tensorMiB));
     this.widePasses = this.kernelChoice.version > 1;
@@ -93,6 +93,14 @@ export class WebGpuDevice implements Device {
     }
     this.dispatcher.costPerSubmission = await measurePace(track, this.kernelChoice);
     this.trim();
+  }
+
+  get subgroups(): boolean {
+    return this.gpu.features.has(SUBGROUPS);
+  }
+
+  get timestamps(): boolean {
+    return this.gpu.features.has(TIMESTAMPS);
   }
 
   /** Builds the kernels of the present choice, and tries them. */

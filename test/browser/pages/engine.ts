@@ -20,8 +20,8 @@ function fixtureSource(name) {
   };
 }
 
-export async function open() {
-  backend = await openBackend('webgpu', { gpu });
+export async function open(kernelChoice) {
+  backend = await openBackend('webgpu', { gpu, kernelChoice });
   return { name: activeDevice().name, maxTensorBytes: backend.maxTensorBytes };
 }
 

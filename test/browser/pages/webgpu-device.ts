@@ -1,7 +1,12 @@
 /** Each export tries one thing on a new device and returns what it saw. */
 import * as tf from '@tensorflow/tfjs';
+import { opfsCache } from '../../../src/store/browser/opfs-cache';
+import { jsonEntries } from '../../../src/store/file-cache';
 import type { Device } from '../../../src/tensor/device';
 import { findAdapter, openWebGpu } from '../../../src/tensor/webgpu';
+import { rememberChoice } from '../../../src/tensor/webgpu/choice-cache';
+import { uniformChoice } from '../../../src/tensor/webgpu/kernels';
+import { storedChoice } from '../../support/gpu-variants';
 import { choiceOf, openWith, requireAdapter } from './webgpu-open';
 
 function onDevice<Result>(scenario: (device: Device, gpu: GPUDevice) => Promise<Result>) {
@@ -243,10 +248,10 @@ export const openingTwice = onDevice(async (device) => ({
 }));
 
 /** Stands in for a faulty driver by changing the shaders on their way to the compiler. */
-async function withChangedShaders<Result>(right: string, wrong: string, work: () => Promise<Result>) {
+async function withChangedShaders<Result>(right: string, wrong: string, work: () => Promise<Result>, only = '') {
   const original = GPUDevice.prototype.createShaderModule;
-  GPUDevice.prototype.createShaderModule = function ({ code }) {
-    return original.call(this, { code: code.replaceAll(right, wrong) });
+  GPUDevice.prototype.createShaderModule = function ({ code, label = '' }) {
+    return original.call(this, { code: label.includes(only) ? code.replaceAll(right, wrong) : code });
   };
   try {
     return await work();
@@ -255,8 +260,8 @@ async function withChangedShaders<Result>(right: string, wrong: string, work: ()
   }
 }
 
-export const wrongNumbers = (right: string, wrong: string) =>
-  withChangedShaders(right, wrong, () => failureOf(openWith('register4')));
+export const wrongNumbers = (right: string, wrong: string, only?: string) =>
+  withChangedShaders(right, wrong, () => failureOf(openWith('register4')), only);
 
 /** Opens a run's choice of subgroup kernels on an adapter whose subgroups are in this state. */
 export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty' | 'refused') {
@@ -273,6 +278,49 @@ export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty' | '
       return { choice: device.kernelChoice, description: device.description, sums };
     },
   );
+}
+
+export async function timing() {
+  const [waiting, background] = ['', 'Async'].map((kind) =>
+    countCalls(GPUDevice.prototype, `createComputePipeline${kind}`),
+  );
+  const device = await openWebGpu(await requireAdapter());
+  const compiled = { waiting: waiting.calls, background: background.calls };
+  const [a, b] = [tf.ones([64, 256]), tf.ones([256, 256])];
+  function work() {
+    multiply(device, a, b).dispose();
+    for (const start = performance.now(); performance.now() < start + 400; );
+  }
+  await device.watch.time(work, 1);
+  const ms = await device.watch.time(work, 1);
+  await device.dispose();
+  return { compiled, ms };
+}
+
+/** Opens a run that had tensors of 256 MiB, on an adapter that offers this many, and copies the end of a large one. */
+export async function largerTensors(offeredMiB: number) {
+  const found = await requireAdapter();
+  const limits = { maxStorageBufferBindingSize: offeredMiB * 2 ** 20, maxBufferSize: 2 ** 30 };
+  Object.defineProperty(found.adapter, 'limits', { value: limits });
+  const device = await openWebGpu(found, { kernelChoice: storedChoice(uniformChoice('register4', 1), 256) });
+  const [source, target] = [device.empty([device.maxTensorBytes / 4]), device.empty([1])];
+  device.write(source, bytesOf(7), device.maxTensorBytes - 4);
+  device.kernels.copy({ source, sourceOffset: source.size - 1, target, targetOffset: 0, count: 1, accumulate: false });
+  const last = await numbers(device, target);
+  await device.dispose();
+  const { maxTensorBytes, kernelChoice, description } = device;
+  return { mib: [maxTensorBytes / 2 ** 20, kernelChoice.tensorMiB], last, warned: /smaller buffers/.test(description) };
+}
+
+/** No contest would choose this variant for every class. */
+export async function cachedChoice() {
+  const found = { ...(await requireAdapter()), software: false };
+  const choiceCache = jsonEntries(opfsCache());
+  const cached = storedChoice(uniformChoice('register8', 1));
+  await rememberChoice(found, cached, choiceCache);
+  const device = await openWebGpu(found, { choiceCache });
+  await device.dispose();
+  return { cached, used: device.kernelChoice };
 }
 
 export const unknownChoice = () => failureOf(openWith('tensor-cores'));

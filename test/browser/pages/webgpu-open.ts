@@ -6,11 +6,11 @@ export async function requireAdapter() {
   return found;
 }
 
-export function choiceOf(variant: string, cacheTeams = 1) {
-  return { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams };
+export function choiceOf(variant: string) {
+  return { version: 1, fewRows: variant, fewTiles: variant, manyTiles: variant, cacheTeams: 1 };
 }
 
 /** With one matmul variant for every shape, and so with no timing. */
-export async function openWith(variant: string, cacheTeams = 1) {
-  return openWebGpu(await requireAdapter(), { kernelChoice: choiceOf(variant, cacheTeams) });
+export async function openWith(variant: string) {
+  return openWebGpu(await requireAdapter(), { kernelChoice: choiceOf(variant) });
 }

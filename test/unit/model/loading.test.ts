@@ -193,6 +193,21 @@ describe('the memory plan', () => {
     expect([rowsIn(3840), rowsIn(1200), plan(halfBillion).decodeRows]).toEqual([128, 32, 32]);
   });
 
+  test('wide passes take as many rows as memory and a tensor allow, and a run without them keeps its sizes', () => {
+    const sizesOn = (device, engine = { memoryMiB: 8192 }, episodes = 256) => {
+      const wanted = settings({ rollout: { maxTokens: 256 }, lora: { rank: 16 }, engine });
+      const { decodeRows, prefillRows, peakBytes } = planMemory(halfBillion, 'bf16', wanted, episodes, device);
+      expect(peakBytes).toBeLessThanOrEqual(engine.memoryMiB * 2 ** 20);
+      return [decodeRows, prefillRows];
+    };
+    const wide = { ...gpu, widePasses: true, bucket: (rows) => 2 ** Math.ceil(Math.log2(rows)) };
+    expect(sizesOn({ ...wide, widePasses: false })).toEqual([32, 256]);
+    expect(sizesOn(wide)).toEqual([128, 2048]);
+    expect(sizesOn({ ...wide, maxTensorBytes: 2 ** 30 })).toEqual([256, 2048]);
+    expect(sizesOn(wide, { memoryMiB: 8192, microBatchTokens: 600 }, 40)).toEqual([64, 512]);
+    expect(sizesOn(wide, { memoryMiB: 1400 })).toEqual(sizesOn({ ...wide, widePasses: false }, { memoryMiB: 1400 }));
+  });
+
   test('holds the cache and the activations together where both fit, unless a teacher needs the room', () => {
     const roomy = { engine: { memoryMiB: 8192 } };
     const [both, turns] = [plan(halfBillion, roomy), plan(halfBillion, { ...roomy, teacher: { model: 'large' } })];

@@ -1,7 +1,5 @@
 /** The parts of the `webgpu` backend that need no adapter. */
-import * as tf from '@tensorflow/tfjs';
 import { expect, test } from 'vitest';
-import { chooseByTiming } from '../../../src/tensor/webgpu/contests';
 import { BufferPool } from '../../../src/tensor/webgpu/pool';
 import { costPerSubmission } from '../../../src/tensor/webgpu/stopwatch';
 
@@ -15,24 +13,6 @@ test.each([
   const ms = (1000 * (await costPerSubmission(watch, () => {}, cost))) / perSecond;
   expect(ms).toBeGreaterThan(70);
   expect(ms).toBeLessThanOrEqual(100);
-});
-
-test.each([
-  [true, { fewRows: 'subgroupLanes', fewTiles: 'subgroupLanes', manyTiles: 'subgroup8' }],
-  [false, { fewRows: 'lanes', fewTiles: 'workgroup4', manyTiles: 'workgroup4' }],
-])('on a GPU, the fastest variant that it can run is chosen (subgroups: %s)', async (subgroups, expected) => {
-  const takes = { subgroupLanes: 1, subgroup8: 1, workgroup4: 2, lanes: 3 };
-  let clock = 0;
-  const launch = ({ name }) => {
-    clock += takes[name.split(' ')[1]] ?? 4;
-  };
-  async function time(work, repeats) {
-    const start = clock;
-    for (let i = 0; i < repeats; i++) work();
-    return clock - start;
-  }
-  const track = { launcher: { launch, empty: () => tf.zeros([1]) }, watch: { time }, software: false, subgroups };
-  expect(await chooseByTiming(track)).toMatchObject(expected);
 });
 
 function watchedPool() {
