@@ -42,8 +42,8 @@ export function startBackend(
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-  const { gpu, spawnThread: spawn, revectorizes } = platform;
-  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
+  const { gpu, spawnThread: spawn, revectorizes, choiceCache } = platform;
+  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice, choiceCache });
 }
 
 /** For people. It says what became of `engine.arithmetic=int8`, which only `simd` has. */
