@@ -24,9 +24,20 @@ export interface Completion {
 
 export type OnEnd = (request: number, completion: Completion) => void;
 
+/** Hands over the requests that have arrived since it was last called. */
+export type Arrivals = () => readonly SampleRequest[];
+
 export interface Sampler {
-  /** `onEnd` may be told of a completion as soon as it is whole, while longer ones are still being written. */
-  sample(requests: readonly SampleRequest[], signal: AbortSignal, onEnd?: OnEnd): Promise<Completion[]>;
+  /**
+   * `onEnd` may be told of a completion as soon as it is whole, while longer ones are still being written. A sampler whose
+   * results do not depend on what shares a batch may take on `arrivals`, and numbers them after `requests`.
+   */
+  sample(
+    requests: readonly SampleRequest[],
+    signal: AbortSignal,
+    onEnd?: OnEnd,
+    arrivals?: Arrivals,
+  ): Promise<Completion[]>;
 }
 
 export interface Sequence {

@@ -44,12 +44,22 @@ export class PrefixCache {
     return { table, firstNew: path.length };
   }
 
-  /** Keeps what decoding computed for the next turn: the prompt's last token, and every drawn one but the last. */
-  giveBack(prompt: Int32Array, drawn: readonly number[], { table }: Lease): void {
+  /**
+   * Keeps what decoding computed for the next turn: the prompt's last token, and every drawn one but the last. `filled` is
+   * the table that was read, which may name a twin's slots. The slots that the sequence never reached are free at once.
+   */
+  keep(prompt: Int32Array, drawn: readonly number[], { table }: Lease, filled: Int32Array): void {
     const fed = Int32Array.of(prompt[prompt.length - 1], ...drawn.slice(0, -1));
-    const own = table.subarray(prompt.length - 1);
-    this.insert(this.path(prompt).at(-1) ?? this.root, fed, own);
-    for (const slot of own.subarray(fed.length)) this.free.push(slot);
+    this.insert(this.path(prompt).at(-1) ?? this.root, fed, filled.subarray(prompt.length - 1));
+    for (const slot of table.subarray(prompt.length - 1 + fed.length)) this.free.push(slot);
+  }
+
+  /** After `keep`, and once no twin reads them: frees the lease's slots for tokens that the trie holds in other slots. */
+  giveBack(prompt: Int32Array, drawn: readonly number[], { table }: Lease): void {
+    const path = this.path(Int32Array.from([...prompt, ...drawn]));
+    for (let position = prompt.length - 1; position < path.length; position++) {
+      if (path[position].slot !== table[position]) this.free.push(table[position]);
+    }
   }
 
   /** Forgets everything that none of `prompts` starts with. No lease may be out. */
@@ -76,9 +86,7 @@ export class PrefixCache {
   private insert(below: Node, tokens: Int32Array, slots: Int32Array): void {
     let node = below;
     tokens.forEach((token, i) => {
-      const known = node.children.get(token);
-      if (known) this.free.push(slots[i]);
-      const next = known ?? { slot: slots[i], children: new Map() };
+      const next = node.children.get(token) ?? { slot: slots[i], children: new Map() };
       node.children.set(token, next);
       node = next;
     });

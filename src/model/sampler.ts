@@ -1,5 +1,5 @@
 /** Batched decoding on a KV cache that shares prefixes and lasts from turn to turn. */
-import type { Completion, OnEnd, SampleRequest, Sampler } from '../core/policy';
+import type { Arrivals, Completion, OnEnd, SampleRequest, Sampler } from '../core/policy';
 import type { Backend } from '../tensor/backend';
 import { Decoder, type Drawn, type LiveRow, type Row } from './decoder';
 import type { Plan } from './plan';
@@ -7,7 +7,7 @@ import { type Lease, PrefixCache } from './prefix-cache';
 import { checkTokens } from './shape';
 import type { Transformer } from './transformer';
 
-/** A prefill reads all the weights once more, so rows are refilled only when this share of them is vacant. */
+/** A prefill reads all the weights once more, so sequences join a batch only when they would be this share of it. */
 const REFILL_SHARE = 1 / 4;
 
 interface Live {
@@ -17,6 +17,8 @@ interface Live {
   table: Int32Array;
   drawn: Drawn[];
 }
+
+const tokensOf = ({ drawn }: Live): number[] => drawn.map(({ token }) => token);
 
 function stopOf({ request, drawn }: Live): Completion['stop'] | undefined {
   if (request.stopTokens.includes(drawn.at(-1)?.token ?? -1)) return 'stop';
@@ -77,29 +79,30 @@ export class CachedSampler implements Sampler {
   ) {}
 
   /** One call at a time. */
-  async sample(requests: readonly SampleRequest[], signal: AbortSignal, onEnd?: OnEnd): Promise<Completion[]> {
+  async sample(
+    requests: readonly SampleRequest[],
+    signal: AbortSignal,
+    onEnd?: OnEnd,
+    arrivals?: Arrivals,
+  ): Promise<Completion[]> {
     const { model, plan, backend } = this;
-    for (const { tokens, maxTokens } of requests) {
-      if (maxTokens < 1) throw new RangeError('A request must allow at least one token');
-      checkTokens(model.shape, tokens, plan.maxTokens - tokens.length - maxTokens);
-    }
+    const all = this.checked(requests);
     if (!this.decoder && plan.takesTurns) backend.trim();
     this.decoder ??= new Decoder(model, plan, backend);
     this.cache ??= new PrefixCache(plan.cacheSlots);
     const { cache, decoder } = this;
     const done: Live[] = [];
+    const waiting = (): readonly SampleRequest[] => {
+      // Only on `simd` are a row's bits the same in any batch, so that the time of an arrival cannot change them.
+      if (arrivals && backend.name === 'simd') all.push(...this.checked(arrivals()));
+      return all.slice(done.length);
+    };
     try {
-      while (done.length < requests.length) {
-        const cohort = await this.runCohort(decoder, cache, requests.slice(done.length), signal, (index, live) =>
+      while (done.length < all.length) {
+        const cohort = await this.runCohort(decoder, cache, waiting, signal, (index, live) =>
           onEnd?.(done.length + index, this.completionOf(live)),
         );
-        // In this order the first of twins, whose slots were filled, enters the trie first.
-        for (const { request, lease, drawn } of cohort)
-          cache.giveBack(
-            request.tokens,
-            drawn.map(({ token }) => token),
-            lease,
-          );
+        for (const live of cohort) cache.giveBack(live.request.tokens, tokensOf(live), live.lease);
         done.push(...cohort);
       }
     } catch (error) {
@@ -123,6 +126,14 @@ export class CachedSampler implements Sampler {
     this.backend.trim();
   }
 
+  private checked(requests: readonly SampleRequest[]): SampleRequest[] {
+    for (const { tokens, maxTokens } of requests) {
+      if (maxTokens < 1) throw new RangeError('A request must allow at least one token');
+      checkTokens(this.model.shape, tokens, this.plan.maxTokens - tokens.length - maxTokens);
+    }
+    return [...requests];
+  }
+
   private completionOf(live: Live): Completion {
     return {
       tokens: Int32Array.from(live.drawn, ({ token }) => token),
@@ -137,24 +148,28 @@ export class CachedSampler implements Sampler {
   private async runCohort(
     decoder: Decoder,
     cache: PrefixCache,
-    waiting: readonly SampleRequest[],
+    waiting: () => readonly SampleRequest[],
     signal: AbortSignal,
     onEnd: (index: number, live: Live) => void,
   ): Promise<Live[]> {
     const { decodeRows } = this.plan;
-    const cohort = admit(cache, waiting, decodeRows);
+    const cohort = admit(cache, waiting(), decodeRows);
     await this.prefill(decoder, cohort, signal);
     // Twins and vacant rows are followed only where every step is read back. Elsewhere the first tables stay in place.
     const stepwise = this.backend.decodeSteps === 1;
     let active = [...cohort];
     while (active.length > 0) {
       await this.step(decoder, active, stepwise ? active : cohort, stepwise);
-      for (const live of active) if (stopOf(live)) onEnd(cohort.indexOf(live), live);
+      for (const live of active.filter(stopOf)) {
+        cache.keep(live.request.tokens, tokensOf(live), live.lease, live.table);
+        onEnd(cohort.indexOf(live), live);
+      }
       active = active.filter((live) => !stopOf(live));
       await this.pause(signal);
-      const vacant = decodeRows - active.length;
-      if (!stepwise || active.length === 0 || vacant < REFILL_SHARE * decodeRows) continue;
-      const joining = leaseFirst(cache, waiting.slice(cohort.length, cohort.length + vacant));
+      if (!stepwise || active.length === 0) continue;
+      const next = waiting().slice(cohort.length, cohort.length + decodeRows - active.length);
+      if (next.length < REFILL_SHARE * (active.length + next.length)) continue;
+      const joining = leaseFirst(cache, next);
       if (joining.length > 0) await this.prefill(decoder, joining, signal);
       cohort.push(...joining);
       active.push(...joining);

@@ -1,7 +1,8 @@
 /**
  * Gathers the live episodes' requests into waves. A wave leaves when every episode has asked or ended, and is in the
  * order of the episodes, so neither timing nor the number of workers reaches the sampler. An episode gets its
- * turn as soon as that is written, so the simulator works while the sampler finishes the longer ones.
+ * turn as soon as that is written, so the simulator works while the sampler finishes the longer ones. A sampler whose
+ * results cannot depend on timing may take the next turns into the wave that is under way.
  */
 import type { Completion, SampleRequest, Sampler } from '../core/policy';
 
@@ -49,10 +50,20 @@ export class Waves {
     return this.sampling;
   }
 
+  private takeAsking(): Asking[] {
+    const taken = [...this.asking].sort(([a], [b]) => a - b).map(([, asking]) => asking);
+    this.asking.clear();
+    return taken;
+  }
+
   private sendIfFull(): void {
     if (this.live.size === 0 || this.asking.size < this.live.size) return;
-    const wave = [...this.asking].sort(([a], [b]) => a - b).map(([, asking]) => asking);
-    this.asking.clear();
+    const wave = this.takeAsking();
+    const arrivals = (): SampleRequest[] => {
+      const late = this.takeAsking();
+      wave.push(...late);
+      return late.map(({ request }) => request);
+    };
     this.sampling = this.sampling.then(async () => {
       try {
         if (this.failure) throw this.failure.error;
@@ -60,6 +71,7 @@ export class Waves {
           wave.map(({ request }) => request),
           this.signal,
           (i, completion) => wave[i].resolve(completion),
+          arrivals,
         );
         for (const [i, { resolve }] of wave.entries()) resolve(completions[i]);
       } catch (error) {

@@ -16,9 +16,11 @@ const SETTINGS = Object.entries(SMALL_RUN).flatMap(([path, value]) => ['--set', 
 /** About those of three steps. */
 const FILE_OPERATIONS = 40;
 
-async function train(out: string, workers: number, kill: { afterMs?: number; atOperation?: number } = {}) {
+async function train(
+  arithmetic: string, out: string, workers: number, kill: { afterMs?: number; atOperation?: number } = {}) {
   const preload = ['--import', pathToFileURL(resolve('test/unit/cli/kill-in-write.js')).href];
   const args = `train --resume --json --backend simd --steps ${STEPS} --workers ${workers}`.split(' ');
+  args.push('--set', `engine.arithmetic=${arithmetic}`);
   const child = spawn(process.execPath, [...preload, 'bin/rehearse.js', ...args, '--out', out, ...SETTINGS], {
     env: { ...process.env, KILL_AT: String(kill.atOperation ?? -1) },
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -39,11 +41,11 @@ async function contentsOf(out: string) {
   return { events, checkpoint: await store.checkpoint(STEPS) };
 }
 
-test(`killed ${KILLS} times, with 1 to 4 workers, a run loses no finished step and ends as an unbroken one`, {
+test.for(['f32', 'int8'])(`killed ${KILLS} times, with 1 to 4 workers, a run in %s loses no finished step and ends as an unbroken one`, {
   timeout: (3 + KILLS) * 60_000,
-}, async () => {
+}, async (arithmetic) => {
   const home = scratchFolder();
-  const { seconds } = (await train(join(home, 'whole'), 1)).events.at(-1);
+  const { seconds } = (await train(arithmetic, join(home, 'whole'), 1)).events.at(-1);
   const whole = await contentsOf(join(home, 'whole'));
   expect(whole.checkpoint.learner.updates).toBeGreaterThan(STEPS);
 
@@ -55,7 +57,7 @@ test(`killed ${KILLS} times, with 1 to 4 workers, a run loses no finished step a
       const moment = inWrite
         ? { atOperation: Math.floor(share * FILE_OPERATIONS) }
         : { afterMs: 400 * share * seconds };
-      const result = await train(out, 1 + ((left.length + 3) % 4), left.length > 0 ? moment : {});
+      const result = await train(arithmetic, out, 1 + ((left.length + 3) % 4), left.length > 0 ? moment : {});
       killed = result.killed;
       if (killed) left.shift();
       reported = result.events.findLast(({ event }) => event === 'step')?.step ?? reported;

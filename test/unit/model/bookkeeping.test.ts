@@ -74,6 +74,7 @@ test('a cached slot always holds the prefix that it is leased for, and no slot i
           });
           return lease;
         });
+        for (const [i, lease] of leases.entries()) cache.keep(prompts[i], drawn, lease, lease.table);
         for (const [i, lease] of leases.entries()) cache.giveBack(prompts[i], drawn, lease);
         expect(cache.cost(Int32Array.of(...prompts[0], ...drawn), 1)).toBe(1);
       }

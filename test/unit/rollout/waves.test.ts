@@ -40,3 +40,25 @@ test('a sampler that failed is not asked again for an episode that it had answer
   await expect(next).rejects.toThrow('The sampler stopped');
   expect([calls.length, waves.failure]).toEqual([1, { error: 'lost' }]);
 });
+
+test('a turn that the sampler takes on midway is answered by that call, and fails with it', async () => {
+  const calls = [];
+  const sampler = {
+    sample: (_requests, _signal, onEnd, arrivals) => new Promise((_end, fail) => calls.push({ onEnd, arrivals, fail })),
+  };
+  const waves = new Waves([0, 1], sampler, new AbortController().signal);
+  const [first, long] = [waves.ask(0, 'first'), waves.ask(1, 'long')];
+  await Promise.resolve();
+  const [{ onEnd, arrivals, fail }] = calls;
+  onEnd(0, 'one');
+  await first;
+  const second = waves.ask(0, 'second');
+  expect([arrivals(), arrivals()]).toEqual([['second'], []]);
+  onEnd(2, 'two');
+  expect(await second).toBe('two');
+  const third = waves.ask(0, 'third');
+  arrivals();
+  fail('lost');
+  for (const turn of [long, third]) await expect(turn).rejects.toThrow('The sampler stopped');
+  expect(calls).toHaveLength(1);
+});
