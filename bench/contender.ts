@@ -4,7 +4,7 @@ import { ourSide, PAGE_SIDES } from '../src/speed/sides';
 import { stockWasm, stockWebGpu } from './peers/tfjs';
 import { transformersJs } from './peers/transformers-js';
 import { TRANSFORMERS_JS } from './rows';
-import { decoding, scriptedSteps } from './smollm2';
+import { decoding, oneRow, plainRead, scriptedSteps } from './smollm2';
 
 serveSides({
   ...PAGE_SIDES,
@@ -15,6 +15,8 @@ serveSides({
       does: {
         ...does,
         decoding: (work) => decoding(backend, work),
+        'one-row': ({ newTokens }) => oneRow(backend, newTokens),
+        'plain-read': plainRead,
         'scripted-step': (work) => scriptedSteps(backend, work),
       },
     };

@@ -4,6 +4,7 @@ import { createReadStream, existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plugin } from 'vite';
 import { contentTypeOf } from '../../src/cli/page-server';
+import type { Row } from '../../src/speed/rows';
 import { PYTHON } from '../../test/interop/python';
 import setUpPython from '../../test/interop/set-up';
 import { CHECKOUT } from '../../test/support/server';
@@ -17,11 +18,14 @@ function run(command: string, ...args: string[]): void {
   execFileSync(command, args, { cwd: CHECKOUT, stdio: ['ignore', 2, 2] });
 }
 
-export function installFor(peers: readonly string[]): void {
-  if (!peers.includes(TRL) && !peers.includes(TRANSFORMERS_JS)) return;
+export function installFor(rows: readonly Row[]): void {
+  const peers = rows.map(({ peer }) => peer);
+  const works = rows.flatMap(({ cases }) => cases.map(({ work }) => work.kind));
+  if (!works.some((kind) => ['scripted-step', 'decoding', 'one-row'].includes(kind))) return;
   mkdirSync(FOLDER, { recursive: true });
   setUpPython();
   if (!existsSync(join(MODEL, 'model.safetensors'))) run(PYTHON, 'bench/peers/model.py', 'download', MODEL);
+  if (peers.includes(TRL) && !existsSync(`${MODEL}-short`)) run(PYTHON, 'bench/peers/model.py', 'shorten', MODEL);
   if (!peers.includes(TRANSFORMERS_JS)) return;
   if (!existsSync(join(FOLDER, 'node_modules/@huggingface/transformers')))
     run(
@@ -34,7 +38,7 @@ export function installFor(peers: readonly string[]): void {
       '--no-fund',
       '@huggingface/transformers@4.3.2',
     );
-  if (!existsSync(join(MODEL, 'onnx/model.onnx'))) {
+  if (!existsSync(join(MODEL, 'onnx/model_quantized.onnx'))) {
     run(PYTHON, '-m', 'pip', 'install', '-q', '-r', 'bench/peers/onnx-requirements.txt');
     run(PYTHON, 'bench/peers/model.py', 'export', MODEL);
   }

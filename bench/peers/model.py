@@ -1,4 +1,4 @@
-"""`model.py download|export FOLDER`: SmolLM2-135M-Instruct, and the same in f32 ONNX for transformers.js."""
+"""`model.py download|shorten|export FOLDER`: SmolLM2-135M-Instruct, a tenth of it, and its ONNX for transformers.js."""
 
 import json
 import subprocess
@@ -13,9 +13,20 @@ def download(folder: Path) -> None:
     snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", local_dir=folder, allow_patterns=["*.json", "model.safetensors"])
 
 
+def shorten(folder: Path) -> None:
+    """A tenth of the layers and of the vocabulary, which keeps each part's share of a step."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    model = AutoModelForCausalLM.from_pretrained(folder, num_hidden_layers=3)
+    model.resize_token_embeddings(4912)
+    model.save_pretrained(f"{folder}-short")
+    AutoTokenizer.from_pretrained(folder).save_pretrained(f"{folder}-short")
+
+
 def export(folder: Path) -> None:
     """With ONNX Runtime's own builder, whose graph has its fused attention and norms."""
     import onnx
+    from onnxruntime.quantization import QuantType, quantize_dynamic
 
     with tempfile.TemporaryDirectory() as built:
         options = ["-i", str(folder), "-o", built, "-c", built, "-p", "fp32", "-e", "cpu"]
@@ -28,7 +39,10 @@ def export(folder: Path) -> None:
             value.type.tensor_type.shape.dim[3].dim_value = config["hidden_size"] // config["num_attention_heads"]
     (folder / "onnx").mkdir(exist_ok=True)
     onnx.save(model, folder / "onnx/model.onnx")
+    # What transformers.js calls q8: 8-bit weights, and activations rounded as they come.
+    options = {"DefaultTensorType": onnx.TensorProto.FLOAT, "MatMulConstBOnly": True}
+    quantize_dynamic(model, folder / "onnx/model_quantized.onnx", weight_type=QuantType.QInt8, extra_options=options)
 
 
 if __name__ == "__main__":
-    {"download": download, "export": export}[sys.argv[1]](Path(sys.argv[2]))
+    {"download": download, "shorten": shorten, "export": export}[sys.argv[1]](Path(sys.argv[2]))

@@ -8,7 +8,16 @@ import type { ScriptedStep } from '../../src/speed/rows';
 import { PYTHON } from '../../test/interop/python';
 import { MODEL } from './install';
 
-const VERSIONS = "from importlib.metadata import version as v; print('TRL', v('trl'), 'on PyTorch', v('torch'))";
+const ABOUT = `
+import json, torch, trl
+bf16 = torch.cpu._is_avx512_bf16_supported()
+vectors = torch.backends.cpu.get_cpu_capability()
+print(json.dumps({"name": f"TRL {trl.__version__} on PyTorch {torch.__version__}", "vectors": vectors, "bf16": bf16}))`;
+
+/** `vectors` is such as AVX2 or AVX512. `bf16` is whether the processor has instructions for it; emulated, it is slower than f32. */
+export function aboutTrl(): { name: string; vectors: string; bf16: boolean } {
+  return JSON.parse(execFileSync(PYTHON, ['-c', ABOUT], { encoding: 'utf8' }));
+}
 
 const ENVIRONMENT = {
   ...process.env,
@@ -21,23 +30,24 @@ const ENVIRONMENT = {
 
 export async function trlContender(): Promise<Contender> {
   const threads = Math.min(8, availableParallelism());
+  const { name, vectors, bf16 } = aboutTrl();
   let python: ChildProcessByStdio<Writable, Readable, null> | undefined;
   let lines: AsyncIterator<string>;
   async function waiting(): Promise<void> {
     if ((await lines.next()).done) throw new Error('TRL ended early. Its message is above.');
   }
   return {
-    description: `${execFileSync(PYTHON, ['-c', VERSIONS], { encoding: 'utf8' }).trim()}, on the CPU, threads: ${threads}`,
+    description: `${name}, ${bf16 ? 'bf16' : 'f32'} with ${vectors}, threads: ${threads}`,
     async prepare(work) {
       python?.kill();
-      const job = JSON.stringify({ ...work, model: MODEL, threads });
+      const { tasks, rollouts, shortened } = work as ScriptedStep;
+      const job = JSON.stringify({ ...work, model: shortened ? `${MODEL}-short` : MODEL, threads, bf16 });
       python = spawn(PYTHON, ['bench/peers/trl_step.py', job], {
         stdio: ['pipe', 'pipe', 'inherit'],
         env: ENVIRONMENT,
       });
       lines = createInterface(python.stdout)[Symbol.asyncIterator]();
       await waiting();
-      const { tasks, rollouts } = work as ScriptedStep;
       return { amount: tasks * rollouts };
     },
     async time(repeats) {

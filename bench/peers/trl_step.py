@@ -13,35 +13,40 @@ os.environ["TRL_EXPERIMENTAL_SILENCE"] = "1"
 import torch
 from datasets import Dataset
 from peft import LoraConfig
-from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerCallback
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, TrainerCallback
 from trl import GRPOConfig, GRPOTrainer
 
 job = json.loads(sys.argv[1])
 EPISODES = job["tasks"] * job["rollouts"]
+VOCABULARY = AutoConfig.from_pretrained(job["model"]).vocab_size
 # Episodes in a forward pass. Neither one nor four is faster on a CPU.
 MICRO_BATCH = min(2, EPISODES)
 
 
 def random_tokens(count: int, seed: str | None = None) -> list[int]:
     """Above the control tokens."""
-    return random.Random(seed).choices(range(100, 49152), k=count)
+    return random.Random(seed).choices(range(100, VOCABULARY), k=count)
 
 
 def roll_out(prompts: list[str], trainer: GRPOTrainer) -> dict[str, object]:
-    """As TRL's own tool loop does it: one call of its generation a turn, on all the tokens so far."""
+    """As TRL's own tool loop does it: one call of its generation a turn, on all the tokens so far.
+
+    Its generation keeps a finished row in the batch until the longest ends, so cutting rows afterwards costs the same.
+    """
     opening = [random_tokens(job["promptTokens"], prompt) for prompt in prompts]
     rest: list[list[int]] = [[] for _ in prompts]
     masks: list[list[int]] = [[] for _ in prompts]
-    for turn in range(job["turns"]):
+    for turn, lengths in enumerate(job["turnTokens"]):
+        trainer.generation_config.update(min_new_tokens=max(lengths), max_new_tokens=max(lengths))
         for tokens, mask in zip(rest, masks):
             reply = random_tokens(job["toolTokens"] if turn else 0)
             tokens += reply
             mask += [0] * len(reply)
         written, *_ = trainer._generate_single_turn([a + b for a, b in zip(opening, rest)], None, {}, 1)
-        for tokens, mask, new in zip(rest, masks, written, strict=True):
-            assert len(new) == job["sampledTokens"]
-            tokens += new
-            mask += [1] * len(new)
+        for tokens, mask, new, length in zip(rest, masks, written, lengths, strict=True):
+            assert len(new) == max(lengths)
+            tokens += new[:length]
+            mask += [1] * length
     assert len(prompts) == EPISODES
     return {"prompt_ids": opening, "completion_ids": rest, "logprobs": None, "env_mask": masks}
 
@@ -59,7 +64,7 @@ class OnRequest(TrainerCallback):
 
 def main() -> None:
     torch.set_num_threads(job["threads"])
-    bf16 = job["precision"] == "bf16"
+    bf16 = job["bf16"]
     with tempfile.TemporaryDirectory() as folder:
         settings = GRPOConfig(
             output_dir=folder,
@@ -70,8 +75,7 @@ def main() -> None:
             num_generations=job["rollouts"],
             per_device_train_batch_size=MICRO_BATCH,
             gradient_accumulation_steps=EPISODES // MICRO_BATCH,
-            max_completion_length=job["sampledTokens"],
-            generation_kwargs={"min_new_tokens": job["sampledTokens"]},
+            max_completion_length=max(map(max, job["turnTokens"])),
             # No reference model, no second forward pass for old log-probabilities, and none to save memory.
             beta=0.0,
             num_iterations=1,

@@ -1,6 +1,6 @@
 /** Measures one row: our side and the peer's, on the same work and in turn. */
 import type { Case, Row, Work } from './rows';
-import { interleave, type Summary, summarise } from './timing';
+import { interleave, type Summary, summarise, type Timer } from './timing';
 
 export interface Prepared {
   /** What one repeat does, in the row's unit times seconds. */
@@ -23,6 +23,7 @@ export interface Measured {
   ours: Summary;
   theirs: Summary;
   speedup: number;
+  oursInF32?: Summary;
 }
 
 export interface Duel {
@@ -35,25 +36,32 @@ export interface Duel {
 /** A product's operands lie in [−1, 1], so its results are about 10 in size. */
 const TOLERANCE = 1e-3;
 
-function checkSame(name: string, ours: Float32Array, theirs: Float32Array): void {
-  const wrong = ours.findIndex((value, i) => !(Math.abs(value - theirs[i]) <= TOLERANCE));
+function checkSame({ name, tolerance = TOLERANCE }: Case, ours: Float32Array, theirs: Float32Array): void {
+  const wrong = ours.findIndex((value, i) => !(Math.abs(value - theirs[i]) <= tolerance));
   if (wrong >= 0) throw new Error(`On ${name}, we get ${ours[wrong]} and the peer ${theirs[wrong]}.`);
 }
 
+const ratesOf = ({ amount }: Prepared, times: number[]): Summary => summarise(times.map((ms) => (1000 * amount) / ms));
+
 async function measure(each: Case, sides: Contender[], rounds: number, long?: boolean): Promise<Measured> {
-  const { name, aside, work, theirs: theirWork = work } = each;
+  const { name, aside, work, theirs: theirWork = work, inF32 } = each;
   const prepared = [await sides[0].prepare(work), await sides[1].prepare(theirWork)];
-  if (prepared[0].result && prepared[1].result) checkSame(name, prepared[0].result, prepared[1].result);
-  const times = await interleave(
-    sides.map((side) => (repeats) => side.time(repeats)),
-    rounds,
-    long,
+  if (prepared[0].result && prepared[1].result) checkSame(each, prepared[0].result, prepared[1].result);
+  const timers = sides.map(
+    (side): Timer =>
+      (repeats) =>
+        side.time(repeats),
   );
-  const [ours, theirs] = times.map((samples, i) => summarise(samples.map((ms) => (1000 * prepared[i].amount) / ms)));
-  return { name, aside, ours, theirs, speedup: ours.median / theirs.median };
+  const [ours, theirs] = (await interleave(timers, rounds, long)).map((times, i) => ratesOf(prepared[i], times));
+  const measured = { name, aside, ours, theirs, speedup: ours.median / theirs.median };
+  if (!inF32) return measured;
+  const again = await sides[0].prepare(inF32);
+  const [times] = await interleave([timers[0]], long ? 1 : rounds, long);
+  return { ...measured, oursInF32: ratesOf(again, times) };
 }
 
-function roundsFor({ long }: Row, { aside }: Case): number {
+function roundsFor({ long, rounds }: Row, { aside }: Case): number {
+  if (rounds) return rounds;
   if (!long) return 5;
   return aside ? 1 : 3;
 }

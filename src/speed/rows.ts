@@ -7,6 +7,8 @@ export interface Product {
   m: number;
   n: number;
   k: number;
+  /** Rounding `a` is then part of the work. `b` is rounded before, as frozen weights are. */
+  arithmetic?: 'int8';
 }
 
 /** An RL step on made-up tokens, so that any trainer can do exactly the same. */
@@ -15,12 +17,14 @@ export interface ScriptedStep {
   tasks: number;
   rollouts: number;
   promptTokens: number;
-  turns: number;
-  sampledTokens: number;
+  /** For each turn, how many tokens each episode writes. */
+  turnTokens: number[][];
   toolTokens: number;
   rank: number;
-  /** The peer's. We always sum in f32. */
-  precision: 'f32' | 'bf16';
+  /** A tenth of the model's layers and vocabulary. */
+  shortened: boolean;
+  /** Ours. The peer takes the fastest that it has. */
+  arithmetic: 'f32' | 'int8';
 }
 
 export interface Decoding {
@@ -28,12 +32,15 @@ export interface Decoding {
   sequences: number;
   promptTokens: number;
   newTokens: number;
+  arithmetic: 'f32' | 'int8';
 }
 
 export type Work =
   | Product
   | ScriptedStep
   | Decoding
+  | { kind: 'one-row'; newTokens: number }
+  | { kind: 'plain-read' }
   | { kind: 'learning'; sequences: number; tokens: number }
   | { kind: 'assistant-step'; tasks: number; rollouts: number };
 
@@ -44,6 +51,10 @@ export interface Case {
   theirs?: Work;
   /** It is shown, but does not count towards the target. */
   aside?: boolean;
+  /** Where `work` is in int8: the same in f32, which we also time. */
+  inF32?: Work;
+  /** How far our results may lie from the peer's, if rounding puts them further apart than in f32. */
+  tolerance?: number;
 }
 
 export interface Row {
@@ -51,13 +62,15 @@ export interface Row {
   /** Contenders, by name. */
   ours: string;
   peer: string;
-  unit: 'GFLOP/s' | 'episodes/s' | 'tokens/s';
+  unit: 'GB/s' | 'GFLOP/s' | 'episodes/s' | 'tokens/s';
   /** For the geometric mean of the speedups or, if `strict`, for each of them. */
   target: number;
   strict?: boolean;
   cases: readonly Case[];
   /** One repeat takes many seconds, so there are fewer rounds and none to warm up. */
   long?: boolean;
+  /** In place of the usual number. */
+  rounds?: number;
 }
 
 const product = (name: string, layout: Product['layout'], m: number, n: number, k: number): Case => ({

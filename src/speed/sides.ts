@@ -4,6 +4,7 @@ import { browserPlatform } from '../platform/browser/platform';
 import { startBackend } from '../run/session';
 import { activeDevice, type Backend, openBackend } from '../tensor/backend';
 import type { Device } from '../tensor/device';
+import type { IntegerKernels, View } from '../tensor/kernels';
 import { view } from '../tensor/ops/storage';
 import { learning } from './learning';
 import { tensorProduct } from './products';
@@ -21,14 +22,25 @@ export async function ourSide(name: Device['name']): Promise<Side & { backend: B
     backend,
     description: [backend.description, JSON.stringify(backend.kernelChoice)].filter(Boolean).join(', '),
     does: {
-      product(product) {
-        const { layout, m, n, k } = product;
-        const multiply = (a: tf.Tensor, b: tf.Tensor): tf.Tensor => {
+      async product(product) {
+        const { layout, m, n, k, arithmetic } = product;
+        let rounded: tf.Tensor | undefined;
+        const multiply = (a: tf.Tensor, stored: tf.Tensor): tf.Tensor => {
+          const floats = view(stored, layout === 'NT');
+          if (arithmetic === 'int8') rounded ??= (device.integer as IntegerKernels).roundOperand({ b: floats, n, k });
+          const b: View = rounded ? { ...floats, tensor: rounded, format: 'rounded' } : floats;
           const c = device.empty([m, n]);
-          device.kernels.matmul({ a: view(a, layout === 'TN'), b: view(b, layout === 'NT'), c: view(c), m, n, k });
+          device.kernels.matmul({ a: view(a, layout === 'TN'), b, c: view(c), m, n, k });
           return c;
         };
-        return tensorProduct(product, multiply, backend.settle);
+        const ready = await tensorProduct(product, multiply, backend.settle);
+        return {
+          ...ready,
+          dispose() {
+            ready.dispose?.();
+            rounded?.dispose();
+          },
+        };
       },
       learning: ({ sequences, tokens }) => learning(backend, sequences, tokens),
       'assistant-step': ({ tasks, rollouts }) =>

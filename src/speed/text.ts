@@ -1,13 +1,19 @@
 /** A row's figures as plain text, for a terminal or to paste. */
-import { type Duel, hasVerdict, overall } from './duel';
+import { type Duel, hasVerdict, type Measured, overall } from './duel';
 import type { Summary } from './timing';
 
-const WIDTHS = [32, 26, 26, 0];
+const WIDTHS = [40, 26, 26, 0];
 
 const line = (cells: readonly string[]): string => cells.map((cell, column) => cell.padEnd(WIDTHS[column])).join(' ');
 
 const rate = ({ median, low, high }: Summary): string =>
   `${median.toPrecision(3)} (${low.toPrecision(3)}–${high.toPrecision(3)})`;
+
+function caseLines({ name, ours, theirs, oursInF32 }: Measured): string[] {
+  const against = (label: string, side: Summary): string =>
+    line([label, rate(side), rate(theirs), `${(side.median / theirs.median).toFixed(2)}×`]);
+  return [against(name, ours), ...(oursInF32 ? [against('  the same, ours in f32', oursInF32)] : [])];
+}
 
 /** More cases only add lines. */
 export function linesOf(duel: Duel): string[] {
@@ -21,7 +27,7 @@ export function linesOf(duel: Duel): string[] {
     `  ours: ${sides[0]}`,
     `  peer: ${sides[1]}`,
     line(['', 'ours', 'peer', 'speedup']),
-    ...cases.map((each) => line([each.name, rate(each.ours), rate(each.theirs), `${each.speedup.toFixed(2)}×`])),
+    ...cases.flatMap(caseLines),
     ...(hasVerdict(duel) ? [verdict, ''] : []),
   ];
 }

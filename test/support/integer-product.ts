@@ -9,7 +9,12 @@ export function matrix(rows: number, columns: number, key: number) {
 }
 
 /** `a · weightsᵀ`. The weights are given to the device as they are, or stored the other way round. */
-export function integerProduct(device, a: number[][], weights: number[][], { turned = false, inputSquares = undefined } = {}) {
+export function integerProduct(
+  device,
+  a: number[][],
+  weights: number[][],
+  { turned = false, inputSquares = undefined } = {},
+) {
   const [m, n, k] = [a.length, weights.length, a[0].length];
   return tf.tidy(() => {
     const stored = tf.tensor2d(turned ? weights[0].map((_, i) => weights.map((line) => line[i])) : weights);

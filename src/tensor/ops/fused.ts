@@ -20,6 +20,8 @@ export function fused<T extends tf.Tensor>(
   forward: () => [value: tf.Tensor, ...saved: tf.Tensor[]],
   backward: (dy: tf.Tensor, saved: tf.Tensor[]) => Maybe[],
 ): T {
+  // tfjs's bookkeeping would take a tenth of the time of decoding one row.
+  if (!tf.engine().isTapeOn()) return tf.tidy(() => forward()[0]) as T;
   const op = tf.customGrad((...args) => {
     const [value, ...needed] = forward();
     (args.at(-1) as tf.GradSaveFunc)(needed);

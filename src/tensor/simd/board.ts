@@ -81,7 +81,10 @@ export class Board {
     for (let ticket = Atomics.sub(flags, UNCLAIMED, 1); ticket > 0; ticket = Atomics.sub(flags, UNCLAIMED, 1)) {
       // Read only after the claim: the job cannot change while one of its tasks is unfinished.
       try {
-        this.kernels[job[0]](job[1] - ticket, job[2] + this.index * job[3], ...job.subarray(5, 5 + job[4]));
+        // Spreading a typed array takes longer than a small task.
+        const args = [job[1] - ticket, job[2] + this.index * job[3]];
+        for (let i = 0; i < job[4]; i++) args.push(job[5 + i]);
+        this.kernels[job[0]](...args);
       } catch {
         Atomics.store(flags, FAILED, 1);
       }

@@ -46,7 +46,13 @@ test.each(['f16', 'f32'])('after an update, the learner scores tokens as they we
   await learn(policy);
   await policy.learner.apply(0.01);
   const prompt = randomTokens(41, 288, 2);
-  const requests = [3, 30, 17].map((maxTokens, key) => ({ tokens: prompt, maxTokens, key, temperature: 1, stopTokens: [] }));
+  const requests = [3, 30, 17].map((maxTokens, key) => ({
+    tokens: prompt,
+    maxTokens,
+    key,
+    temperature: 1,
+    stopTokens: [],
+  }));
   const completions = await policy.sampler.sample(requests, new AbortController().signal);
   const batch = completions.map(({ tokens }) => ({
     tokens: Int32Array.of(...prompt, ...tokens),

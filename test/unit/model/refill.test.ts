@@ -60,7 +60,8 @@ async function threeTurns(arithmetic: string, delays?: number[], limits = {}) {
   const settings = resolveConfig([{ model: 'toy', engine: { arithmetic }, rollout: { maxTokens: 80 } }]);
   const policy = await loadPolicy(memorySource(randomModel()), settings, backend, { episodes: LENGTHS.length });
   Object.assign(policy.plan, limits);
-  const sample = (requests, signal, onEnd, arrivals) => policy.sampler.sample(requests, signal, onEnd, delays && arrivals);
+  const sample = (requests, signal, onEnd, arrivals) =>
+    policy.sampler.sample(requests, signal, onEnd, delays && arrivals);
   const waves = new Waves(LENGTHS.keys(), { sample }, new AbortController().signal);
   const ended = [];
   const episodes = await Promise.all(
@@ -81,14 +82,17 @@ async function threeTurns(arithmetic: string, delays?: number[], limits = {}) {
   return { episodes, beforeLongest: ended.indexOf(0) };
 }
 
-test.each(['f32', 'int8'])('a next turn joins the batch, and when it arrives changes no bit in %s', async (arithmetic) => {
-  const waiting = await threeTurns(arithmetic);
-  const prompt = await threeTurns(arithmetic, []);
-  expect(waiting.beforeLongest).toBe(LENGTHS.length - 1);
-  expect(prompt.beforeLongest).toBeGreaterThan(2 * LENGTHS.length);
-  expect(prompt.episodes).toEqual(waiting.episodes);
-  const delays = LENGTHS.map((_, i) => (5 * i) % 7);
-  for (const limits of [{}, { decodeRows: 4 }, { cacheSlots: 100 }]) {
-    expect((await threeTurns(arithmetic, delays, limits)).episodes).toEqual(waiting.episodes);
-  }
-});
+test.each(['f32', 'int8'])(
+  'a next turn joins the batch, and when it arrives changes no bit in %s',
+  async (arithmetic) => {
+    const waiting = await threeTurns(arithmetic);
+    const prompt = await threeTurns(arithmetic, []);
+    expect(waiting.beforeLongest).toBe(LENGTHS.length - 1);
+    expect(prompt.beforeLongest).toBeGreaterThan(2 * LENGTHS.length);
+    expect(prompt.episodes).toEqual(waiting.episodes);
+    const delays = LENGTHS.map((_, i) => (5 * i) % 7);
+    for (const limits of [{}, { decodeRows: 4 }, { cacheSlots: 100 }]) {
+      expect((await threeTurns(arithmetic, delays, limits)).episodes).toEqual(waiting.episodes);
+    }
+  },
+);

@@ -25,7 +25,7 @@ async function measured(works, more = {}) {
       close: () => void log.push(`closed ${name}`),
     };
   };
-  const cases = works.map((work, i) => ({ name: `case ${i}`, work, aside: work.aside }));
+  const cases = works.map((work, i) => ({ name: `case ${i}`, work, aside: work.aside, ...work.more }));
   const row = { name: 'row', ours: 'a', peer: 'b', unit: 'tokens/s', target: 1.5, cases, ...more };
   const last = {};
   for await (const sofar of duel(row, open)) Object.assign(last, sofar);
@@ -60,6 +60,12 @@ test('a long aside is timed once, and gives no verdict alone', async () => {
 
 test.for([1, Number.NaN])('a peer whose result is %s where ours is 0 stops the row', async (b) => {
   await expect(measured([{ a: 1, b: 1, results: { b } }])).rejects.toThrow(`we get 0 and the peer ${b}`);
+});
+
+test('a case in int8 also gives our f32, which does not count', async () => {
+  const result = await measured([{ a: 10, b: 40, more: { inF32: { a: 25 } } }]);
+  expect(overall(result).speedup).toBeCloseTo(4);
+  expect(linesOf(result).find((line) => line.includes('ours in f32'))).toMatch(/ 40\.0 .* 25\.0 .* 1\.60×$/);
 });
 
 test('the median of an even count lies between the middle two', () => {

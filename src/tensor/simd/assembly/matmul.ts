@@ -234,7 +234,22 @@ export function matmul(
     addIntegerProduct(scratch, records, m, b, cTop, cStride, rows, left, right, k, scale, integerRows, narrowSums);
   } else if (streams && rows <= STREAM_TILE_ROWS && (k & 7) === 0) {
     packedFrom = right - ((right - left) % WIDE_COLUMNS);
-    addStreamedProduct(scratch, aTop, aStride, b, bStride, cTop, cStride, rows, left, packedFrom, n, k, stretchOf(k), scale);
+    addStreamedProduct(
+      scratch,
+      aTop,
+      aStride,
+      b,
+      bStride,
+      cTop,
+      cStride,
+      rows,
+      left,
+      packedFrom,
+      n,
+      k,
+      stretchOf(k),
+      scale,
+    );
   }
   for (let j = packedFrom; j < right; j += columns) {
     const end = min(j + columns, right);

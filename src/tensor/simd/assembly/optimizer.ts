@@ -8,13 +8,27 @@ export function addInto(task: i32, _scratch: usize, span: i32, count: i32, a: us
   }
 }
 
+function addSquares(values: v128, sums: v128): v128 {
+  return madd(values, values, sums);
+}
+
+/** With four sums it runs at the speed of memory, so the benchmark also uses it as a plain read. */
 export function sumSquares(task: i32, _scratch: usize, span: i32, count: i32, x: usize, out: usize): void {
-  let sums = f32x4.splat(0);
-  for (let i = task * span; i < min((task + 1) * span, count); i += 4) {
-    const value = loadSome(at(x, i), count - i, 0);
-    sums = madd(value, value, sums);
+  const end = min((task + 1) * span, count);
+  let a = f32x4.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
+  let i = task * span;
+  for (; i + 16 <= end; i += 16) {
+    const from = at(x, i);
+    a = addSquares(v128.load(from), a);
+    b = addSquares(v128.load(from, 16), b);
+    c = addSquares(v128.load(from, 32), c);
+    d = addSquares(v128.load(from, 48), d);
   }
-  const sum = sumLanes(sums);
+  for (; i < end; i += 4) a = addSquares(loadSome(at(x, i), count - i, 0), a);
+  const sum = sumLanes(f32x4.add(f32x4.add(a, b), f32x4.add(c, d)));
   store<f32>(at(out, task), sum <= f32.MAX_VALUE ? sum : -1);
 }
 

@@ -115,7 +115,22 @@ function streamTile(
 }
 
 /** `c += scale · a · b` over the whole strips from `left` to `right`, of the `n` lines of `b`. Sums end at each `stretch` of k. */
-export function addStreamedProduct(scratch: usize, a: usize, aStride: i32, b: usize, bStride: i32, c: usize, cStride: i32, rows: i32, left: i32, right: i32, n: i32, k: i32, stretch: i32, scale: f32): void {
+export function addStreamedProduct(
+  scratch: usize,
+  a: usize,
+  aStride: i32,
+  b: usize,
+  bStride: i32,
+  c: usize,
+  cStride: i32,
+  rows: i32,
+  left: i32,
+  right: i32,
+  n: i32,
+  k: i32,
+  stretch: i32,
+  scale: f32,
+): void {
   const bPitch = (<usize>bStride) << 1;
   for (let j = left; j < right; j += WIDE_COLUMNS) {
     const lines = b + <usize>j * bPitch;
@@ -123,7 +138,19 @@ export function addStreamedProduct(scratch: usize, a: usize, aStride: i32, b: us
     for (let from = 0; from < k; from += stretch) {
       const depth = min(stretch, k - from);
       const ahead = nextStrip + <usize>(2 * from * WIDE_COLUMNS);
-      streamTile(at(a, from), at(0, aStride), lines + <usize>(2 * from), bPitch, depth, at(c, j), at(0, cStride), rows, scale, ahead, scratch);
+      streamTile(
+        at(a, from),
+        at(0, aStride),
+        lines + <usize>(2 * from),
+        bPitch,
+        depth,
+        at(c, j),
+        at(0, cStride),
+        rows,
+        scale,
+        ahead,
+        scratch,
+      );
     }
   }
 }
