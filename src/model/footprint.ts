@@ -19,17 +19,19 @@ export function footprintOf(shape: Shape, rank: number, backend: Backend['name']
   const { width, inner, heads, layers } = shape;
   const qkv = qkvWidth(shape);
   const onGpu = backend === 'webgpu';
-  // The tape leaves two more a block on its way back. A GPU's pool has them from what the tape has freed by then.
-  const streams = onGpu ? 4 : 6;
-  const kept =
-    4 * (streams * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank);
+  const onSimd = backend === 'simd';
+  // The tape leaves two more a block on its way back, in room that it has freed by then, except on `reference`.
+  const streams = backend === 'reference' ? 6 : 4;
+  const made = 4 * (streams * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank);
+  // `simd` makes the norms' and SwiGLU's outputs again for the gradient.
+  const kept = made - (onSimd ? 4 * (2 * width + inner) : 0);
   const passing = 4 * (6 * width + 3 * qkv + 3 * inner);
   return {
     // Flat weights, gradient and two moments; the weights as matrices; a micro-batch's gradient; a buffer to read through.
     copiesOfTrained: onGpu ? 7 : 6,
-    blockRow: kept + passing,
-    tapedRow: kept * layers + passing,
-    recomputedRow: 4 * width * layers + kept + passing,
-    decodedRow: 4 * shape.vocabulary + kept + passing,
+    blockRow: made + passing,
+    tapedRow: kept * (layers - 1) + made + passing,
+    recomputedRow: 4 * width * layers + made + passing,
+    decodedRow: 4 * shape.vocabulary + made + passing,
   };
 }

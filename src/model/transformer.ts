@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Projection, Rotary } from '../tensor/kernels';
 import type { Table } from '../tensor/ops/gather';
-import { type InputOp, type Linear, linear } from '../tensor/ops/linear';
+import { type CheapInput, type InputOp, type Linear, linear } from '../tensor/ops/linear';
 import { rmsNorm } from '../tensor/ops/norm';
 import { swiglu } from '../tensor/ops/swiglu';
 import { foldScalars } from './folding';
@@ -35,25 +35,28 @@ export interface Context {
   attend(qkv: tf.Tensor2D, layer: number, rotary: Rotary, project?: Projection): tf.Tensor2D;
 }
 
+function normed({ streamEpsilon }: Transformer, source: tf.Tensor2D, gain: tf.Tensor): CheapInput {
+  return { source, make: (x, project) => rmsNorm(x, gain, streamEpsilon, { project }) };
+}
+
 /** A block's attention, as the input of its output layer. */
 function attending(model: Transformer, layer: number, x: tf.Tensor2D, context: Context): InputOp {
-  const { shape, blocks, angles, streamEpsilon } = model;
+  const { shape, blocks, angles } = model;
   const block = blocks[layer];
   const rotary = { positions: context.positions, angles, gain: block.headNorm, epsilon: shape.epsilon };
   // [rows, (query + 2 · keyValue) · size]
-  const qkv = linear(x.shape[0], (project) => rmsNorm(x, block.attentionNorm, streamEpsilon, { project }), block.qkv);
+  const qkv = linear(x.shape[0], normed(model, x, block.attentionNorm), block.qkv);
   return (project) => context.attend(qkv, layer, rotary, project);
 }
 
 export function runBlock(model: Transformer, layer: number, x: tf.Tensor2D, context: Context): tf.Tensor2D {
-  const { streamEpsilon } = model;
   const block = model.blocks[layer];
   const [rows] = x.shape;
   return tf.tidy(() => {
     const h = linear(rows, attending(model, layer, x, context), block.out, x); // [rows, width]
     // [rows, 2 · inner]
-    const gateUp = linear(rows, (project) => rmsNorm(h, block.mlpNorm, streamEpsilon, { project }), block.gateUp);
-    return linear(rows, (project) => swiglu(gateUp, project), block.down, h);
+    const gateUp = linear(rows, normed(model, h, block.mlpNorm), block.gateUp);
+    return linear(rows, { source: gateUp, make: swiglu }, block.down, h);
   });
 }
 

@@ -26,9 +26,16 @@ export interface Linear {
 /** Runs the op that makes a layer's input, and hands it the adapter's first product to compute on the way. */
 export type InputOp = (project?: Projection) => tf.Tensor2D;
 
-/** `weight.scale · x·Wᵀ + bias + lora.scale · x·Aᵀ·Bᵀ + residual`, where `x` is the `rows` rows that `makeInput` gives. */
-export function linear(rows: number, makeInput: InputOp, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
+/** An input that costs little to make again from `source`, which the tape holds anyway. */
+export interface CheapInput {
+  source: tf.Tensor2D;
+  make(source: tf.Tensor2D, project?: Projection): tf.Tensor2D;
+}
+
+/** `weight.scale · x·Wᵀ + bias + lora.scale · x·Aᵀ·Bᵀ + residual`, where `x` is the `rows` rows of `input`. */
+export function linear(rows: number, input: InputOp | CheapInput, layer: Linear, residual?: tf.Tensor2D): tf.Tensor2D {
   const device = activeDevice();
+  const makeInput: InputOp = 'source' in input ? (project) => input.make(input.source, project) : input;
   if (!device) return reference(makeInput(), layer, residual);
   const { weight, bias, lora } = layer;
   const { matmul } = device.kernels;
@@ -38,6 +45,9 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
   const project = lora && { down: lora.down, scale: lora.scale, low: device.empty([m, lora.down.shape[0]]) };
   const x = makeInput(project);
   layer.observe?.(x);
+  // On `simd` memory limits a micro-batch, and each further one computes the prompt again.
+  const remade = device.name === 'simd' && 'source' in input ? input : undefined;
+  const kept = remade?.source ?? x;
   return fused(
     [x, residual, trained(weight.tensor), trained(bias), lora?.down, lora?.up],
     () => {
@@ -45,17 +55,18 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
       const product = { a: view(x), b: weightView(weight, true), c: view(y), m, n, k, scale, bias, residual };
       if (!lora || !project) {
         matmul(product);
-        return [y, x];
+        return [y, kept];
       }
       const { low } = project;
       matmul({ ...product, lora: { low, up: lora.up, rank: lora.rank, parts: lora.parts } });
-      return [y, x, low];
+      return [y, kept, low];
     },
-    (dy, [input, low]) => {
+    (dy, [saved, low]) => {
+      const inputs = remade?.make(saved as tf.Tensor2D) ?? saved;
       const dx = device.empty([m, k]);
       matmul({ a: view(dy), b: weightView(weight), c: view(dx), m, n: k, k: n, scale });
       const dWeight = trained(weight.tensor) && device.empty([n, k]);
-      if (dWeight) matmul({ a: view(dy, true), b: view(input), c: view(dWeight), m: n, n: k, k: m, scale });
+      if (dWeight) matmul({ a: view(dy, true), b: view(inputs), c: view(dWeight), m: n, n: k, k: m, scale });
       const dBias = trained(bias) && device.empty([n]);
       if (dBias)
         matmul({ a: view(tf.ones([1, m])), b: view(dy), c: { tensor: dBias, offset: 0, stride: n }, m: 1, n, k: m });
@@ -64,7 +75,7 @@ export function linear(rows: number, makeInput: InputOp, layer: Linear, residual
         residual && dy.clone(),
         dWeight,
         dBias,
-        ...(lora ? loraGradients(device, lora, input, low, dy, dx) : []),
+        ...(lora ? loraGradients(device, lora, inputs, low, dy, dx) : []),
       ];
     },
   );

@@ -8,7 +8,7 @@ import { FORMATS, type Machine } from './machine';
 const SCRATCH = 512 * 1024;
 const MAX_BLOCK_ROWS = 180;
 /** Up to this many rows, tiles of 2 rows by 16 columns are the faster ones in 128-bit registers too. */
-const FEW_ROWS = 16;
+const FEW_ROWS = 32;
 const MAX_BLOCK_COLUMNS = 288;
 const MIN_TASK_PRODUCTS = 200_000;
 
