@@ -1,7 +1,7 @@
 /** The settings that all runs have, with their meanings, ranges and defaults. `settings/schema.ts` adds each environment's own. */
 import { z } from 'zod';
 import { InputError } from './errors';
-import { FIXED_IN_BRANCH, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
+import { FIXED_IN_BRANCH, type Marks, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
 
 /** Characters in a user's environment. It is stored in the run's header. */
 export const MAX_SOURCE_LENGTH = 1_000_000;
@@ -259,7 +259,8 @@ export const commonSchema = z.strictObject({
         .default('f32')
         .describe(
           'How `simd` multiplies by frozen weights. `int8` is faster and a little less exact. Other backends use f32.',
-        ),
+        )
+        .meta({ shapesPrompts: true } satisfies Marks),
     })
     .prefault({})
     .meta(RESUMABLE),

@@ -57,7 +57,14 @@ function training({ config, step, events }: CardFacts): string[] {
   ];
 }
 
-function rounding({ format, config: { baseWeights } }: CardFacts): string[] {
+function rounding({ format, config: { baseWeights, engine } }: CardFacts): string[] {
+  if (engine.arithmetic === 'int8') {
+    return [
+      'It was trained and measured with `engine.arithmetic=int8`, which rounds the products with the base on the `simd` ' +
+        'backend. Other engines do not round them so, and their results may differ a little.',
+      '',
+    ];
+  }
   if (baseWeights === 'original') return [];
   return [
     `It was trained and measured with the base's weights rounded to ${baseWeights} (\`baseWeights\`). ` +

@@ -22,7 +22,8 @@ export function footprintOf(shape: Shape, rank: number, backend: Backend['name']
   const onSimd = backend === 'simd';
   // The tape leaves two more a block on its way back, in room that it has freed by then, except on `reference`.
   const streams = backend === 'reference' ? 6 : 4;
-  const made = 4 * (streams * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank);
+  const made =
+    4 * (streams * width + (shape.headNorm ? 2 : 1) * qkv + heads.query * (heads.size + 1) + 3 * inner + 7 * rank);
   // `simd` makes the norms' and SwiGLU's outputs again for the gradient.
   const kept = made - (onSimd ? 4 * (2 * width + inner) : 0);
   const passing = 4 * (6 * width + 3 * qkv + 3 * inner);

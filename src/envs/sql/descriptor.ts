@@ -61,6 +61,7 @@ export const sql = describeEnvironment({
         reward: { parts: 'reward=1, first_try=0.1' },
         eval: { every: 10, devTasks: 100, testTasks: 400 },
         env: { results: 5 },
+        engine: { arithmetic: 'int8' },
       },
     },
   },
