@@ -42,9 +42,8 @@ for (const file of ['package.json', 'index.js', 'LICENSE.md', `dist/${platform}`
 }
 add(join(CHECKOUT, 'scripts/pack/run'), 'run');
 add(join(CHECKOUT, 'LICENSE'), 'LICENSE');
-// A rented Linux machine with a GPU often has neither Node nor a Vulkan loader. Chromium ships the latter.
+// A rented Linux machine with a GPU often has no Vulkan loader. Chromium ships one.
 if (process.platform === 'linux') {
-  add(process.execPath, 'bin/node');
   const folders = ['/usr/lib/chromium', '/opt/google/chrome', dirname(chromium.executablePath())];
   const loader = folders.map((folder) => join(folder, 'libvulkan.so.1')).find((path) => existsSync(path));
   if (loader) add(loader, 'vulkan/libvulkan.so.1');
@@ -57,6 +56,6 @@ rmSync(FOLDER, { recursive: true });
 const { size } = statSync(archive);
 console.log(`${archive} has ${(size / 1e6).toFixed(1)} MB. Unpack it with tar -xf, and start ${NAME}/run.`);
 if (size >= MOST_BYTES) {
-  console.error(`That is over ${MOST_BYTES / 1e6} MB. Build it with an older Node, which is smaller.`);
+  console.error(`That is over ${MOST_BYTES / 1e6} MB.`);
   process.exit(1);
 }
