@@ -104,10 +104,11 @@ async function learnFrom({ learner }: Policy, batch: Sequence[]): Promise<Float3
   return scores.map(({ logprobs }) => logprobs);
 }
 
-/** The most that a step can ask for: the longest prompt, every size of batch, the longest episode, the fullest tape. */
+/** The most that a step can ask for: the widest prefill, every size of batch, the longest episode, the fullest tape. */
 async function largestStep(policy: Policy, episodes: number): Promise<void> {
   const { sampler, learner, plan } = policy;
-  await sampler.sample(requests(1, EPISODE_TOKENS - 1, 1), signal);
+  const prompts = Math.min(episodes, Math.ceil(plan.prefillRows / (EPISODE_TOKENS - 2)));
+  await sampler.sample(requests(prompts, EPISODE_TOKENS - 1, 1), signal);
   for (let count = 1; count <= episodes; count++) await sampler.sample(requests(count, 1, 1), signal);
   for (const length of [EPISODE_TOKENS, Math.min(EPISODE_TOKENS, plan.microBatchRows + 1)]) {
     await learnFrom(policy, [{ tokens: tokensOf(0, length), targets: tokensOf(1, length - 1) }]);

@@ -1,10 +1,11 @@
 /** The program in the archive that `npm run bench:pack` writes. See docs/reference/performance.md. */
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../src/core/errors';
-import { nodePlatform } from '../../src/platform/node/platform';
+import { loadDawn } from '../../src/platform/node/platform';
 import { findAdapter, openWebGpu } from '../../src/tensor/webgpu';
 import { largestTensorMiB } from '../../src/tensor/webgpu/adapter';
 import type { KernelChoice } from '../../src/tensor/webgpu/choice';
+import { QUICK_SHADERS } from '../../test/support/dawn-flags';
 import { openLedger } from '../../test/support/gpu-ledger';
 import { storedChoice, TILED } from '../../test/support/gpu-variants';
 import { runCounts } from './counts';
@@ -20,8 +21,8 @@ const USAGE = `Usage: ./run [PART...] [OPTION...], or node bench.mjs in place of
 The parts are ${PARTS.join(', ')}. With none, all are run.
 
   --model NAME   Only this one of ${MODEL_NAMES.join(', ')}. May be repeated.
-  --small        Tiny shapes and fewer test cases, for a software adapter.
-  --as-gpu       Give a software adapter the contests of a GPU, which takes minutes.
+  --small        Tiny shapes, fewer test cases and quicker compiling, for a software adapter.
+  --as-gpu       Give a software adapter the contests of a GPU, which take very long there.
   --minutes N    Start nothing new after so long. The default is 8.
   --json FILE    Also write each result there, as a line of JSON.
 
@@ -61,7 +62,7 @@ if (options.help) {
 
 await import('webgpu').catch((error) => stop(`Dawn could not be loaded: ${messageOf(error)}`));
 const adapter =
-  (await findAdapter(await nodePlatform(import.meta.url).gpu())) ??
+  (await findAdapter(await loadDawn(small ? [QUICK_SHADERS] : []))) ??
   stop(
     "No WebGPU adapter was found. On Linux, check that the GPU's Vulkan driver is installed, or name its file in VK_DRIVER_FILES.",
   );

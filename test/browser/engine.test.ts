@@ -6,7 +6,7 @@ import { ofKind, testSuccess } from '../support/toy-run';
 
 let browser: BrowserSession;
 beforeAll(async () => {
-  browser = await openBrowser({ webgpu: true });
+  browser = await openBrowser({ webgpu: true, quickShaders: true });
 });
 afterAll(() => browser?.close());
 

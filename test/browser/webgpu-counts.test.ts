@@ -7,7 +7,7 @@ import { type BrowserSession, openBrowser } from '../support/browser';
 
 let browser: BrowserSession;
 beforeAll(async () => {
-  browser = await openBrowser({ webgpu: true });
+  browser = await openBrowser({ webgpu: true, quickShaders: true });
 });
 afterAll(() => browser?.close());
 

@@ -6,7 +6,7 @@ import type * as Scenarios from './pages/webgpu-device';
 let browser: BrowserSession;
 
 beforeAll(async () => {
-  browser = await openBrowser({ webgpu: true });
+  browser = await openBrowser({ webgpu: true, quickShaders: true });
 });
 afterAll(() => browser?.close());
 

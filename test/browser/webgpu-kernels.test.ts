@@ -7,7 +7,7 @@ import { kernelCases } from '../support/kernel-cases';
 let browser: BrowserSession;
 
 beforeAll(async () => {
-  browser = await openBrowser({ webgpu: true });
+  browser = await openBrowser({ webgpu: true, quickShaders: true });
 });
 afterAll(() => browser?.close());
 

@@ -7,6 +7,7 @@
  */
 import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from 'playwright-core';
 import { findOrInstallChromium } from './chromium';
+import { QUICK_SHADERS } from './dawn-flags';
 import { BLANK_PAGE, type ServerOptions, serveCheckout } from './server';
 
 const TIMEOUT_MS = 180_000;
@@ -14,6 +15,8 @@ const TIMEOUT_MS = 180_000;
 export interface BrowserOptions extends ServerOptions {
   /** With it there is an adapter, in software if the machine has no GPU. Without it there is none. */
   webgpu: boolean;
+  /** Compiles shaders with `QUICK_SHADERS`, and so not quite as a user's browser does. */
+  quickShaders?: boolean;
   /** Hears each line of `logs` as it comes. */
   onLog?: (line: string) => void;
 }
@@ -42,7 +45,7 @@ export async function openBrowser(options: BrowserOptions): Promise<BrowserSessi
     await server.close();
   };
   try {
-    browser = await launchChromium(options.webgpu);
+    browser = await launchChromium(options.webgpu, options.quickShaders ? [`--${QUICK_SHADERS}`] : []);
     const context = await browser.newContext({ baseURL: server.url });
     context.setDefaultTimeout(TIMEOUT_MS);
     const page = await context.newPage();
@@ -61,17 +64,17 @@ export async function openBrowser(options: BrowserOptions): Promise<BrowserSessi
   }
 }
 
-function launchOptions(webgpu: boolean): LaunchOptions {
+function launchOptions(webgpu: boolean, flags: string[] = []): LaunchOptions {
   return {
     executablePath: findOrInstallChromium(),
     // Playwright's own flags already turn off updates and other traffic in the background.
-    args: ['--disable-quic', webgpu ? '--enable-unsafe-webgpu' : '--disable-gpu'],
+    args: ['--disable-quic', webgpu ? '--enable-unsafe-webgpu' : '--disable-gpu', ...flags],
     timeout: TIMEOUT_MS,
   };
 }
 
-export function launchChromium(webgpu: boolean): Promise<Browser> {
-  return chromium.launch(launchOptions(webgpu));
+export function launchChromium(webgpu: boolean, flags?: string[]): Promise<Browser> {
+  return chromium.launch(launchOptions(webgpu, flags));
 }
 
 /** Its storage is on disk, in `folder`. Any other context keeps it in memory, where a real model may not fit. */

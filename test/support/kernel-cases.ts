@@ -344,9 +344,16 @@ const RUNS = [
   [0, 45, 3],
   [3, 31, 13],
 ].flatMap(([sequence, first, count]) => range(count).map((i) => [sequence, first + i]));
+// So many numbers would include some below f16's normal range, where GPUs round as they please.
+const exactInHalf = (shape: number[]) =>
+  new Host(
+    shape,
+    random(shape, 1.5, 'bf16').data.map((x) => x || 1),
+  );
 for (const heads of HEADS) {
   add('cachedAttention', `runs of rows with ${nameOf(heads)}`, () => ({
     ...decoding(heads, 'f16', RUNS),
+    qkv: exactInHalf([RUNS.length, qkvWidth(heads)]),
     inRuns: true,
   }));
 }

@@ -19,11 +19,12 @@ import { setV8Flags } from './v8-flags';
 /** Kept for the life of the process: Dawn frees its devices when this is collected. */
 let dawn: GPU | undefined;
 
-async function loadDawn(): Promise<GPU | undefined> {
+/** Only the first call's `flags` count. */
+export async function loadDawn(flags: string[] = []): Promise<GPU | undefined> {
   if (dawn) return dawn;
   const binding = await import('webgpu').catch(() => undefined); // an optional dependency
   if (!binding) return undefined;
-  dawn = binding.create([]);
+  dawn = binding.create(flags);
   Object.assign(globalThis, binding.globals);
   if (typeof navigator === 'undefined') Object.assign(globalThis, { navigator: {} });
   Object.defineProperty(navigator, 'gpu', { value: dawn, configurable: true });
