@@ -6,11 +6,12 @@ export const ISOLATION_HEADERS = {
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
 
-/** Only the site's own files run, and no text becomes code. Connections are open, since users name their own servers. */
+/** Only the site's own scripts, and the workers that they start, may run. Connections are open, since users name their own servers. */
 export const CONTENT_POLICY = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",
-  "worker-src 'self'",
+  // jax-js, a peer in the Speed view, starts its threads from a blob. Such a worker inherits this policy.
+  "worker-src 'self' blob:",
   "style-src 'self'",
   "img-src 'self'",
   'connect-src http: https: ws: wss:',
