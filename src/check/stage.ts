@@ -2,26 +2,47 @@
 import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
-import { type Environment, type Message, SPLITS, type Split, type Task, type ToolSchema } from '../core/environment';
+import {
+  type Environment,
+  type Message,
+  type Outcome,
+  SPLITS,
+  type Split,
+  type Task,
+  type ToolSchema,
+} from '../core/environment';
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
 import { objectIn } from '../core/json';
-import type { Checkpoint, RunStore } from '../core/run-store';
+import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
-import { isFault } from '../core/trajectory';
+import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
 import { buildEnvironment, buildForStrangers } from '../envs';
 import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy } from '../model/policy';
-import { heldOutCarry } from '../rl/method';
 import { METHODS } from '../rl/registry';
+import { asConfigured } from '../rl/rewards';
 import { openingOf } from '../rollout/dry-run';
-import type { Actor } from '../rollout/episode';
-import { playScript } from '../rollout/scripted';
+import { type Actor, attempt } from '../rollout/episode';
+import { typing } from '../rollout/scripted';
+import { findSynthetic } from '../rollout/synthetic';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 import { policySettings, startBackend } from '../run/session';
 import type { Backend } from '../tensor/backend';
 import { transcripts } from '../train/metrics';
+import { syntheticKey } from '../train/training-tasks';
+import {
+  carryAt,
+  type EpisodePlace,
+  hasSamePast,
+  type Recorded,
+  type RecordStore,
+  readRecorded,
+  replaying,
+  turnTexts,
+  unchangedTurns,
+} from './fork';
 
 export interface Agent {
   /** A checkpoint of the run. Without one, it is the model as it was shipped. */
@@ -37,12 +58,18 @@ export interface PlayRequest {
   turns: string[];
   /** Who goes on after them. With no agent, the episode waits for the next turn. */
   agent?: Agent;
+  /** The episode of the run that this one is a fork of. */
+  forkOf?: EpisodePlace;
+  /** Otherwise, the checkpoint whose skills it begins with, if the method keeps any. Left out, it is the agent's. */
+  step?: number;
 }
 
 export interface PlayResult {
   /** Graded as it stands. */
   transcript: Transcript;
   over: boolean;
+  /** The turns of a fork that were left as they were did not go as the run recorded them. */
+  diverged: boolean;
 }
 
 export interface TaskLabel {
@@ -78,9 +105,15 @@ function turnText(chat: ChatFormat, action: Message, tools?: ToolSchema[]): stri
   return chat.decode(chat.write(action, tools).subarray(0, -1));
 }
 
+function finished(result: Rollout): Trajectory {
+  if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
+  return result;
+}
+
 /** Every episode is played again from its start, so there is no state to lose. Make one call at a time. */
 export class Stage {
   private readonly environment: Environment;
+  private readonly synthetic = new Map<string, Task>();
   private chat?: ChatFormat;
   private backend?: Backend;
   private policy?: Policy;
@@ -89,7 +122,7 @@ export class Stage {
     private readonly config: RunConfig,
     private readonly dataset: Dataset,
     private readonly platform: Platform,
-    private readonly store?: Pick<RunStore, 'checkpoint'>,
+    private readonly store?: RecordStore,
   ) {
     this.environment = buildEnvironment(config, dataset, platform.serverAccess);
   }
@@ -138,31 +171,55 @@ export class Stage {
     return (await this.chatFormat()).parseText(turn, await this.tools(id));
   }
 
-  async play({ task: id, turns, agent }: PlayRequest): Promise<PlayResult> {
-    const [task, chat, { rollout }] = [await this.task(id), await this.chatFormat(), this.config];
+  async play({ task: id, turns, agent, forkOf, step = agent?.step }: PlayRequest): Promise<PlayResult> {
+    const [task, chat, { rollout, reward }] = [await this.task(id), await this.chatFormat(), this.config];
+    const { transcript: past, carry } = await this.beginning(id, forkOf, step);
+    const unchanged = past ? unchangedTurns(past, turns) : 0;
     let over = true;
     const wait: Actor = async () => {
       over = false;
       return undefined;
     };
-    const limits = { ...rollout, ...(agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY) };
+    const wider = agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY;
+    // The run's limits cut the recorded replies, so a person's own begin only after those.
+    const limits = { ...rollout, ...((agent || unchanged === 0) && wider) };
     const checkpoint = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
-    const then = agent ? await this.actor(agent, checkpoint, task, chat) : wait;
-    const carry = checkpoint && heldOutCarry(METHODS[this.config.method], checkpoint.loop);
-    const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then, carry);
+    const rest = typing(turns.slice(unchanged), chat, agent ? await this.actor(agent, checkpoint, task, chat) : wait);
+    const onward: Actor = (...turn) => {
+      Object.assign(limits, wider);
+      return rest(...turn);
+    };
+    // Training reported the reward that its settings make. There is no judge here to do its part.
+    const asTrained = forkOf?.split === 'train' && !reward.judge;
+    const world = { environment: this.environment, chat, limits, payTurns: asTrained && reward.mode === 'turns' };
+    const played = await attempt(task, world, past ? replaying(past, unchanged, chat, onward) : onward, carry);
     this.policy?.sampler.release();
-    if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
-    if (result.stop === 'context' && result.turns.length <= turns.length) {
+    const result = asTrained && over ? asConfigured(finished(played), reward) : finished(played);
+    if (agent && result.stop === 'context' && result.turns.length <= turns.length) {
       throw new InputError(
         `These turns leave the agent no room: it reads at most ${limits.maxTokens} tokens (rollout.maxTokens). Fork at an earlier turn, or go on yourself.`,
       );
     }
-    return { transcript: transcripts([result])[0], over };
+    const diverged = past !== undefined && !hasSamePast(past, unchanged, result.messages);
+    return { transcript: transcripts([result])[0], over, diverged };
   }
 
   async close(): Promise<void> {
     this.policy?.dispose();
     await this.backend?.dispose();
+  }
+
+  private async beginning(task: string, forkOf?: EpisodePlace, step?: number): Promise<Partial<Recorded>> {
+    const [method, { store }] = [METHODS[this.config.method], this];
+    if (store && forkOf) return readRecorded(task, forkOf, { method, store }, (earlier) => this.outcomeOf(earlier));
+    return store && step !== undefined ? { carry: await carryAt(step, method, store) } : {};
+  }
+
+  private async outcomeOf({ transcript, carry }: Recorded): Promise<Outcome> {
+    const [task, chat] = [await this.task(transcript.task), await this.chatFormat()];
+    const act = replaying(transcript, turnTexts(transcript).length, chat, async () => undefined);
+    const world = { environment: this.environment, chat, limits: this.config.rollout };
+    return finished(await attempt(task, world, act, carry)).outcome;
   }
 
   private async actor(
@@ -200,6 +257,11 @@ export class Stage {
       const found = (await this.environment.tasks(split)).find((task) => task.id === id);
       if (found) return found;
     }
-    throw new InputError(`This job has no task "${id}". Choose another.`);
+    const { syntheticTasks, seed } = this.config;
+    const made =
+      this.synthetic.get(id) ?? (await findSynthetic(this.environment, id, syntheticTasks, syntheticKey(seed)));
+    if (!made) throw new InputError(`This job has no task "${id}". Choose another.`);
+    this.synthetic.set(id, made);
+    return made;
   }
 }

@@ -34,5 +34,7 @@ export function chainsOfTwo(empty: Json): RolloutHook {
         }),
       );
     },
+    // A step stores the first episodes of its chains, and then the second ones in the same order.
+    carryOf: async (index, count, replay) => (index < count / 2 ? empty : (await replay(index - count / 2)).carry),
   };
 }

@@ -1,6 +1,6 @@
 /** A method turns rewards into advantages, and advantages into a loss. The loop knows nothing else about it. */
 import type { Scalar, Tensor1D } from '@tensorflow/tfjs';
-import type { Task } from '../core/environment';
+import type { Outcome, Task } from '../core/environment';
 import type { EpisodesEvent } from '../core/events';
 import type { Json, JsonObject } from '../core/json';
 import type { Group, Rollout, Trajectory } from '../core/trajectory';
@@ -63,6 +63,8 @@ export interface RolloutHook {
   episodes: number;
   /** Gives a list for each place in the row, in the order of `firsts`. `tasks` are all that may be trained on. */
   play(firsts: readonly Task[], context: { tasks: readonly Task[]; key: number; play: Play }): Promise<Rollout[][]>;
+  /** What the episode at `index`, of the `count` that a step stored, began with. `replay` plays another of them again. */
+  carryOf?(index: number, count: number, replay: (index: number) => Promise<Outcome>): Promise<Json | undefined>;
 }
 
 export const ONE_EPISODE: RolloutHook = {

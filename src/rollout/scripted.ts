@@ -1,6 +1,6 @@
 /** Episodes with turns that no model wrote: a reference solution's, a teacher's, or a person's. */
-import type { Message, Task } from '../core/environment';
-import type { Json } from '../core/json';
+import type { ChatFormat } from '../core/chat';
+import type { Message, ToolSchema } from '../core/environment';
 import type { Completion } from '../core/policy';
 import type { DemonstrationJob, Rollout } from '../core/trajectory';
 import { type Actor, attempt, type World } from './episode';
@@ -23,21 +23,18 @@ export function demonstrate({ task, carry, script }: DemonstrationJob, world: Wo
   return attempt(task, world, act, carry);
 }
 
-/** Plays `texts` as if the model had written them, however long they are. Then `then` takes over. */
-export function playScript(
-  task: Task,
-  world: World,
-  texts: readonly string[],
-  then: Actor,
-  carry?: Json,
-): Promise<Rollout> {
+/** `text` as if the model had written it, however long it is. */
+export function typedTurn(text: string, chat: ChatFormat, tools?: ToolSchema[]): Completion & { action: Message } {
+  const action = chat.parseText(text, tools);
+  const written: Message = action.malformed ? { role: 'assistant', content: text } : action;
+  return { ...asCompletion(chat.write(written, tools)), action };
+}
+
+/** Takes `texts` as its turns, and then leaves the episode to `then`. */
+export function typing(texts: readonly string[], chat: ChatFormat, then: Actor): Actor {
   const script = [...texts];
-  const act: Actor = async (context, maxTokens, tools, messages) => {
+  return async (context, maxTokens, tools, messages) => {
     const text = script.shift();
-    if (text === undefined) return then(context, maxTokens, tools, messages);
-    const action = world.chat.parseText(text, tools);
-    const written: Message = action.malformed ? { role: 'assistant', content: text } : action;
-    return { ...asCompletion(world.chat.write(written, tools)), action };
+    return text === undefined ? then(context, maxTokens, tools, messages) : typedTurn(text, chat, tools);
   };
-  return attempt(task, world, act, carry);
 }

@@ -33,3 +33,18 @@ export async function syntheticTasks(environment: Environment, count: number, ke
   }
   return tasks;
 }
+
+/** Makes one of those tasks again. A branch may have inherited it from another seed, so the key in its id is tried too. */
+export async function findSynthetic(
+  environment: Environment,
+  id: string,
+  count: number,
+  key: number,
+): Promise<Task | undefined> {
+  const draws = Array.from({ length: PATIENCE * count }, (_, draw) => derive(key, draw));
+  for (const candidate of [...draws, ...(id.match(/\d+$/) ?? []).map(Number)]) {
+    const task = await environment.generate?.(candidate);
+    if (task?.id === id) return task;
+  }
+  return undefined;
+}

@@ -5,13 +5,15 @@ import { derive } from '../core/seed';
 import type { Simulator } from '../core/trajectory';
 import { tasksOf } from './evaluate';
 
+export const syntheticKey = (seed: number): number => derive(seed, 'synthetic');
+
 /** The environment's own, as many as the run asks for, and then the synthetic ones. */
 export async function trainingTasks(
   { trainTasks, syntheticTasks, seed }: RunConfig,
   simulator: Simulator,
 ): Promise<Task[]> {
   const own = (await tasksOf(simulator, 'train')).slice(0, trainTasks);
-  const fresh = syntheticTasks > 0 ? await simulator.generate(syntheticTasks, derive(seed, 'synthetic')) : [];
+  const fresh = syntheticTasks > 0 ? await simulator.generate(syntheticTasks, syntheticKey(seed)) : [];
   if (fresh.length < syntheticTasks)
     throw new InputError(
       `The environment made only ${fresh.length} new tasks that passed their checks. Lower syntheticTasks.`,

@@ -1,5 +1,6 @@
 /** One episode, in the parts that every view shows it by. */
 import type { JSX } from 'preact';
+import type { EpisodePlace } from '../../check/fork';
 import type { Message } from '../../core/environment';
 import type { Transcript } from '../../core/events';
 import type { Fork } from '../state/page-state';
@@ -23,9 +24,11 @@ export function turnsOf({ messages }: Transcript): string[] {
   return messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
 }
 
-export function forkAt(transcript: Transcript, turn: number, step: number): Fork {
+export function forkAt(transcript: Transcript, turn: number, place: EpisodePlace): Fork {
   const turns = turnsOf(transcript);
-  return { task: transcript.task, turns: turns.slice(0, turn), action: turns[turn], step };
+  // A step's rollouts were written by the weights of the step before.
+  const step = place.split === 'train' ? place.step - 1 : place.step;
+  return { task: transcript.task, place, turns: turns.slice(0, turn), action: turns[turn], step };
 }
 
 interface TurnsProps {

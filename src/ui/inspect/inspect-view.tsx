@@ -26,9 +26,8 @@ function Steps({ run, state, controller }: PageProps & { run: RunView }): JSX.El
   );
   const go = (to?: EpisodesKey): void => to && controller.go('inspect', itemOf(to));
   const [earlier, later] = [-1, 1].map((way) => keys[keys.findIndex((each) => itemOf(each) === itemOf(key)) + way]);
-  // A step's rollouts were written by the weights of the step before.
   const fork = (transcript: Transcript, turn: number): void =>
-    controller.fork(forkAt(transcript, turn, key.split === 'train' ? key.step - 1 : key.step));
+    controller.fork(forkAt(transcript, turn, { ...key, index: event?.episodes.indexOf(transcript) }));
   const onFork = state.hide.includes('try') ? undefined : fork;
   return (
     <>

@@ -1,6 +1,7 @@
 /** All that the page shows, and the one place where it changes. */
 
 import type { Remote } from 'comlink';
+import type { EpisodePlace } from '../../check/fork';
 import { messageOf } from '../../core/errors';
 import type { ProgressEvent } from '../../core/events';
 import type { Draft } from '../workers/draft';
@@ -13,6 +14,7 @@ import type { Route } from './link';
 /** An episode to take up in Try it. */
 export interface Fork {
   task: string;
+  place: EpisodePlace;
   /** The turns before the fork, and the one to edit. */
   turns: string[];
   action: string;

@@ -51,7 +51,11 @@ export function BeforeAndAfter({ run, state, controller }: PageProps & { run: Ru
     <Episode
       title={`${title}: step ${step}`}
       transcript={pair[at]}
-      onFork={state.hide.includes('try') ? undefined : (turn) => controller.fork(forkAt(pair[at], turn, step))}
+      onFork={
+        state.hide.includes('try')
+          ? undefined
+          : (turn) => controller.fork(forkAt(pair[at], turn, { step, split: latest.split }))
+      }
     />
   );
   return (

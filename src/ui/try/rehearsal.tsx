@@ -76,7 +76,8 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, que
       const given = added ? [...kept, await turnOf(added)] : kept;
       const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
       const nextEntry = await entryOf(next);
-      setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), speakers });
+      const request = { task, turns: given, agent, forkOf: fork?.place, step };
+      setPlayed({ ...(await stage.call((remote) => remote.play(request))), speakers });
       setEntry((now) => (now === entry ? nextEntry : now)); // what was typed meanwhile stays
     } catch (failure) {
       setError(messageOf(failure));
@@ -120,6 +121,12 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, que
         <p class="task" dir="auto">
           {played ? taskText(played.transcript) : text}
         </p>
+        {played?.diverged && (
+          <Notice kind="warning">
+            The environment did not repeat what the run recorded, so the part before the fork differs from the episode
+            in Inspect. It may depend on chance, or have changed since.
+          </Notice>
+        )}
         {played && <Turns transcript={played.transcript} speakers={played.speakers} onFork={forkAt} />}
         <output class="row">
           {busy && <span class="hint">Playing…</span>}
