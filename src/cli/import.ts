@@ -29,14 +29,14 @@ export const importAdapter: Command = {
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);
     const wanted = await configFrom(flags, configOf(plan));
     const dataSha256 = datasetSha256(await datasetFor(wanted));
-    const { config, checkpoint } = await startFrom(adapter, wanted, platform);
+    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = folderStore(out);
     const unlock = await lockFolder(out);
     try {
       if ((await store.steps()).length > 0) throw new InputError(`${out} already holds a run. Name another folder.`);
       // The header comes last: with it alone, `train --resume` would start from the bare base.
       await store.commit(checkpoint, [], []);
-      await store.setHeader({ config, dataSha256 });
+      await store.setHeader({ config, dataSha256, modelHashes });
     } finally {
       await unlock();
     }

@@ -1,3 +1,6 @@
+/** A hash of each file that makes up a model, by the file's path in its folder. */
+export type ModelHashes = Record<string, string>;
+
 /** Where a model's files come from: the hub through the cache, a folder, or files that the user picked. */
 export interface ModelSource {
   /** The hub id or the folder, for messages. */
@@ -11,6 +14,8 @@ export interface ModelSource {
    * download ends, and a reader may stop early.
    */
   stream(file: string): Promise<FileStream | undefined>;
+  /** Only a model from a folder has these. A commit identifies a hub model, and a bundled one never changes. */
+  hashes?(): Promise<ModelHashes>;
 }
 
 export interface FileStream {

@@ -2,6 +2,7 @@ import type { RunConfig } from './config';
 import type { Split } from './environment';
 import type { EpisodesEvent, RunEvent } from './events';
 import type { JsonObject } from './json';
+import type { ModelHashes } from './model-source';
 import type { LearnerState } from './policy';
 
 /** What a run was started with. */
@@ -9,6 +10,8 @@ export interface RunHeader {
   config: RunConfig;
   /** Of the questions and passages as read, so that a resume can tell that they changed. */
   dataSha256: string;
+  /** Of a model from a folder. A run that was stored without them gets them when it is next trained. */
+  modelHashes?: ModelHashes;
   /** The kernel variants that timing chose on `webgpu`, so that a resume sums in the same order. */
   kernelChoice?: JsonObject;
 }

@@ -11,7 +11,7 @@ import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
 import { chosenStep, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
-import { datasetSha256 } from '../settings/resume';
+import { checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
 import { modelCard } from './card';
@@ -54,6 +54,7 @@ export async function exportModel(
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
   const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
   const source = await platform.openModel(config.model, config.revision);
+  await checkSameModel(await store.header(), source);
   const files = await readChatFiles(source);
   const shape = parseShape(files.modelConfig, source.name);
   const specs = isFull ? baseLayout(shape, shape.vocabulary) : loraLayout(shape, config.lora.rank);

@@ -3,7 +3,7 @@
 import { readChatFiles } from '../chat/read-files';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import type { ModelSource } from '../core/model-source';
+import type { ModelHashes, ModelSource } from '../core/model-source';
 import type { Checkpoint } from '../core/run-store';
 import { loraLayout } from '../model/layout';
 import { parseShape } from '../model/shape';
@@ -41,7 +41,7 @@ export async function startFrom(
   adapter: ModelSource,
   config: RunConfig,
   platform: Pick<Platform, 'openModel'>,
-): Promise<{ config: RunConfig; checkpoint: Checkpoint }> {
+): Promise<{ config: RunConfig; modelHashes?: ModelHashes; checkpoint: Checkpoint }> {
   const { rank, alpha } = await readPeftConfig(adapter);
   if (config.tuning !== 'lora' || config.lora.rank !== rank || config.lora.alpha !== alpha)
     throw new InputError(
@@ -59,6 +59,7 @@ export async function startFrom(
   const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
   return {
     config: { ...config, revision: source.revision ?? config.revision },
+    modelHashes: await source.hashes?.(),
     checkpoint: { step: 0, learner, loop: stateOf(method, {}) },
   };
 }

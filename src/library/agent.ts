@@ -2,17 +2,23 @@
 import { createChatFormat } from '../chat';
 import { readChatFiles } from '../chat/read-files';
 import { InputError } from '../core/errors';
-import type { Checkpoint } from '../core/run-store';
+import type { Checkpoint, RunHeader } from '../core/run-store';
 import { derive } from '../core/seed';
 import { loadPolicy } from '../model/policy';
 import { type Job, policySettings, startBackend } from '../run/session';
+import { checkSameModel } from '../settings/resume';
 import { checkRequest, contextOf } from './conversation';
 import type { Agent } from './types';
 
 /** The model lasts as long as its worker or process. Make one call at a time. */
-export async function openAgent(job: Omit<Job, 'dataset'>, checkpoint?: Checkpoint): Promise<Agent['reply']> {
+export async function openAgent(
+  job: Omit<Job, 'dataset'>,
+  checkpoint?: Checkpoint,
+  header?: RunHeader,
+): Promise<Agent['reply']> {
   const { config, platform, signal, emit } = job;
   const source = await platform.openModel(config.model, config.revision);
+  await checkSameModel(header, source);
   const chat = createChatFormat(await readChatFiles(source), config.chat);
   const { learner, sampler } = await loadPolicy(source, policySettings(config), await startBackend(config, platform), {
     episodes: 1,

@@ -91,6 +91,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       reply = await openAgent(
         { ...context, config },
         store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),
+        await store?.header(),
       );
     },
 

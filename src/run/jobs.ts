@@ -71,9 +71,10 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const dataSha256 = datasetSha256(job.dataset);
   const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
   if (stored) checkResumable(stored, config, dataSha256);
-  await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
+  await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
-    await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const pinned = { ...config, revision: source.revision ?? config.revision };
+    await store.setHeader({ config: pinned, dataSha256, modelHashes: await source.hashes?.(), kernelChoice });
     const teacher = await teacherFor(job, backend, client);
     const parts = {
       about: { backend: backend.name, device: backend.description, model: config.model },
@@ -104,7 +105,9 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
   const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
   const header = await choice?.store.header();
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
-  await withSession(job, header?.kernelChoice, async ({ policy, simulator: pool }) => {
+  // Whoever names another model asks to try the checkpoint on that one.
+  const stored = header && header.config.model !== job.config.model ? { ...header, modelHashes: undefined } : header;
+  await withSession(job, stored, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {

@@ -5,11 +5,14 @@ import { episodesAtOnce, type RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { RunEvent } from '../core/events';
 import type { JsonObject } from '../core/json';
+import type { ModelSource } from '../core/model-source';
+import type { RunHeader } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { METHODS } from '../rl/registry';
 import { noteText } from '../rollout/dry-run';
 import { SimulatorPool } from '../rollout/pool';
+import { checkSameModel } from '../settings/resume';
 import { type Backend, openBackend } from '../tensor/backend';
 import type { Platform } from './platform';
 
@@ -25,8 +28,7 @@ export interface Session {
   backend: Backend;
   policy: Policy;
   simulator: SimulatorPool;
-  /** The hub commit that the model was read at. */
-  revision?: string;
+  source: ModelSource;
 }
 
 const MAX_THREADS = 8;
@@ -49,11 +51,12 @@ export function startBackend(
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */
 export async function withSession(
   job: Job,
-  kernelChoice: JsonObject | undefined,
+  stored: RunHeader | undefined,
   use: (session: Session) => Promise<void>,
 ): Promise<void> {
   const { config, dataset, platform, signal, emit } = job;
   const source = await platform.openModel(config.model, config.revision);
+  await checkSameModel(stored, source);
   await readShape(source);
   const chatFiles = await readChatFiles(source);
   let backend: Backend | undefined;
@@ -71,7 +74,7 @@ export async function withSession(
     await simulator.tasks('train');
     for (const note of await simulator.reviewData())
       emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
-    backend = await startBackend(config, platform, kernelChoice);
+    backend = await startBackend(config, platform, stored?.kernelChoice);
     let shown = '';
     const onProgress = (file: string, done: number, total: number): void => {
       const percent = `${file} ${Math.floor((100 * done) / total)}`;
@@ -83,7 +86,7 @@ export async function withSession(
       onProgress,
       signal,
     });
-    await use({ backend, policy, simulator, revision: source.revision });
+    await use({ backend, policy, simulator, source });
   } finally {
     simulator.close();
     policy?.dispose();

@@ -5,6 +5,7 @@ import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
+import type { ModelSource } from '../core/model-source';
 import type { RunHeader } from '../core/run-store';
 import { listSettings } from './resolve';
 
@@ -20,8 +21,23 @@ export function datasetSha256(dataset: Dataset): string {
   return bytesToHex(hash.digest());
 }
 
+/** Refuses a model whose files are not those that the run was trained on, wherever its folder now lies. */
+export async function checkSameModel(stored: RunHeader | undefined, source: ModelSource): Promise<void> {
+  const before = stored?.modelHashes;
+  if (!before) return;
+  const now = await source.hashes?.();
+  const changed = Object.keys({ ...before, ...now }).filter((file) => before[file] !== now?.[file]);
+  if (changed.length === 0) return;
+  const cause = now ? `${changed.join(', ')} ${changed.length > 1 ? 'differ' : 'differs'}` : 'that was a folder';
+  throw new InputError(
+    `${source.name} is not the model that this run was trained on: ${cause}. Give a folder with the same files, or start a new run.`,
+  );
+}
+
+/** If the run knows its model by content, the folder may have moved, and `checkSameModel` decides. */
 export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256: string): void {
   for (const { path } of listSettings().filter(({ resumable }) => !resumable)) {
+    if (path === 'model' && stored.modelHashes) continue;
     const [before, now] = [stored.config, config].map((each) => JSON.stringify(jsonAt(each, path)) ?? 'unset');
     if (before !== now) {
       throw new InputError(

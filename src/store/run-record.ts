@@ -29,6 +29,7 @@ const recordSchema = z.object({
 const headerSchema = z.looseObject({
   config: runConfigSchema,
   dataSha256: z.string(),
+  modelHashes: z.record(z.string(), z.string()).optional(),
   kernelChoice: jsonObject.optional(),
 });
 

@@ -6,6 +6,7 @@ import type { ModelSource } from '../../core/model-source';
 import { writeFailed } from '../errors';
 import { readJsonEntry, writeEntry, writeJsonEntry } from '../file-cache';
 import { modelSource } from '../model-files';
+import { withHashes } from '../model-hashes';
 import { chunksOf } from './blob-chunks';
 import { opfsCache, removeFromOpfs } from './opfs-cache';
 import { pickModel } from './picked-files';
@@ -53,7 +54,7 @@ export async function importedSource(name: string): Promise<ModelSource> {
   });
   // Now, and not halfway through loading.
   for (const { file } of manifest) await source.stream(file);
-  return source;
+  return withHashes(source);
 }
 
 /** Of all the content, since two fine-tunes of a model have the same names and sizes. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError, isInputError, messageOf } from '../../core/errors';
 import type { FileStream, ModelSource } from '../../core/model-source';
 import { modelSource, refuseLfsPointer } from '../model-files';
+import { withHashes } from '../model-hashes';
 import { ifPresent, streamFile } from './files';
 
 /** A model in a folder. Its files may be links to elsewhere, as in Hugging Face's own cache. */
@@ -15,10 +16,11 @@ export function folderSource(dir: string): ModelSource {
     if (found) await refuseLfsPointer(path, found.size, () => readFile(path, 'utf8'));
     return found && { size: found.size, chunks: explained(path, found.chunks) };
   }
-  return modelSource({ name: dir }, (file) => {
+  const source = modelSource({ name: dir }, (file) => {
     const path = join(dir, file);
     return open(path).catch((error) => unreadable(path, error));
   });
+  return withHashes(source);
 }
 
 async function* explained(path: string, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {

@@ -85,9 +85,9 @@ const api = {
     const revision = !folder && model === plan.settings.model ? plan.settings.revision : '';
     const settings = { ...plan.settings, model, revision };
     const { config: wanted, inputs, dataSha256 } = await runInputsOf({ ...plan, settings, folder, data });
-    const { config, checkpoint } = await startFrom(adapter, wanted, platform);
+    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = memoryStore();
-    await store.setHeader({ config, dataSha256 });
+    await store.setHeader({ config, dataSha256, modelHashes });
     await store.commit(checkpoint, [], []);
     return new File([await packRun({ name, inputs, store })], 'The imported run');
   },

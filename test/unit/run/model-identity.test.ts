@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { exportModel } from '../../../src/export/export-model';
+import { openAgent } from '../../../src/library/agent';
+import { runEvaluation } from '../../../src/run/jobs';
+import { memoryStore } from '../../../src/store/memory-store';
+import { withHashes } from '../../../src/store/model-hashes';
+import { folderSource } from '../../../src/store/node/folder-source';
+import { memorySource } from '../../support/random-model';
+import { toySource } from '../../support/toy';
+import { inProcessWorker, runToy } from '../../support/toy-run';
+
+const platform = { cores: 1, spawnSimulator: () => inProcessWorker(), openModel: async (name) => folderSource(name) };
+const SMALL = { backend: 'simd', tasksPerStep: 1, groupSize: 2, eval: { every: 0, test: false, testTasks: 1 } };
+
+async function trained() {
+  const root = mkdtempSync(join(tmpdir(), 'rehearse-model-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  const model = mkdtempSync(join(root, 'model-'));
+  const toy = toySource();
+  for (const file of ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors']) {
+    const content = await toy.text(file);
+    if (content) writeFileSync(join(model, file), content);
+  }
+  const store = memoryStore();
+  const train = (settings) => runToy({ ...SMALL, model, ...settings }, { store, platform });
+  await train({ steps: 0 });
+  return { root, model, store, train };
+}
+
+function changeAWeight(model) {
+  const bytes = readFileSync(join(model, 'model.safetensors'));
+  bytes[bytes.length - 4] ^= 1;
+  writeFileSync(join(model, 'model.safetensors'), bytes);
+}
+
+test('a run refuses to resume, evaluate, export or answer once a weight of its model has changed', async () => {
+  const { model, store, train } = await trained();
+  const header = await store.header();
+  changeAWeight(model);
+  const refusal = `${model} is not the model that this run was trained on: model.safetensors differs.`;
+  const { config } = header;
+  const job = { config, dataset: { questions: [], passages: [] }, platform, signal: new AbortController().signal };
+  await expect(train({ steps: 1 })).rejects.toThrow(refusal);
+  await expect(runEvaluation(job, 'test', { store, step: 'last' })).rejects.toThrow(refusal);
+  await expect(exportModel({ config, store, platform }, 'merged', 'last')).rejects.toThrow(refusal);
+  await expect(openAgent(job, await store.checkpoint(0), header)).rejects.toThrow(refusal);
+  expect(await store.header()).toEqual(header);
+});
+
+test('a model folder may move and gain other files, but may not gain a template', async () => {
+  const { root, model, store, train } = await trained();
+  const [moved, other] = [join(root, 'moved'), join(root, 'other')];
+  renameSync(model, moved);
+  cpSync(moved, other, { recursive: true });
+  writeFileSync(join(moved, 'README.md'), 'Notes');
+  writeFileSync(join(other, 'chat_template.jinja'), '{{ messages }}');
+  await expect(train({ steps: 1, model: other })).rejects.toThrow('chat_template.jinja differs');
+  await train({ steps: 1, model: moved });
+  expect((await store.header()).config.model).toBe(moved);
+});
+
+test('a run that was stored without hashes resumes, and has them from then on', async () => {
+  const { store, train } = await trained();
+  const { modelHashes, ...older } = await store.header();
+  await store.setHeader(older);
+  await train({ steps: 1 });
+  expect(Object.keys(modelHashes)).toContain('model.safetensors');
+  expect((await store.header()).modelHashes).toEqual(modelHashes);
+});
+
+test('each shard is hashed in blocks of 4 MiB, however its bytes arrive', async () => {
+  const sha256 = (data) => createHash('sha256').update(data).digest('hex');
+  const [long, short] = [new Uint8Array(2 ** 22 + 5).fill(3, 77), Uint8Array.of(1)];
+  const index = JSON.stringify({ weight_map: { x: 'b.safetensors', y: 'a.safetensors' } });
+  const files = { 'model.safetensors.index.json': index, 'a.safetensors': long, 'b.safetensors': short };
+  expect(await withHashes(memorySource(files)).hashes()).toEqual({
+    'a.safetensors': sha256(sha256(long.subarray(0, 2 ** 22)) + sha256(long.subarray(2 ** 22))),
+    'b.safetensors': sha256(sha256(short)),
+  });
+});
