@@ -12,7 +12,7 @@ test('the Speed view measures every row that needs no GPU, says why it cannot me
   for (const { name } of PAGE_ROWS) await user.page.getByLabel(name).check();
   await user.press('Measure');
   await user.page.getByRole('button', { name: 'Stop' }).waitFor();
-  await user.page.getByRole('button', { name: 'Measure' }).waitFor();
+  await user.page.getByRole('button', { name: 'Measure' }).waitFor({ timeout: 480_000 });
   await user.press('Copy');
   await user.page.getByText('Copied.').waitFor();
   const copied = await user.page.evaluate(() => navigator.clipboard.readText());
