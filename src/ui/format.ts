@@ -25,9 +25,9 @@ export function fileSize(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-/** Without the owner of a hub id, the prefix of a bundled model, or the hash of an imported folder. */
+/** Without the owner of a hub id, the prefix of a bundled model, or the path or hash of a folder. */
 export function shortModelName(model: string): string {
-  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^[^/]*\//, '');
+  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^.*[/\\]/, '');
 }
 
 /** With a plus or a true minus. */
@@ -42,7 +42,12 @@ export function roughTime(seconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** A folder that was picked on the page, or the whole path of one that the command line trained on. */
+export function isFromFolder(model: string): boolean {
+  return /^(local:|[/\\]|[a-z]:[/\\])/i.test(model);
+}
+
 /** Whether using it may download it. */
 export function isFromHub(model: string): boolean {
-  return !/^(bundled|local):/.test(model);
+  return !model.startsWith('bundled:') && !isFromFolder(model);
 }

@@ -3,13 +3,15 @@ import { z } from 'zod';
 import { sha256Hex } from '../../core/bytes';
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
+import type { RunHeader } from '../../core/run-store';
+import { checkSameModel } from '../../settings/resume';
 import { writeFailed } from '../errors';
 import { readJsonEntry, writeEntry, writeJsonEntry } from '../file-cache';
 import { modelSource } from '../model-files';
 import { withHashes } from '../model-hashes';
 import { chunksOf } from './blob-chunks';
 import { opfsCache, removeFromOpfs } from './opfs-cache';
-import { pickModel } from './picked-files';
+import { type PickedModel, pickModel } from './picked-files';
 
 const PREFIX = 'local:';
 /** Written last, so that a model is there whole or not at all. */
@@ -25,9 +27,41 @@ export function isImportedName(name: string): boolean {
 
 /** Returns the model's name, `local:<folder>-<hash>`. The same folder with the same content always gets the same. */
 export async function importFolder(picked: readonly File[]): Promise<string> {
-  const { folder, files } = await pickModel(picked);
-  const name = `${PREFIX}${folder.replace(/[^\w.-]+/g, '_').slice(0, 64)}-${await hashOf(files)}`;
-  if (await importedSource(name).catch(() => undefined)) return name;
+  const model = await pickModel(picked);
+  return keepCopy(nameOf(model.folder, await hashOf(model.files)), model);
+}
+
+/**
+ * For a run whose model this browser lacks. The folder may have any name, but must have the content that the run knows.
+ * Returns the name of the copy, which is the run's own if that has the hash of these files.
+ */
+export async function importFolderFor(header: RunHeader, picked: readonly File[]): Promise<string> {
+  const [model, wanted] = [await pickModel(picked), header.config.model];
+  const source = modelSource({ name: model.folder }, async (path) => {
+    const file = model.files.get(path);
+    return file && { size: file.size, chunks: chunksOf(file) };
+  });
+  await checkSameModel(header, withHashes(source));
+  const hash = await hashOf(model.files);
+  if (isImportedName(wanted) && wanted.endsWith(`-${hash}`)) return keepCopy(wanted, model);
+  // A run without hashes knows its model only by the one in the name.
+  if (isImportedName(wanted) && !header.modelHashes)
+    throw new InputError(
+      `${model.folder} is not the model that this run was trained on. Give a folder with the same files, or start a new run.`,
+    );
+  return keepCopy(nameOf(model.folder, hash), model);
+}
+
+export async function hasImported(name: string): Promise<boolean> {
+  return (await importedSource(name).catch(() => undefined)) !== undefined;
+}
+
+function nameOf(folder: string, hash: string): string {
+  return `${PREFIX}${folder.replace(/[^\w.-]+/g, '_').slice(0, 64)}-${hash}`;
+}
+
+async function keepCopy(name: string, { folder, files }: PickedModel): Promise<string> {
+  if (await hasImported(name)) return name;
 
   const cache = opfsCache();
   try {

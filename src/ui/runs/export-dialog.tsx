@@ -10,6 +10,7 @@ import { exportRun } from '../workers/exchange';
 import type { ExportFormat } from '../workers/exchange-worker';
 import type { RunSummary } from '../workers/manager';
 import { download } from './download';
+import { MissingModel } from './missing-model';
 import { useWork } from './use-work';
 
 const FORMATS: Record<ExportFormat, { label: string; about: string }> = {
@@ -63,7 +64,11 @@ export function ExportDialog({
         />
         <p class="hint">
           {FORMATS[format].about} {fetches && `It reads ${fetches}, unless this browser has it.`}
+          {NEED_AN_ADAPTER.includes(format) &&
+            header?.config.env.source &&
+            ' It includes the code of your environment.'}
         </p>
+        {header && <MissingModel id={id} model={header.config.model} controller={controller} />}
         {format !== 'chat' && (
           <Select
             label="Checkpoint"

@@ -7,6 +7,7 @@ import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
 import { downloadsFor, runName } from '../jobs';
 import { Notice } from '../notice';
+import { MissingModel } from '../runs/missing-model';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
 import { lastStepOf, type RunView } from '../workers/run-view';
@@ -71,6 +72,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
       )}
       {state.errors.run && <Notice kind="error">{state.errors.run}</Notice>}
       {state.errors.run?.includes(NO_SPACE) && <OutOfSpace id={run.id} name={name} {...props} />}
+      <MissingModel id={run.id} model={run.config.model} controller={controller} />
       <Warnings run={run} />
       <div class="split">
         <div class="card stack">

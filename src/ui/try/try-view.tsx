@@ -5,6 +5,7 @@ import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
 import { runName, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
+import { MissingModel } from '../runs/missing-model';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
@@ -73,8 +74,8 @@ export function TryView(props: PageProps): JSX.Element {
   const server = serverIn(run?.settings ?? draft.settings);
   const [allowed, allow] = useState<string>();
   // A stage for the run on show or, with none, for the first screen's job. It ends when the view does.
-  const { value: stage, error } = useAnswer(run?.id ?? draft, (of, signal) =>
-    connectStage(props.controller.page.manager, of, signal, hubToken.value, server),
+  const { value: stage, error } = useAnswer(run ? `${run.id} ${run.config.model}` : draft, (_of, signal) =>
+    connectStage(props.controller.page.manager, run?.id ?? draft, signal, hubToken.value, server),
   );
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
@@ -98,6 +99,7 @@ export function TryView(props: PageProps): JSX.Element {
         {downloads && ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
       </p>
       {error && <Notice kind="error">{error}</Notice>}
+      {run && <MissingModel key={run.id} id={run.id} model={run.config.model} controller={props.controller} />}
       {source === undefined ? choice : <OwnCode source={source}>{choice}</OwnCode>}
     </>
   );

@@ -12,6 +12,7 @@ import { METHODS } from '../../rl/registry';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
+import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
 import type { PortableRun } from '../../store/run-file';
@@ -106,6 +107,23 @@ export class RunManager {
     const groups = [...new Set(episodes.map(({ trace }) => trace?.group))];
     const passed = groups.map((group) => episodes.flatMap((each) => (each.trace?.group === group ? each.success : [])));
     return { step, passed, episode: episodes[0] };
+  }
+
+  /** Whether this browser has a copy of a model folder. */
+  hasModel(name: string): Promise<boolean> {
+    return hasImported(name);
+  }
+
+  /** `folder` has the files of the run's model. A run from the command line then names the copy in place of a path. */
+  async giveModel(id: string, folder: File[]): Promise<void> {
+    const [runs, header] = [await this.runs, await this.header(id)];
+    const model = await importFolderFor(header, folder);
+    if (model === header.config.model) return;
+    const unlock = 'lock' in runs ? await runs.lock(id) : undefined;
+    await runs
+      .store(id)
+      .setHeader({ ...header, config: { ...header.config, model } })
+      .finally(unlock);
   }
 
   async rename(id: string, name: string): Promise<void> {
