@@ -40,9 +40,10 @@ export const exportRun: Command = {
         const { exportTrl } = await import('../export/export-trl');
         return exportTrl({ ...exporting, sink }, await datasetFor(config), step ?? 'last');
       });
+      const code = format !== 'merged' && config.env.source !== undefined ? ', with the code of your environment' : '';
       output.print(
         { event: 'export', format, out, step: written },
-        `Wrote step ${written} to ${out}. Its README.md shows how to use it.`,
+        `Wrote step ${written} to ${out}${code}. Its README.md shows how to use it.`,
       );
     }
   },

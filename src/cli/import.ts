@@ -4,6 +4,7 @@ import { InputError } from '../core/errors';
 import { BASE_FOLDER } from '../export/peft';
 import { datasetFor } from '../platform/node/files';
 import { configOf } from '../settings/plan';
+import { OWN_PRESET } from '../settings/presets';
 import { datasetSha256 } from '../settings/resume';
 import { folderSource } from '../store/node/folder-source';
 import { folderStore } from '../store/node/folder-store';
@@ -23,7 +24,7 @@ export const importAdapter: Command = {
       throw new InputError(`${flags.adapter} is not a folder. Give the folder that holds adapter_config.json.`);
     const adapter = folderSource(flags.adapter);
     const { adapterPlan, startFrom } = await import('../export/import-adapter');
-    const plan = await adapterPlan(adapter, flags.preset);
+    const plan = await adapterPlan(adapter, flags.preset, flags.env === undefined ? undefined : OWN_PRESET);
     if (plan.settings.model === BASE_FOLDER) plan.settings.model = resolve(flags.adapter, BASE_FOLDER);
     if (!plan.settings.model && !flags.model)
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);

@@ -1,6 +1,7 @@
 /** The model card. Each figure in it is one that the run recorded. */
 import type { RunConfig } from '../core/config';
 import type { EvalEvent, RunEvent } from '../core/events';
+import { ENVIRONMENT_FILE } from './provenance';
 
 export interface CardFacts {
   format: 'peft' | 'merged';
@@ -53,6 +54,14 @@ function training({ config, step, events }: CardFacts): string[] {
     '| Setting | Value |',
     '| --- | --- |',
     ...Object.entries(rows).map(([name, value]) => `| ${name} | ${value} |`),
+    '',
+  ];
+}
+
+function ownEnvironment({ format, config }: CardFacts): string[] {
+  if (format !== 'peft' || config.env.source === undefined) return [];
+  return [
+    `${code(ENVIRONMENT_FILE)} is the code of the environment, with its tasks. Only \`rehearse import\` reads it.`,
     '',
   ];
 }
@@ -113,6 +122,7 @@ export function modelCard(facts: CardFacts): string {
     '## Training',
     '',
     ...training(facts),
+    ...ownEnvironment(facts),
     ...rounding(facts),
     '## Use',
     '',

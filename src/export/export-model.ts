@@ -19,7 +19,7 @@ import { criticSize } from './critic';
 import { mergeInto } from './merge';
 import { writeChatFiles, writeModelConfig } from './model-folder';
 import { BASE_FOLDER, writePeft } from './peft';
-import { PROVENANCE, provenanceOf } from './provenance';
+import { ENVIRONMENT_FILE, PROVENANCE, provenanceOf } from './provenance';
 import { type Sink, writeJson, writeText } from './sink';
 import { tensorsIn } from './tensors';
 import { WeightFiles } from './weight-files';
@@ -75,6 +75,7 @@ export async function exportModel(
   if (format === 'peft') {
     await writeChatFiles(sink, files, config.chat);
     await writePeft(sink, trained, base.path, revision);
+    if (config.env.source !== undefined) await writeText(sink, ENVIRONMENT_FILE, config.env.source);
     const below: Sink = (name, parts) => sink(`${BASE_FOLDER}/${name}`, parts);
     if (shipsBase) await writeModel(below, (weights) => mergeInto(weights, source, shape));
   } else {
@@ -84,6 +85,8 @@ export async function exportModel(
     });
   }
   await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));
-  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, ...stateOf(METHODS[config.method], loop) });
+  const modelHashes = format === 'peft' && !shipsBase ? await source.hashes?.() : undefined;
+  const state = stateOf(METHODS[config.method], loop);
+  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, modelHashes, ...state });
   return step;
 }

@@ -5,6 +5,7 @@ import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { ModelHashes, ModelSource } from '../core/model-source';
 import type { Checkpoint } from '../core/run-store';
+import { descriptorOf } from '../envs/list';
 import { loraLayout } from '../model/layout';
 import { parseShape } from '../model/shape';
 import { stateOf } from '../rl/method';
@@ -16,14 +17,15 @@ import { DEFAULT_PRESET } from '../settings/presets';
 import { criticSize } from './critic';
 import { readPeftConfig } from './peft-config';
 import { readPeftWeights } from './peft-weights';
-import { readProvenance } from './provenance';
+import { ENVIRONMENT_FILE, readProvenance } from './provenance';
 
-/** What the adapter says of its run, in `preset` or else in the job that it came from. A blank model is none. */
-export async function adapterPlan(adapter: ModelSource, preset?: string): Promise<Plan> {
+/** What the adapter says of its run, in `preset` or else in the job that it came from or `usual`. A blank model is none. */
+export async function adapterPlan(adapter: ModelSource, preset?: string, usual = DEFAULT_PRESET): Promise<Plan> {
   const { base = '', revision = '', rank, alpha } = await readPeftConfig(adapter);
   const own = await readProvenance(adapter);
   return {
-    preset: preset ?? own?.preset ?? DEFAULT_PRESET,
+    preset: preset ?? own?.preset ?? usual,
+    source: await adapter.text(ENVIRONMENT_FILE),
     settings: {
       ...(preset === undefined && own?.settings),
       model: own?.settings.model ?? base,
@@ -42,7 +44,7 @@ export async function startFrom(
   config: RunConfig,
   platform: Pick<Platform, 'openModel'>,
 ): Promise<{ config: RunConfig; modelHashes?: ModelHashes; checkpoint: Checkpoint }> {
-  const { rank, alpha } = await readPeftConfig(adapter);
+  const [{ base, rank, alpha }, own] = [await readPeftConfig(adapter), await readProvenance(adapter)];
   if (config.tuning !== 'lora' || config.lora.rank !== rank || config.lora.alpha !== alpha)
     throw new InputError(
       `The adapter decides tuning=lora, lora.rank=${rank} and lora.alpha=${alpha}. Leave these settings out.`,
@@ -51,15 +53,25 @@ export async function startFrom(
   // A method that needs skills may have a warm start in its settings, which is skipped here.
   if (config.warmStart.demonstrations > 0 && !method.needsSkills)
     throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
+  if (descriptorOf(config.env).origin === 'file' && config.env.source === undefined)
+    throw new InputError(
+      `${adapter.name} has no ${ENVIRONMENT_FILE}. Name the environment that the adapter was trained on with --env FILE.`,
+    );
   checkCombination(config);
   const source = await platform.openModel(config.model, config.revision);
+  const modelHashes = await source.hashes?.();
+  // Whoever names another model asks to try the adapter on that one.
+  if (own?.modelHashes && config.model === base && JSON.stringify(modelHashes) !== JSON.stringify(own.modelHashes))
+    throw new InputError(
+      `${base} has changed since the adapter was trained on it. Name a folder with the original files with --model.`,
+    );
   const shape = parseShape((await readChatFiles(source)).modelConfig, source.name);
   const weights = await readPeftWeights(adapter, loraLayout(shape, rank), criticSize(config, shape), config.seed);
   const zeros = new Float32Array(weights.length);
   const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
   return {
     config: { ...config, revision: source.revision ?? config.revision },
-    modelHashes: await source.hashes?.(),
-    checkpoint: { step: 0, learner, loop: stateOf(method, {}) },
+    modelHashes,
+    checkpoint: { step: 0, learner, loop: stateOf(method, own?.skills ? { skills: own.skills } : {}) },
   };
 }

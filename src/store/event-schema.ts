@@ -42,7 +42,7 @@ const transcript = z.object({
   trace: trace.optional(),
 });
 
-const skill = z.object({ name: text, code: text, instructions: z.array(text) });
+export const skill = z.object({ name: text, code: text, instructions: z.array(text) });
 
 const kind = <Name extends string>(event: Name, shape: z.ZodRawShape): z.ZodObject =>
   z.object({ event: z.literal(event), ...shape });

@@ -1,103 +1,100 @@
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
-import { JOBS } from '../../settings/presets';
 import { Dialog } from '../dialog';
-import { FileInput } from '../file-input';
-import { downloadsFor, takesOwnInputs, usesDatabases } from '../jobs';
+import { TokenField } from '../form/token-field';
+import { isFromFolder } from '../format';
+import { downloadsFor } from '../jobs';
 import { Notice } from '../notice';
-import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { hubToken } from '../state/hub-token';
 import { exchange } from '../workers/exchange';
-import type { Importing } from '../workers/exchange-worker';
+import type { AdapterFacts, Importing } from '../workers/exchange-worker';
+import { FileField } from './file-field';
+import { ImportJob } from './import-job';
 import { useWork } from './use-work';
 
-function FileField({
-  label,
-  folder,
-  onPick,
-}: {
-  label: string;
-  folder?: boolean;
-  onPick(files: File[]): void;
-}): JSX.Element {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <FileInput id={id} multiple folder={folder} onPick={onPick} />
-    </div>
-  );
+function runNameFor([{ name }]: File[]): string {
+  return (/^([^/]+)(\/|\.zip$)/i.exec(name)?.[1] ?? 'Imported adapter').slice(0, 200);
 }
 
-export function ImportDialog({ onClose, controller }: PageProps & { onClose(): void }): JSX.Element {
-  /** `job` is the one that the adapter came from, or else the default. */
-  const [form, setForm] = useState<Importing & { job: string }>();
+function baseInWords({ plan, holdsBase }: AdapterFacts, { model, folder }: Importing): string | undefined {
+  if (folder) return 'The base model is the folder that you picked.';
+  const fetches = downloadsFor(model.trim());
+  if (model.trim()) return fetches && `This reads ${fetches}.`;
+  if (holdsBase) return 'The adapter came with its base model, which is used unless you give another.';
+  return isFromFolder(plan.settings.model)
+    ? `The adapter was trained on ${plan.settings.model}. Pick that folder.`
+    : undefined;
+}
+
+export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): void }): JSX.Element {
+  const { page } = props.controller;
+  const [form, setForm] = useState<Importing & { facts: AdapterFacts }>();
   const { busy, error, start } = useWork();
   const modelId = useId();
   const edit = (change: Partial<Importing>): void => setForm((now) => now && { ...now, ...change });
 
-  function read(files: File[]): void {
+  function read(picked: File[]): void {
     setForm(undefined);
     start(async (signal) => {
-      if (files.length === 0) return;
-      const { preset, settings } = await exchange(signal, (remote) => remote.plan(files));
-      const name = files.length === 1 ? files[0].name.replace(/\.zip$/i, '').slice(0, 200) : 'Imported adapter';
-      setForm({ files, job: preset, model: settings.model, data: [], name });
+      if (picked.length === 0) return;
+      const files = picked.map((file) => new File([file], file.webkitRelativePath || file.name));
+      const facts = await exchange(signal, (remote) => remote.read(files));
+      const { model } = facts.plan.settings;
+      setForm({
+        facts,
+        files,
+        model: isFromFolder(model) ? '' : model,
+        data: [],
+        settings: {},
+        name: runNameFor(files),
+      });
     });
   }
   function submit(event: Event): void {
     event.preventDefault();
     if (busy || !form) return;
     start(async (signal) => {
-      const file = await exchange(signal, (remote) => remote.runFile({ ...form, model: form.model.trim() }));
-      await controller.page.ask((manager) => manager.unpack(file));
-      await controller.page.refreshList();
+      const importing = { ...form, model: form.model.trim() };
+      const file = await exchange(signal, (remote) => remote.runFile(importing, hubToken.value));
+      await page.ask((manager) => manager.unpack(file));
+      await page.refreshList();
       onClose();
     });
   }
-  const job = form?.preset ?? form?.job ?? '';
-  const fetches = !form?.folder && downloadsFor(form?.model);
+  const base = form && baseInWords(form.facts, form);
   return (
     <Dialog title="Import an adapter" onClose={onClose}>
       <form class="stack" onSubmit={submit}>
         <p>
-          A PEFT adapter becomes step 0 of a new run, which Resume evaluates and trains on. Pick its zip, or{' '}
-          <code>adapter_config.json</code> and <code>adapter_model.safetensors</code>, with any{' '}
-          <code>rehearse.json</code>.
+          A PEFT adapter becomes step 0 of a new run, which Resume evaluates and trains on. Pick its zip or its folder,
+          or just <code>adapter_config.json</code> and <code>adapter_model.safetensors</code>.
         </p>
-        <FileField label="Adapter files" onPick={read} />
+        <div class="split even">
+          <FileField label="Adapter files" multiple onPick={read} />
+          <FileField label="Or the adapter’s folder" folder onPick={read} />
+        </div>
         {form && (
           <>
-            <Select
-              label="Job"
-              value={job}
-              options={Object.entries(JOBS).map(([preset, { label }]) => [preset, label])}
-              onChange={(preset) => edit({ preset: preset === form.job ? undefined : preset, data: [] })}
-            />
-            <div class="field">
-              <label for={modelId}>Base model</label>
-              <input
-                id={modelId}
-                type="text"
-                value={form.model}
-                onInput={(event) => edit({ model: event.currentTarget.value })}
+            <div class="split even">
+              <div class="field">
+                <label for={modelId}>Base model</label>
+                <input
+                  id={modelId}
+                  type="text"
+                  value={form.model}
+                  onInput={(event) => edit({ model: event.currentTarget.value })}
+                />
+              </div>
+              <FileField
+                label="Or its folder"
+                folder
+                onPick={(files) => edit({ folder: files.length > 0 ? files : undefined })}
               />
             </div>
-            <FileField
-              label="Or its folder"
-              folder
-              onPick={(files) => edit({ folder: files.length > 0 ? files : undefined })}
-            />
-            {JOBS[job] && takesOwnInputs(job) && (
-              <FileField
-                key={job}
-                label={
-                  usesDatabases({ preset: job, settings: {} }) ? 'Databases and questions' : 'Questions and passages'
-                }
-                onPick={(data) => edit({ data })}
-              />
-            )}
-            {fetches && <p class="hint">This reads {fetches}.</p>}
+            {base && <p class="hint">{base}</p>}
+            {error && !form.folder && downloadsFor(form.model.trim()) && <TokenField />}
+            <ImportJob plan={form.facts.plan} form={form} onEdit={edit} {...props} />
           </>
         )}
         {error && <Notice kind="error">{error}</Notice>}

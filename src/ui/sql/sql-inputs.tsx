@@ -8,7 +8,7 @@ import type { DataCounts } from '../workers/manager';
 import { DatabasePreview } from './database-preview';
 import './sql.css';
 
-const DATABASES: DataKind = {
+export const DATABASES: DataKind = {
   forDatabases: true,
   hint: 'A SQLite file, and questions with a gold query each: JSON, CSV, Excel or Parquet',
   roles: { question: 'Question', sql: 'Gold query', db_id: 'Database', evidence: 'Evidence', split: 'Split' },

@@ -6,6 +6,7 @@ import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
 import { readDataset } from '../../data';
+import { descriptorOf } from '../../envs/list';
 import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
 import { exportModel, type RunReader } from '../../export/export-model';
@@ -14,7 +15,9 @@ import { adapterPlan, startFrom } from '../../export/import-adapter';
 import { BASE_FOLDER } from '../../export/peft';
 import { exposeToPage } from '../../platform/browser/connection';
 import { browserPlatform } from '../../platform/browser/platform';
-import type { Plan } from '../../settings/plan';
+import { readSourceFile } from '../../platform/browser/source-file';
+import type { Platform } from '../../run/platform';
+import { configOf, type Plan } from '../../settings/plan';
 import { memoryStore } from '../../store/memory-store';
 import { packRun } from '../../store/run-file';
 import { runInputsOf } from './draft';
@@ -24,19 +27,29 @@ import { zipped } from './zip-sink';
 
 export type ExportFormat = 'peft' | 'merged' | 'chat' | 'trl';
 
+export interface AdapterFacts {
+  plan: Plan;
+  /** Whether the base model came with it. */
+  holdsBase: boolean;
+}
+
 export interface Importing {
   files: File[];
   /** Unset, the job that the adapter came from. */
   preset?: string;
-  /** A hub id or a bundled model. */
+  /** A hub id or a bundled model. Blank, the base that came with the adapter. */
   model: string;
   /** The files of the base model's folder, in place of `model`. */
   folder?: File[];
+  /** In place of the one that came with the adapter. */
+  environment?: File;
   data: File[];
+  /** Those that the user changed. */
+  settings: Plan['settings'];
   name: string;
 }
 
-const platform = browserPlatform(() => {});
+const platformWith = (hubToken?: string): Platform => browserPlatform(() => {}, hubToken);
 
 /** A generator cannot cross a port, so the transcripts are fetched a step at a time. */
 function readerOf(store: RunStore): RunReader {
@@ -59,11 +72,12 @@ const api = {
     lent: MessagePort,
     format: ExportFormat,
     step: number,
+    hubToken?: string,
   ): Promise<{ zip: Blob; chats?: ChatCounts }> {
     const run = wrap(lent) as unknown as HeldRun;
     let chats: ChatCounts | undefined;
     const zip = await zipped(async (sink) => {
-      const exporting = { config, store: readerOf(run), platform, sink };
+      const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink };
       if (format === 'chat') chats = await exportChats(exporting, readDataset(await run.inputs()), 'train');
       else if (format === 'trl') await exportTrl(exporting, readDataset(await run.inputs()), step);
       else await exportModel(exporting, format, step);
@@ -72,20 +86,30 @@ const api = {
   },
 
   /** Fetches nothing, so that the user sees the base model before it is asked for. */
-  async plan(files: File[]): Promise<Plan> {
-    const { preset, settings } = await adapterPlan(await pickedAdapter(files));
-    return { preset, settings: { ...settings, model: settings.model === BASE_FOLDER ? '' : settings.model } };
+  async read(files: File[]): Promise<AdapterFacts> {
+    const adapter = await pickedAdapter(files);
+    const plan = await adapterPlan(adapter);
+    if (plan.settings.model === BASE_FOLDER) plan.settings.model = '';
+    return { plan, holdsBase: adapter.base !== undefined };
   },
 
   /** A run file, which the manager then saves whole or not at all. */
-  async runFile({ files, preset, model, folder, data, name }: Importing): Promise<File> {
+  async runFile(importing: Importing, hubToken?: string): Promise<File> {
+    const { files, preset, model, environment, data, name } = importing;
     const adapter = await pickedAdapter(files);
     const plan = await adapterPlan(adapter, preset);
+    const folder = importing.folder ?? (model ? undefined : await adapter.base?.());
     if (!folder && !model) throw new InputError('No base model was given. Type its name, or pick its folder.');
     const revision = !folder && model === plan.settings.model ? plan.settings.revision : '';
-    const settings = { ...plan.settings, model, revision };
-    const { config: wanted, inputs, dataSha256 } = await runInputsOf({ ...plan, settings, folder, data });
-    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
+    // A blank field shows the adapter's value, and so keeps it.
+    const changed = Object.entries(importing.settings).filter(([, text]) => text.trim() !== '');
+    const settings = { ...plan.settings, revision, ...Object.fromEntries(changed), model };
+    const source = environment ? await readSourceFile(environment) : plan.source;
+    const draft = { ...plan, settings, source, folder, data };
+    if (source === undefined && descriptorOf(configOf(draft).env).origin === 'file')
+      throw new InputError('No environment was given. Pick its file.');
+    const { config: wanted, inputs, dataSha256 } = await runInputsOf(draft);
+    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platformWith(hubToken));
     const store = memoryStore();
     await store.setHeader({ config, dataSha256, modelHashes });
     await store.commit(checkpoint, [], []);

@@ -1,6 +1,7 @@
 /** The page's way to the worker that exports and imports. Each piece of work has a new one, which then frees its memory. */
 import { type Remote, transfer } from 'comlink';
 import { Connection } from '../../platform/browser/connection';
+import { hubToken } from '../state/hub-token';
 import type { ExchangeApi, ExportFormat } from './exchange-worker';
 import type { ManagerConnection } from './workers';
 
@@ -24,5 +25,5 @@ export async function exportRun(
 ): ReturnType<ExchangeApi['pack']> {
   const { config } = await manager.call((remote) => remote.view(id));
   const lent = await manager.call((remote) => remote.serve(id));
-  return exchange(signal, (remote) => remote.pack(config, transfer(lent, [lent]), format, step));
+  return exchange(signal, (remote) => remote.pack(config, transfer(lent, [lent]), format, step, hubToken.value));
 }

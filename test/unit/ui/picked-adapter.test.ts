@@ -20,3 +20,18 @@ test('files that claim over 1 GiB together are refused before any is unpacked', 
     two.writeUInt32LE(600 * 2 ** 20, entry + 24);
   await expect(pick(two)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(/1 GiB/) });
 });
+
+test.each(['zip', 'folder'])('the base model beside an adapter is found in a %s, and no other', async (kind) => {
+  const files = {
+    'job/adapter/adapter_config.json': '{}',
+    'job/adapter/base/config.json': 'base',
+    'job/adapter/base/model.safetensors': 'weights',
+    'job/base/config.json': 'another',
+  };
+  const parts = Object.entries(files).map(([path, text]) => [path, strToU8(text)]);
+  const adapter = await (kind === 'zip'
+    ? pick(zipSync(Object.fromEntries(parts)))
+    : pickedAdapter(parts.map(([path, bytes]) => new File([bytes], path))));
+  expect(await Promise.all((await adapter.base()).map((file) => file.text()))).toEqual(['base', 'weights']);
+  expect((await pick(zip)).base).toBeUndefined();
+});
