@@ -5,6 +5,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { WebGPUBackend } from '@tensorflow/tfjs-backend-webgpu';
 import { BufferPool, type Use } from './pool';
+import type { Submissions } from './submissions';
 
 const NAME = 'webgpu';
 /** The browser copies each write into staging memory, which it uses again only between submissions. */
@@ -25,6 +26,14 @@ export class SharedBackend extends WebGPUBackend {
   beforeSubmit: (() => void) | undefined;
   readonly pool = new BufferPool(this.device, () => this.flush());
   override bufferManager = this.pool as unknown as WebGPUBackend['bufferManager'];
+
+  constructor(
+    gpu: GPUDevice,
+    info: GPUAdapterInfo,
+    private readonly submissions: Submissions,
+  ) {
+    super(gpu, info);
+  }
 
   async activate(): Promise<void> {
     if (active) throw new Error('A WebGPU device is open already. Dispose of it before opening another.');
@@ -108,7 +117,8 @@ export class SharedBackend extends WebGPUBackend {
   override readSync(dataId: DataId): Values {
     const entry = this.tensorMap.get(dataId);
     if (entry.values || !entry.resource) return super.readSync(dataId);
-    entry.values = super.readSync(dataId).slice(0, this.pool.bytesIn(entry.resource as GPUBuffer) / 4);
+    const whole = this.submissions.unbounded(() => super.readSync(dataId));
+    entry.values = whole.slice(0, this.pool.bytesIn(entry.resource as GPUBuffer) / 4);
     return entry.values;
   }
 

@@ -12,6 +12,7 @@ import { Failures } from './failures';
 import { createKernels } from './kernels';
 import { firstWrongAnswer } from './known-answers';
 import { stopwatch } from './stopwatch';
+import { Submissions } from './submissions';
 
 /** Until the adapter has been timed: about 0.1 s on a weak integrated GPU, and 0.5 s in software. */
 const FIRST_COST_PER_SUBMISSION = { hardware: 1e10, software: 1e9 };
@@ -39,7 +40,7 @@ class WebGpuDevice implements Device {
     this.description = found.description;
     this.maxTensorBytes = gpu.limits.maxStorageBufferBindingSize;
     this.failures = new Failures(gpu);
-    this.backend = new SharedBackend(gpu, found.adapter.info);
+    this.backend = new SharedBackend(gpu, found.adapter.info, new Submissions(gpu));
     this.dispatcher = new Dispatcher(this.backend, FIRST_COST_PER_SUBMISSION[found.software ? 'software' : 'hardware']);
     this.fence = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
   }
