@@ -1,7 +1,7 @@
 /** Opens one of the three backends. tfjs has one active backend at a time, and so do we. */
 import * as tf from '@tensorflow/tfjs';
 import type { RunConfig } from '../core/config';
-import { InputError } from '../core/errors';
+import { InputError, messageOf } from '../core/errors';
 import type { JsonObject } from '../core/json';
 import type { Device } from './device';
 import { openSimd, type SimdOptions } from './simd';
@@ -9,6 +9,8 @@ import { openSimd, type SimdOptions } from './simd';
 /** What the model needs of a backend beside the ops. */
 export interface Backend extends Omit<Device, 'name' | 'kernels' | 'empty' | 'write'> {
   readonly name: Device['name'] | 'reference';
+  /** It is on a phone or a tablet, where a tab may use little memory. */
+  readonly handheld?: boolean;
   /** Lets messages and signals in, as `settle` does, without asking the device anything. */
   pause(): Promise<void>;
 }
@@ -79,24 +81,35 @@ async function openReference(): Promise<Backend> {
   };
 }
 
-/** `auto` takes a hardware GPU, else `simd`, and says why. A backend asked for by name never falls back. */
+/** The device, or why there is none. */
+async function tryWebGpu(
+  { gpu: findGpu, kernelChoice }: BackendOptions,
+  takesSoftware: boolean,
+): Promise<Device | string> {
+  const gpu = await findGpu?.();
+  const webgpu = gpu && (await import('./webgpu'));
+  const found = await webgpu?.findAdapter(gpu);
+  if (!webgpu || !found) return 'no WebGPU adapter was found';
+  if (found.software && !takesSoftware) return 'the only WebGPU adapter is software';
+  return webgpu.openWebGpu(found, { kernelChoice });
+}
+
+/** Keeps the error's first sentence, which is its cause. The rest is advice to choose `simd`. */
+function whyNotOpened(error: unknown): string {
+  return `WebGPU failed to start: ${messageOf(error).split(/\.(?: [A-Z]|$)/)[0]}`;
+}
+
+/** `auto` takes a hardware GPU that works, else `simd`, and says why. A backend asked for by name never falls back. */
 export async function openBackend(name: RunConfig['backend'], options: BackendOptions = {}): Promise<Backend> {
   if (active) throw new Error(`The ${active.name} backend is still open; dispose of it first`);
   // This only silences tfjs's advice to install its native Node binding.
   tf.env().set('PROD', true);
   if (name === 'reference') return openReference();
   if (name === 'simd') return activate(await openSimd(options));
-  const gpu = await options.gpu?.();
-  const webgpu = gpu && (await import('./webgpu'));
-  const found = await webgpu?.findAdapter(gpu);
-  if (webgpu && found && (name === 'webgpu' || !found.software)) {
-    return activate(await webgpu.openWebGpu(found, { kernelChoice: options.kernelChoice }));
-  }
+  const opened = await (name === 'auto' ? tryWebGpu(options, false).catch(whyNotOpened) : tryWebGpu(options, true));
+  if (typeof opened !== 'string') return activate(opened);
   if (name === 'webgpu') {
     throw new InputError('The webgpu backend was asked for, but there is no WebGPU adapter here. Choose simd or auto.');
   }
-  return activate(
-    await openSimd(options),
-    found ? 'the only WebGPU adapter is software' : 'no WebGPU adapter was found',
-  );
+  return activate(await openSimd(options), opened);
 }

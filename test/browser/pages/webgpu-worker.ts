@@ -1,4 +1,5 @@
 import { expose } from 'comlink';
 import * as scenarios from './webgpu-device';
+import * as queueScenarios from './webgpu-queue';
 
-expose(scenarios);
+expose({ ...scenarios, ...queueScenarios });
