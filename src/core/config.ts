@@ -249,7 +249,9 @@ export const commonSchema = z.strictObject({
         .describe('Threads on `simd`. Unset, one a core, up to 8. Results do not depend on it.'),
       memoryMiB: count(1, 2 ** 20)
         .optional()
-        .describe('What the device may use in all. Unset, 4,096 on a GPU and 3,840 otherwise.'),
+        .describe(
+          'What the device may use in all. Unset, 1,228 on a phone or tablet, 4,096 on a GPU and 3,840 otherwise.',
+        ),
       microBatchTokens: count(1, 2 ** 16)
         .optional()
         .describe('Tokens in one forward pass, memory allowing. Unset, 2,048 on `simd` and 1,024 otherwise.'),

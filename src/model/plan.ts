@@ -32,9 +32,11 @@ export interface Plan {
 export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout' | 'teacher'> & {
   critic?: boolean;
 };
-type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket'>;
+type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket' | 'handheld'>;
 
 const MIB = 2 ** 20;
+/** iOS ends a tab at about 1.5 GB, and the page and the simulators need their share. */
+const HANDHELD_BYTES = 1228 * MIB;
 const MAX_DECODE_ROWS = 256;
 /** Each step on `simd` reads all the weights, so it takes this many rows whatever their logits need, if there is room. */
 const SIMD_DECODE_ROWS = 128;
@@ -95,13 +97,14 @@ export function planMemory(
   const decodingOf = (rows: number): number => 2 * rows * bytes.decodedRow + longest * bytes.blockRow;
   const episodeBytes = (maxTokens + 1) * layerSlotBytes * shape.layers;
   const least = fixed + Math.max(learning, decodingOf(leastDecodeRows) + episodeBytes);
-  const budget = engine.memoryMiB === undefined ? device.memoryBytes : engine.memoryMiB * MIB;
+  const usual = device.handheld ? HANDHELD_BYTES : device.memoryBytes;
+  const budget = engine.memoryMiB === undefined ? usual : engine.memoryMiB * MIB;
   const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
   if (least > total) {
     const raise = device.name === 'simd' && least > device.memoryBytes ? '' : ', or raise engine.memoryMiB';
     const round = tuning === 'lora' && numberBytes > BYTES.int4 && device.name !== 'reference';
     throw tooLarge(
-      `it needs ${mib(least)} and may use ${mib(total)}`,
+      `it needs ${mib(least)} and may use ${mib(total)}${device.handheld ? ' on this phone or tablet' : ''}`,
       `Choose a smaller model or a lower rollout.maxTokens${round ? ', or set baseWeights=int4' : ''}${raise}.`,
     );
   }

@@ -130,6 +130,9 @@ export async function loadPolicy(
     );
   }
   const shape = await readShape(source);
+  // Data may be metered, so a model that cannot fit even in 16 bits is refused before its weights are asked for.
+  const smallest = settings.baseWeights === 'original' ? 'bf16' : settings.baseWeights;
+  if (backend.handheld) planMemory(shape, smallest, settings, options.episodes, backend);
   const weights = new Map<string, Matrix>();
   const disposeWeights = (): void => tf.dispose([...weights.values()].map(({ tensor }) => tensor));
   let plan!: Plan;

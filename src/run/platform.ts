@@ -7,6 +7,8 @@ import type { ThreadSetup } from '../tensor/simd/board';
 /** All that differs between a browser and Node. */
 export interface Platform {
   cores: number;
+  /** A phone or a tablet. */
+  handheld?: boolean;
   gpu(): Promise<GPU | undefined>;
   /** Absent where threads cannot share memory. */
   spawnThread?(setup: ThreadSetup): void;

@@ -36,14 +36,14 @@ export function policySettings(config: RunConfig): RunConfig & { critic: boolean
   return { ...config, critic: METHODS[config.method].needs === 'values' };
 }
 
-export function startBackend(
+export async function startBackend(
   { backend, engine }: Pick<RunConfig, 'backend' | 'engine'>,
   platform: Platform,
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-  const { gpu, spawnThread: spawn, revectorizes } = platform;
-  return openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice });
+  const { gpu, spawnThread: spawn, revectorizes, handheld } = platform;
+  return { ...(await openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice })), handheld };
 }
 
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */

@@ -1,5 +1,6 @@
 /** Comlink between the page and a worker, with calls that fail rather than hang when the worker dies. */
 import { expose, type Remote, wrap } from 'comlink';
+import { deviceKind, listenForDeviceKind } from './handheld';
 import { onWorkerError } from './worker-errors';
 
 /**
@@ -12,6 +13,7 @@ interface Lifeline {
 
 /** The worker's side. */
 export function exposeToPage(api: object): void {
+  listenForDeviceKind();
   expose(api);
   if (!navigator.locks) return;
   const lifeline = `rehearse/worker/${crypto.randomUUID()}`;
@@ -34,6 +36,7 @@ export class Connection<Api> {
     /** Closes the connection when it aborts. */
     signal?: AbortSignal,
   ) {
+    worker.postMessage(deviceKind());
     this.remote = wrap<Api>(worker);
     const died = (cause: string): void => this.close(new Error(explainDeath(cause)));
     onWorkerError(worker, died);
