@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig, type Plugin } from 'vite';
+import { type Connect, defineConfig, type Plugin } from 'vite';
 import { offline } from './scripts/offline-plugin.ts';
 import { CONTENT_POLICY, ISOLATION_HEADERS, SITE_HEADERS } from './src/platform/page-headers.ts';
 
@@ -16,12 +16,26 @@ const contentPolicy: Plugin = {
   ],
 };
 
+const isolate: Connect.NextHandleFunction = (_request, response, next) => {
+  for (const [name, value] of Object.entries(ISOLATION_HEADERS)) response.setHeader(name, value);
+  next();
+};
+
+/** Vite leaves its headers off a 304 reply, and WebKit then refuses to start a worker from the cached script. */
+const isolationWhenCached: Plugin = {
+  name: 'rehearse-isolation-when-cached',
+  configureServer({ config, middlewares }) {
+    if (config.server.headers?.['Cross-Origin-Embedder-Policy']) middlewares.use(isolate);
+  },
+  configurePreviewServer: ({ middlewares }) => void middlewares.use(isolate),
+};
+
 /** Where the README has the command line write its runs. */
 const RUNS = fileURLToPath(new URL('runs', import.meta.url));
 
 export default defineConfig({
   base: './',
-  plugins: [contentPolicy, offline()],
+  plugins: [contentPolicy, isolationWhenCached, offline()],
   // With the single-page fallback, a missing model file would come back as the page, with status 200.
   appType: 'mpa',
   oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },

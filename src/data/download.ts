@@ -1,5 +1,6 @@
 /** Fetches a data file, within the size limit. */
 import { InputError, isInputError, messageOf } from '../core/errors';
+import { mixedContentCause } from '../core/mixed-content';
 import { MAX_BYTES, tooLarge } from './limits';
 
 const PATIENCE_MS = 30_000;
@@ -24,7 +25,7 @@ export async function download(address: string, hint = ''): Promise<{ name: stri
   };
   try {
     wait();
-    const response = await fetch(url, { signal: stop.signal, credentials: 'omit' });
+    const response = await fetch(url, { signal: stop.signal, credentials: 'omit', referrerPolicy: 'no-referrer' });
     if (!response.ok) throw new InputError(`${name}: the server answered ${response.status}. Check the address.`);
     if (Number(response.headers.get('content-length')) > MAX_BYTES) throw tooLarge(name);
     const chunks: Uint8Array<ArrayBuffer>[] = [];
@@ -40,7 +41,8 @@ export async function download(address: string, hint = ''): Promise<{ name: stri
   } catch (error) {
     if (isInputError(error)) throw error;
     const cause = messageOf((error as Error).cause ?? error);
-    throw new InputError(`${name}: the download failed (${cause}). Check the address and the connection.${hint}`);
+    const remedy = mixedContentCause(url) ?? 'Check the address and the connection';
+    throw new InputError(`${name}: the download failed (${cause}). ${remedy}.${hint}`);
   } finally {
     clearTimeout(timer);
     stop.abort();

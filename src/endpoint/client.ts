@@ -4,6 +4,7 @@
  */
 import type { RunConfig } from '../core/config';
 import { InputError, isInputError, messageOf } from '../core/errors';
+import { mixedContentCause } from '../core/mixed-content';
 import { type RetryPolicy, retry, TransientError } from '../core/retry';
 import { failureOf, KEY_REMEDY, type Reply, URL_REMEDY } from './failures';
 import { Gate } from './gate';
@@ -80,8 +81,8 @@ export class EndpointClient {
   private escalated(error: unknown): unknown {
     if (isInputError(error)) return error;
     if (error instanceof Unreachable && !this.reached) {
-      const remedy = 'Check endpoint.url, and that the server runs. For the page, it must also allow this site (CORS).';
-      return new InputError(`${error.message}. ${remedy}`);
+      const remedy = 'Check endpoint.url, and that the server runs. For the page, it must also allow this site (CORS)';
+      return new InputError(`${error.message}. ${mixedContentCause(this.url) ?? remedy}.`);
     }
     if (++this.losses < this.patience.losses) return error;
     return new InputError(

@@ -8,6 +8,7 @@
 import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
 import type { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
 import { BudgetError, type Budgets, DEFAULT_BUDGETS, LARGEST_BUDGETS } from './budgets';
+import { isHostStackOverflow } from './host-stack';
 import { type Meters, metered } from './meter';
 import { readWasm } from './read-wasm';
 
@@ -91,6 +92,7 @@ export class Machine {
     try {
       work();
     } catch (error) {
+      if (isHostStackOverflow(error)) throw new BudgetError('stack');
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
       if (this.meters.fuel.value < 0) throw new BudgetError('instructions');
       if (this.meters.stackPointer.value < this.meters.stackFloor.value) throw new BudgetError('stack');

@@ -6,6 +6,7 @@ import type { Json } from '../core/json';
 import { derive, uniformStream } from '../core/seed';
 import { BudgetError, type Budgets, budgetsFrom } from './budgets';
 import { codeIn } from './fences';
+import { isHostStackOverflow } from './host-stack';
 import { type Host, Refusal, sharedInterpreter } from './interpreter';
 import type { Image } from './machine';
 import { type Script, scriptOf } from './script';
@@ -75,6 +76,7 @@ function scriptIn(text: string, budgets: Budgets): Script | Error {
     return scriptOf(codeIn(text));
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof BudgetError) return error;
+    if (isHostStackOverflow(error)) return new BudgetError('stack');
     throw error;
   }
 }

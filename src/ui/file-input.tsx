@@ -4,6 +4,7 @@ interface Props {
   id?: string;
   accept?: string;
   multiple?: boolean;
+  /** Picks all the files in a folder. Each is named by its path, which starts with the folder's name. */
   folder?: boolean;
   /** For a label that is the whole control. Such an input forgets its files, so that they can be picked again. */
   hidden?: boolean;
@@ -20,7 +21,8 @@ export function FileInput({ folder, hidden, onPick, ...attributes }: Props): JSX
       onChange={({ currentTarget }) => {
         const files = [...(currentTarget.files ?? [])];
         if (hidden) currentTarget.value = '';
-        onPick(files);
+        // Safari drops `webkitRelativePath` from a file that is sent to a worker.
+        onPick(folder ? files.map((file) => new File([file], file.webkitRelativePath || file.name)) : files);
       }}
     />
   );

@@ -185,6 +185,18 @@ describe('the hub through OPFS', () => {
     expect(await call('cachedFiles')).toEqual(['a']);
   });
 
+  test('a chunk that is part of a larger buffer is written without the rest', async () => {
+    expect(await call('writePartialView')).toBe(23);
+  });
+
+  test('without createWritable an entry still appears whole, and what a killed writer left is removed', async () => {
+    await browser.call(IN_WORKER, 'callInWorker', 'startWithoutStreams');
+    expect(await call('cachedFiles')).toEqual([expect.stringMatching(/partial$/)]);
+    await browser.page.reload();
+    expect(await browser.call(IN_WORKER, 'callInWorker', 'writeWithoutStreams')).toEqual([undefined, 1, 2]);
+    expect(await call('cachedFiles')).toEqual(['a']);
+  });
+
   test('a model loads when the quota is full, and when there is no OPFS', async () => {
     const { endpoint } = await setUp();
     await setQuota(1_000_000);

@@ -45,6 +45,7 @@ export interface MockRequest {
   file: string;
   range?: string;
   authorization?: string;
+  referer?: string;
 }
 
 export interface MockHub {
@@ -95,8 +96,8 @@ export async function startMockHub(models: Record<string, MockFiles>, options: M
     const route = LISTING_PATH.exec(url.pathname) ?? FILE_PATH.exec(url.pathname);
     if (!route) return refuse(404);
     const [id, revision, file = LISTING] = route.slice(1).map(decodeURIComponent);
-    const { range, authorization } = request.headers;
-    requests.push({ origin, file, range, authorization });
+    const { range, authorization, referer } = request.headers;
+    requests.push({ origin, file, range, authorization, referer });
 
     if (!repos.has(id)) return authorization ? refuse(404, 'RepoNotFound') : refuse(401);
     const commit = repos.get(id)?.get(revision);

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { InputError } from '../../core/errors';
 import type { Json } from '../../core/json';
 import { parseJson } from '../../core/json';
+import { mixedContentCause } from '../../core/mixed-content';
 import type { ServerAccess } from '../../core/outside';
 import type { BuildInputs } from '../descriptor';
 
@@ -79,6 +80,8 @@ export class Server {
       return { status: response.status, text: await response.text() };
     } catch (error) {
       if (signal.aborted) throw this.silence();
+      const blocked = mixedContentCause(this.url);
+      if (blocked) throw new Error(`${this.url} cannot be reached. ${blocked}`);
       const { code } = ((error as Error).cause ?? {}) as { code?: string };
       throw new Error(`${this.url} cannot be reached${code ? ` (${code})` : ''}`);
     }

@@ -14,10 +14,10 @@ export async function fromAddress(address: string): Promise<Added> {
   return { files: [new File([blob], name)] };
 }
 
+/** The files are named by their paths. */
 export function fromPickedFolder(picked: readonly File[], forDatabases: boolean): Added {
-  const shown = picked.filter(({ webkitRelativePath }) => !webkitRelativePath.split('/').slice(1).some(isHidden));
-  const files = shown.map((file) => new File([file], file.webkitRelativePath));
-  return dataIn(picked[0]?.webkitRelativePath.split('/')[0] ?? 'The folder', files, forDatabases);
+  const shown = picked.filter(({ name }) => !name.split('/').slice(1).some(isHidden));
+  return dataIn(picked[0]?.name.split('/')[0] ?? 'The folder', shown, forDatabases);
 }
 
 async function filesUnder(entry: FileSystemEntry): Promise<File[]> {

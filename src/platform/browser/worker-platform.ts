@@ -9,6 +9,8 @@ import { bundledSource, isBundledName } from '../../store/bundled';
 import type { HubAccess } from '../../store/hub/client';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
+import { isHandheld } from './handheld';
+import { whyNoThreads } from './threads';
 import { onWorkerError } from './worker-errors';
 
 export interface Surroundings {
@@ -45,8 +47,9 @@ export function workerPlatform(surroundings: Surroundings): Platform {
 
   return {
     cores: navigator.hardwareConcurrency || 1,
+    handheld: isHandheld(),
     gpu: async () => navigator.gpu,
-    spawnThread: crossOriginIsolated ? spawnThread : undefined,
+    spawnThread: whyNoThreads() ? undefined : spawnThread,
     spawnSimulator,
     openRun: async (id) => (await openRunDatabase()).store(id),
     async openModel(name, revision) {

@@ -5,6 +5,7 @@
  * the end of a budget would leave broken. Here all state is in the module's memory, which is put back before each query.
  */
 import { hostFunction } from '../host-function';
+import { isHostStackOverflow } from '../host-stack';
 import { type Meters, metered } from '../meter';
 import { readWasm } from '../read-wasm';
 
@@ -12,6 +13,7 @@ const PAGE = 65_536;
 const MEMORY_BYTES = 256 * 2 ** 20;
 /** The build's stack has 512 KiB. */
 const STACK_BYTES = 384 * 2 ** 10;
+const TOO_DEEP = 'stack budget exceeded: the query nests too deeply';
 /** The counter has 32 bits. */
 export const MAX_INSTRUCTIONS = 2_000_000_000;
 
@@ -97,10 +99,10 @@ export class SqliteMachine {
     try {
       return work();
     } catch (error) {
+      if (isHostStackOverflow(error)) throw new QueryError(TOO_DEEP);
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
       if (meters.fuel.value < 0) throw new QueryError('instruction budget exceeded: the query ran too long');
-      if (meters.stackPointer.value < meters.stackFloor.value)
-        throw new QueryError('stack budget exceeded: the query nests too deeply');
+      if (meters.stackPointer.value < meters.stackFloor.value) throw new QueryError(TOO_DEEP);
       throw error;
     }
   }

@@ -1,8 +1,7 @@
 /** The cache in the browser's origin private file system. */
-import type { Bytes } from '../../core/bytes';
-import { codeOf } from '../errors';
 import { type CacheKey, cachePath, type FileCache } from '../file-cache';
 import { chunksOf } from './blob-chunks';
+import { openWriter } from './opfs-writers';
 
 /** Works in a page and in a worker. Where there is no such file system, it is always empty and takes no writes. */
 export function opfsCache(): FileCache {
@@ -20,19 +19,7 @@ export function opfsCache(): FileCache {
 
     async write(key) {
       const { folder, name } = await locate(key, true);
-      await removeAbandoned(folder);
-      const handle = await folder.getFileHandle(name, { create: true });
-      // The browser writes to a file of its own, and swaps it in on `close`.
-      const stream = await handle.createWritable();
-      return {
-        write: (chunk) => stream.write(chunk as Bytes).catch(rethrowAsQuota),
-        finish: () => stream.close(),
-        async discard() {
-          await stream.abort().catch(() => {});
-          const file = await handle.getFile().catch(() => undefined);
-          if (file?.size === 0) await folder.removeEntry(name).catch(() => {});
-        },
-      };
+      return openWriter(folder, name);
     },
   };
 }
@@ -52,16 +39,4 @@ export async function locate(
   let folder = await navigator.storage.getDirectory();
   for (const part of path.slice(0, -1)) folder = await folder.getDirectoryHandle(part, { create });
   return { folder, name: path[path.length - 1] };
-}
-
-/** When a large chunk passes the quota, Chromium says only that the write was aborted. */
-function rethrowAsQuota(error: unknown): never {
-  throw codeOf(error) === 'AbortError' ? new DOMException('The quota is full.', 'QuotaExceededError') : error;
-}
-
-/** Chromium leaves its own half-written file behind when it is killed. One that is in use refuses to be removed. */
-async function removeAbandoned(folder: FileSystemDirectoryHandle): Promise<void> {
-  for await (const name of folder.keys()) {
-    if (name.endsWith('.crswap')) await folder.removeEntry(name).catch(() => {});
-  }
 }

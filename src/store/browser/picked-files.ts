@@ -15,8 +15,9 @@ export interface PickedModel {
   files: Map<string, File>;
 }
 
+/** The files are named by their paths. */
 export async function pickModel(picked: readonly File[]): Promise<PickedModel> {
-  const byPath = new Map(picked.map((file) => [file.webkitRelativePath || file.name, file]));
+  const byPath = new Map(picked.map((file) => [file.name, file]));
   const root = findRoot([...byPath.keys()]);
   const folder = root.split('/').at(-2) ?? 'model';
   const has = (name: string): boolean => byPath.has(root + name);

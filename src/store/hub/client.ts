@@ -1,5 +1,6 @@
 /** Requests to the hub: which failures are worth another try, and what the others mean to a user. */
 import { InputError, messageOf } from '../../core/errors';
+import { mixedContentCause } from '../../core/mixed-content';
 import { backOff, type RetryPolicy, retry, retryAfterMs, TransientError } from '../../core/retry';
 
 export interface HubAccess {
@@ -45,7 +46,7 @@ export class HubClient {
   async get(path: string, what: string, range?: string): Promise<Reply> {
     const abort = new AbortController();
     const close = (): void => abort.abort();
-    const watched = async <T>(operation: () => Promise<T>, failure: string): Promise<T> => {
+    const watched = async <T>(operation: () => Promise<T>, failure: string, remedy?: string): Promise<T> => {
       const timer = setTimeout(close, this.access.patience?.silenceMs ?? 60_000);
       try {
         return await operation();
@@ -53,6 +54,8 @@ export class HubClient {
         const cause = error instanceof Error && error.cause ? error.cause : error;
         throw new TransientError(
           `${failure} (${abort.signal.aborted ? 'timed out' : messageOf(cause) || messageOf(error)})`,
+          0,
+          remedy,
         );
       } finally {
         clearTimeout(timer);
@@ -63,10 +66,13 @@ export class HubClient {
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
     if (range) headers.Range = `bytes=${range}`;
     const send = this.access.fetch ?? fetch;
+    // Past the browser's own cache, which would keep a second copy and could replay a bad reply. With no referrer,
+    // because the hub blocks some sites.
+    const options: RequestInit = { headers, signal: abort.signal, cache: 'no-store', referrerPolicy: 'no-referrer' };
     const response = await watched(
-      // Past the browser's own cache, which would keep a second copy and could replay a bad reply.
-      () => send(`${this.endpoint}/${path}`, { headers, signal: abort.signal, cache: 'no-store' }),
+      () => send(`${this.endpoint}/${path}`, options),
       `${new URL(this.endpoint).host} cannot be reached`,
+      mixedContentCause(this.endpoint),
     );
     if (!response.ok) {
       close();

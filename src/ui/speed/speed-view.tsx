@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
+import { whyNoThreads } from '../../platform/browser/threads';
 import { duelOnPage } from '../../speed/on-page';
 import { PAGE_ROWS, type Row } from '../../speed/rows';
 import { linesOf } from '../../speed/text';
@@ -45,11 +46,7 @@ export function SpeedView({ state }: PageProps): JSX.Element {
       {state.activity === 'training' && (
         <Notice kind="warning">A run is training, which will spoil the figures.</Notice>
       )}
-      {!crossOriginIsolated && (
-        <Notice kind="warning">
-          This page has no threads yet, so the simd rows use one core. A reload may bring them.
-        </Notice>
-      )}
+      {whyNoThreads() && <Notice kind="warning">The simd rows use one core. {whyNoThreads()}.</Notice>}
       <fieldset class="stack" disabled={busy}>
         <legend>Rows</legend>
         {PAGE_ROWS.map((row) => (

@@ -7,6 +7,7 @@ import type { RunHeader } from '../../core/run-store';
 import { readDataset } from '../../data';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
+import { whyNoThreads } from '../../platform/browser/threads';
 import { type RunHome, startRun } from '../../run/start';
 import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
@@ -39,8 +40,8 @@ async function lock(database: RunDatabase, id: string): Promise<(() => Promise<v
 function explained(start: StartEvent, { backend }: RunConfig): StartEvent {
   const sentences = [start.device];
   if (backend !== 'auto') sentences.push('It was chosen in the settings');
-  if (start.backend === 'simd' && !crossOriginIsolated)
-    sentences.push('More threads need a cross-origin isolated page, which a reload usually gives');
+  const oneThread = start.backend === 'simd' && whyNoThreads();
+  if (oneThread) sentences.push(oneThread);
   return { ...start, device: sentences.join('. ') };
 }
 

@@ -30,3 +30,8 @@ export function readHubInWorker(settings: HubSettings, files: string[]) {
   const { worker, remote } = startWorker();
   return remote.readHub(settings, files).finally(() => worker.terminate());
 }
+
+export function callInWorker(name: 'startWithoutStreams' | 'writeWithoutStreams') {
+  const { worker, remote } = startWorker();
+  return remote[name]().finally(() => worker.terminate());
+}

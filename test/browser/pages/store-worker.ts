@@ -1,4 +1,4 @@
 import { expose } from 'comlink';
-import { readHub, startCommitting } from './store';
+import { readHub, startCommitting, startWithoutStreams, writeWithoutStreams } from './store';
 
-expose({ readHub, startCommitting });
+expose({ readHub, startCommitting, startWithoutStreams, writeWithoutStreams });

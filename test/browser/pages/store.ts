@@ -5,7 +5,7 @@ import type { ModelSource } from '../../../src/core/model-source';
 import { importedSource, importFolder } from '../../../src/store/browser/imported-models';
 import { opfsCache } from '../../../src/store/browser/opfs-cache';
 import { openRunDatabase } from '../../../src/store/browser/run-database';
-import { readJsonEntry } from '../../../src/store/file-cache';
+import { readJsonEntry, writeEntry, writeJsonEntry } from '../../../src/store/file-cache';
 import { type HubOptions, hubSource } from '../../../src/store/hub/hub-source';
 import { commitStep, contentsOf, HEADER, noise } from '../../unit/store/samples';
 import { STORE_CASES } from '../../unit/store/store-cases';
@@ -107,6 +107,30 @@ export async function whileWriting() {
   return [during, await readJsonEntry(cache, ['a'])];
 }
 
+/** With a stream that ignores where a view starts and ends, as Safari's does. */
+export async function writePartialView() {
+  const { write } = FileSystemWritableFileStream.prototype;
+  FileSystemWritableFileStream.prototype.write = function (view: Uint8Array<ArrayBuffer>) {
+    return write.call(this, view.buffer);
+  };
+  await writeEntry(opfsCache(), ['a'], [new TextEncoder().encode('1234').subarray(1, 3)]);
+  return readJsonEntry(opfsCache(), ['a']);
+}
+
+/** Leaves a file half written. Only for a worker, which is then ended. */
+export async function startWithoutStreams() {
+  Reflect.deleteProperty(FileSystemFileHandle.prototype, 'createWritable');
+  await (await opfsCache().write(['a'])).write(Uint8Array.of(1));
+}
+
+/** The same as `whileWriting`, and then an entry is replaced. Only for a worker. */
+export async function writeWithoutStreams() {
+  Reflect.deleteProperty(FileSystemFileHandle.prototype, 'createWritable');
+  const seen = await whileWriting();
+  await writeJsonEntry(opfsCache(), ['a'], 2);
+  return [...seen, await readJsonEntry(opfsCache(), ['a'])];
+}
+
 export function hideOpfs() {
   Object.defineProperty(navigator, 'storage', { value: undefined });
 }
@@ -121,7 +145,10 @@ export async function cachedFiles(folder?: FileSystemDirectoryHandle): Promise<s
   return names.sort();
 }
 
-export const importPicked = () => importFolder([...(document.querySelector('input')?.files ?? [])]);
+export const importPicked = () =>
+  importFolder(
+    Array.from(document.querySelector('input')?.files ?? [], (file) => new File([file], file.webkitRelativePath)),
+  );
 export const readImported = async (name: string, files: string[]) => hashes(await importedSource(name), files);
 
 interface Dump {
