@@ -37,6 +37,16 @@ export default defineConfig({
       },
       {
         test: {
+          name: 'cross-browser',
+          include: ['test/cross-browser/**/*.test.ts'],
+          fileParallelism: false,
+          sequence: { groupOrder: 4 },
+          testTimeout: 10 * minutes,
+          hookTimeout: 5 * minutes,
+        },
+      },
+      {
+        test: {
           name: 'hub',
           include: ['test/hub/**/*.test.ts'],
           fileParallelism: false,
