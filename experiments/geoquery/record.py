@@ -24,10 +24,15 @@ def record(training: str, *evaluations: str) -> dict[str, Any]:
     return {
         "model": events_in(training, "start")[0]["model"],
         "episodes": sum(step["metrics"]["episodes"] for step in steps),
+        "leftOut": sum(
+            event["metrics"]["faults"]
+            for output in (training, *evaluations[:2])
+            for event in events_in(output, "step") + events_in(output, "eval")
+        ),
         "seconds": round(sum(step["seconds"] for step in steps)),
         "train": [{"step": step["step"], "success": step["metrics"]["success"]} for step in steps],
         "dev": [
-            {name: event[name] for name in ("step", "success", "interval")}
+            {name: event[name] for name in ("step", "tasks", "success", "interval")}
             for event in events_in(training, "eval")
             if event["split"] == "dev"
         ],

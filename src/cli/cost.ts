@@ -1,3 +1,4 @@
+import { countsText } from '../core/counts';
 import type { CostEvent } from '../run/endpoint-eval';
 
 const figure = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 0 });
@@ -6,7 +7,8 @@ const money = (value: number): string => value.toLocaleString('en', { maximumSig
 /** For people. */
 export function costLines(event: CostEvent): string {
   const { model, solved, requests, inputTokens, outputTokens, tokensPerSolved, cost, costPerSolved } = event;
-  const done = `${model} solved ${solved} with ${requests} requests.`;
+  const tasks = countsText({ counted: event.tasks, leftOut: event.faults }, 'task');
+  const done = `${model} solved ${solved} of ${tasks}, with ${requests} requests.`;
   if (inputTokens === null || outputTokens === null)
     return `${done} The endpoint did not report the tokens of them all, so the cost is not known.`;
   const priced = (amount: number | null): string => (amount === null ? '' : `, costing ${money(amount)}`);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { countsOf, countsText } from '../core/counts';
 import { InputError, isInputError } from '../core/errors';
 import { parseDesign } from '../experiment/design';
 import type { ExperimentEvent } from '../experiment/node/experiment';
@@ -25,7 +26,7 @@ function describe(event: ExperimentEvent): string | undefined {
       if (event.status === 'skipped') return `${run}: already finished`;
       return `${run}: ${event.status}${event.error ? `. ${event.error}` : ''}`;
     case 'eval':
-      return `${run}: ${event.split} success ${event.success.toFixed(3)} at step ${event.step}`;
+      return `${run}: ${event.split} success ${event.success.toFixed(3)} at step ${event.step}, on ${countsText(countsOf(event), 'task')}`;
     case 'warning':
       return `${run}: Warning: ${event.message}`;
     default:

@@ -4,6 +4,7 @@ import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
+import { longAnswerNotes } from '../envs/search/long-answers';
 import { inspectDataFiles } from '../platform/node/files';
 import { noteText } from '../rollout/dry-run';
 import { readsDatabases } from '../settings/data-needs';
@@ -37,11 +38,23 @@ interface Totals {
   lines: string[];
 }
 
-function searchTotals({ questions, passages, chats }: Dataset): Totals {
+function searchTotals(dataset: Dataset): Totals {
+  const { questions, passages, chats } = dataset;
+  const notes = longAnswerNotes(dataset);
   const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
-  const lines = [`Questions: ${questions.length} (unanswerable: ${unanswerable})`, `Passages: ${passages.length}`];
+  const lines = [
+    ...notes.map((note) => `${noteText(note, 3)}\n`),
+    `Questions: ${questions.length} (unanswerable: ${unanswerable})`,
+    `Passages: ${passages.length}`,
+  ];
   return {
-    fields: { questions: questions.length, unanswerable, passages: passages.length, chats: chats?.length },
+    fields: {
+      questions: questions.length,
+      unanswerable,
+      passages: passages.length,
+      chats: chats?.length,
+      ...(notes.length > 0 && { notes }),
+    },
     lines: chats ? [...lines, `Chats: ${chats.length}`] : lines,
   };
 }

@@ -1,4 +1,5 @@
 /** Shows events: one JSON object a line for programs, a table and a progress bar for people. */
+import { countsOf, countsText } from '../core/counts';
 import type { Message } from '../core/environment';
 import type { EvalEvent, ProgressEvent, RunEvent, StepEvent, Transcript } from '../core/events';
 
@@ -17,6 +18,8 @@ const COLUMNS: [title: string, metric: string, digits: number][] = [
   ['tokens', 'completions/mean_length', 1],
   ['entropy', 'entropy', 3],
   ['gap', 'sampling/sampling_logp_difference/mean', 4],
+  ['episodes', 'episodes', 0],
+  ['left out', 'faults', 0],
 ];
 const BAR_WIDTH = 24;
 
@@ -36,9 +39,11 @@ function stepLine({ step, seconds, metrics }: StepEvent): string {
   return tableRow([step, ...COLUMNS.map(([, metric, digits]) => metrics[metric].toFixed(digits)), seconds.toFixed(1)]);
 }
 
-function evalLine({ split, step, success, interval: [low, high], tasks, metrics }: EvalEvent): string {
+function evalLine(event: EvalEvent): string {
+  const { split, step, success, interval, metrics } = event;
+  const [low, high] = interval;
   const scenarios = metrics.sgc === undefined ? '' : `; whole scenarios (SGC) ${metrics.sgc.toFixed(3)}`;
-  return `${split} at step ${step}: success ${success.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)}) on ${tasks} tasks${scenarios}`;
+  return `${split} at step ${step}: success ${success.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)}) on ${countsText(countsOf(event), 'task')}${scenarios}`;
 }
 
 function transcriptLines({ task, reward, stop, messages }: Transcript): string {

@@ -1,6 +1,7 @@
 /** The settings that all runs have, with their meanings, ranges and defaults. `settings/schema.ts` adds each environment's own. */
 import { z } from 'zod';
 import { InputError } from './errors';
+import { isJsonObject, parseJson } from './json';
 import { FIXED_IN_BRANCH, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
 
 /** Characters in a user's environment. It is stored in the run's header. */
@@ -9,6 +10,21 @@ export const MAX_SOURCE_LENGTH = 1_000_000;
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const rate = z.number().positive().max(1);
 const price = z.number().min(0).max(1e9).optional().meta(RESUMABLE);
+
+/** A request would no longer be the episode's, or its reply could not be read. */
+const OWN_REQUEST_FIELDS = ['model', 'messages', 'tools', 'stream'];
+
+/** Kept as text, like every setting that a form or a link holds. A file of settings may give the object itself. */
+const requestFields = z.preprocess(
+  (given) => (isJsonObject(given) ? JSON.stringify(given) : given),
+  z.string().refine(
+    (text) => {
+      const fields = parseJson(text);
+      return isJsonObject(fields) && !OWN_REQUEST_FIELDS.some((name) => name in fields);
+    },
+    `Give a JSON object, such as {"reasoning_effort": "none"}, with none of these fields: ${OWN_REQUEST_FIELDS.join(', ')}`,
+  ),
+);
 
 /** What generic code knows of `env`. The rest is read only by the environment that declares it. */
 export const commonEnvOptions = {
@@ -172,6 +188,10 @@ export const commonSchema = z.strictObject({
         .optional()
         .describe('An OpenAI-compatible API, up to its `/v1`. Its key is no setting, and is never stored.'),
       model: z.string().min(1).optional().describe('The model to ask there.'),
+      extraBody: requestFields
+        .optional()
+        .describe('A JSON object of fields to add to each request, as `{"reasoning_effort": "none"}`.')
+        .meta(RESUMABLE),
       requestsPerMinute: count(1, 1e6)
         .default(300)
         .describe('At most this many requests are begun in a minute.')
@@ -209,7 +229,7 @@ export const commonSchema = z.strictObject({
         .min(-1e3)
         .max(1e3)
         .default(0)
-        .describe('Added to every reward before learning. A method with a baseline ignores it.'),
+        .describe('Added to every reward before learning. A method that compares a group’s rewards ignores it.'),
     })
     .prefault({}),
   eval: z

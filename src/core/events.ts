@@ -45,7 +45,7 @@ export interface EvalEvent {
   event: 'eval';
   step: number;
   split: Split;
-  /** How many were graded. */
+  /** How many were graded. `metrics.faults` is how many more were left out. */
   tasks: number;
   success: number;
   /** Wilson's 95% interval for `success`. */
@@ -59,6 +59,14 @@ export interface Trace {
   group: number;
   /** What it was trained on, after `reward.shuffle` and `reward.offset`. */
   reward: number;
+  /** What the method added to the episode's own reward, by what it was for. Left out if rewards were shuffled. */
+  bonuses?: Record<string, number>;
+  /** The part of `reward` that is `reward.offset`. */
+  offset?: number;
+  /** Where turns are paid for, what each earned. */
+  turnRewards?: number[];
+  /** The method refused its group, so it was not trained on. */
+  refused?: boolean;
   tokens: number[];
   /** Where in `tokens` the model wrote. */
   turns: [start: number, length: number][];
@@ -71,6 +79,10 @@ export interface Trace {
   scores?: number[];
   /** With `stepCredit`: the advantage that its turns started from. */
   plainAdvantage?: number;
+  /** The same for each turn. They differ where turns are paid for. */
+  plainAdvantages?: number[];
+  /** With `stepCredit`: for each turn, a number shared by the group's turns that began from the same observation. */
+  starts?: number[];
   /** For each turn, its edge in the group's graph. Turns on one edge took the same step from the same state. */
   edges?: number[];
 }

@@ -36,6 +36,8 @@ export interface Trajectory {
   version: number;
   /** Where a rollout is a chain of tasks: this one's place in it, and the outcomes of them all. */
   chain?: { place: number; outcomes: Outcome[] };
+  /** `reward.offset`. It is kept apart from the reward, so that no discount or early end changes how much of it is paid. */
+  offset?: number;
 }
 
 /** An episode lost to the environment or the machine. It is counted and left out, and is never a reward of zero. */
@@ -58,6 +60,8 @@ export function graded(rollouts: readonly Rollout[]): Trajectory[] {
 export interface Group {
   task: Task;
   trajectories: Trajectory[];
+  /** The method will not learn from it. It is only shown. */
+  refused?: boolean;
 }
 
 export interface EpisodeJob {

@@ -4,7 +4,10 @@
  */
 import type { RunConfig } from '../core/config';
 import { InputError, isInputError, messageOf } from '../core/errors';
+import type { WarningEvent } from '../core/events';
+import { type JsonObject, objectIn, parseJson } from '../core/json';
 import { type RetryPolicy, retry, TransientError } from '../core/retry';
+import { CutPrompts } from './cut-prompts';
 import { failureOf, KEY_REMEDY, type Reply, URL_REMEDY } from './failures';
 import { Gate } from './gate';
 import { complaintIn, malformedTurnIn, turnIn } from './reply';
@@ -30,6 +33,8 @@ export class EndpointClient {
   private readonly url: string;
   private readonly model: string;
   readonly #key: string;
+  private readonly extraBody: JsonObject;
+  private readonly cutPrompts: CutPrompts;
   private readonly gate: Gate;
   private readonly patience: Patience;
   /** Aborted by the first mistake of the user's, which every other request would meet too. */
@@ -39,8 +44,13 @@ export class EndpointClient {
   private takesTemperature = true;
   private usage = NO_USAGE;
 
-  constructor(settings: RunConfig['endpoint'], key = '', patience: Partial<Patience> = {}) {
-    const { url, model, concurrency, requestsPerMinute } = settings;
+  constructor(
+    settings: RunConfig['endpoint'],
+    key = '',
+    patience: Partial<Patience> = {},
+    warn: (warning: WarningEvent) => void = (): void => {},
+  ) {
+    const { url, model, concurrency, requestsPerMinute, extraBody = '{}' } = settings;
     if (!url || !model) throw new InputError('There is no endpoint. Set endpoint.url and endpoint.model.');
     if (!URL.canParse(url)) throw new InputError(`${url} is not an address. ${URL_REMEDY}`);
     this.url = `${url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`;
@@ -49,6 +59,8 @@ export class EndpointClient {
     // `fetch` would refuse it too, but quotes it in doing so.
     if (/[^!-~]/.test(this.#key))
       throw new InputError(`The key has a space or a character that no key has. Copy it again. ${KEY_REMEDY}`);
+    this.extraBody = objectIn(parseJson(extraBody));
+    this.cutPrompts = new CutPrompts(warn);
     this.gate = new Gate(concurrency, 60_000 / requestsPerMinute);
     this.patience = { ...PATIENCE, ...patience };
   }
@@ -105,7 +117,7 @@ export class EndpointClient {
 
   private async ask(request: ChatRequest, signal: AbortSignal): Promise<EndpointMessage> {
     await this.gate.pace(signal);
-    const reply = await this.post(requestBody(this.model, request), signal);
+    const reply = await this.post(requestBody(this.model, request, this.extraBody), signal);
     this.reached = true;
     const malformed = malformedTurnIn(reply.body);
     if (reply.status === 200) this.usage = withUsageIn(reply.body, this.usage);
@@ -118,7 +130,9 @@ export class EndpointClient {
       return turn;
     }
     const turn = reply.status === 200 ? turnIn(reply.body) : undefined;
-    if (!turn) throw failureOf(reply, this.url, this.model, this.#key);
+    const { url, model, extraBody } = this;
+    if (!turn) throw failureOf(reply, { url, model, key: this.#key, extraFields: Object.keys(extraBody) });
+    if (turn.echo?.promptTokens) this.cutPrompts.observe(request, turn.echo.promptTokens);
     return turn;
   }
 

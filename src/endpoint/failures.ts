@@ -1,7 +1,7 @@
 /** What a reply that is no completion means: try again, give up on the request, or tell the user what to mend. */
 import { InputError } from '../core/errors';
 import { retryAfterMs, TransientError } from '../core/retry';
-import { complaintIn, isFlagged } from './reply';
+import { complaintIn, faultyFieldIn, isFlagged } from './reply';
 
 export const KEY_REMEDY = 'Give it in REHEARSE_API_KEY, or on the page in the field “API key”.';
 export const URL_REMEDY = 'Check endpoint.url: it usually ends in /v1.';
@@ -12,7 +12,35 @@ export interface Reply {
   body: string;
 }
 
-export function failureOf({ status, headers, body }: Reply, url: string, model: string, key: string): Error {
+/** What a client sends with every request. */
+export interface Sender {
+  url: string;
+  model: string;
+  key: string;
+  extraFields: readonly string[];
+}
+
+/** Such a complaint is about one episode, whatever field it names. */
+const ABOUT_INPUT = /context|too long|too many tokens|content[ _](filter|management|policy)|usage policy/i;
+const ABOUT_SETTING =
+  /tool[-_ ]choice|reasoning[_ ]effort|unsupported|not support|(unknown|unrecognized) (request )?(argument|parameter|field|name)|extra (inputs|fields)/i;
+
+/** Whether the server objects to something that every request has. */
+function refusesSetting({ status, body }: Reply, extraFields: readonly string[]): boolean {
+  const complaint = complaintIn(body);
+  // llama.cpp answers 500 if it was started without tools.
+  if (status >= 400 && complaint.includes('requires --jinja')) return true;
+  if (![400, 422].includes(status) || ABOUT_INPUT.test(complaint)) return false;
+  const words = complaint.split(/\W+/);
+  return (
+    ABOUT_SETTING.test(complaint) ||
+    /^(?!messages|prompt|input)./.test(faultyFieldIn(body)) ||
+    extraFields.some((field) => words.includes(field))
+  );
+}
+
+export function failureOf(reply: Reply, { url, model, key, extraFields }: Sender): Error {
+  const { status, headers, body } = reply;
   const complaint = complaintIn(body);
   const quoted = (key ? complaint.replaceAll(key, '[key]') : complaint).replace(/\s+/g, ' ').trim().slice(0, 300);
   const answered = `${url} answered ${status}${quoted && ` (${quoted})`}`;
@@ -29,8 +57,12 @@ export function failureOf({ status, headers, body }: Reply, url: string, model: 
   }
   if (status === 402 || (status === 429 && body.includes('insufficient_quota')))
     return new InputError(`${answered}. The account has no credit left: add some, or use another key.`);
-  if ([408, 409, 429].includes(status) || status >= 500) return new TransientError(answered, retryAfterMs(headers));
   const unknownModel = status === 404 ? /model/i : /(invalid|unknown|valid|such) model|model.*(not exist|not found)/i;
+  if (refusesSetting(reply, extraFields) && !unknownModel.test(complaint))
+    return new InputError(
+      `${answered}. It objects to a setting, so no request can work. Change the server's options, or set the request's fields with endpoint.extraBody.`,
+    );
+  if ([408, 409, 429].includes(status) || status >= 500) return new TransientError(answered, retryAfterMs(headers));
   if (unknownModel.test(complaint))
     return new InputError(`${answered}. Set endpoint.model to a model that it serves, in place of "${model}".`);
   if (status === 404 || status === 405) return new InputError(`${answered}. ${URL_REMEDY}`);

@@ -2,12 +2,20 @@
 import { z } from 'zod';
 import type { ToolCall } from '../core/environment';
 import { isJsonObject, type JsonObject, objectIn, parseJson } from '../core/json';
+import { promptTokensIn } from './usage';
 import type { Echo, EndpointMessage } from './wire';
 
-/** DeepSeek's, OpenRouter's and Gemini's. Each refuses a history of tool calls without its own. */
-const ECHOED = ['reasoning_content', 'reasoning_details', 'extra_content'];
+/** DeepSeek, OpenRouter and Gemini each refuse a history of tool calls without their own. vLLM's model would lose its thinking. */
+const ECHOED = ['reasoning_content', 'reasoning_details', 'extra_content', 'reasoning'];
 /** Reasons to finish that mean the provider failed, whatever text came before. */
 const BROKEN_OFF = /^(error|abort(ed)?|insufficient_system_resource)$/;
+/** How Ollama and llama.cpp word a turn that they cannot parse. The group, if any, is what the model wrote. */
+const PARSE_FAILURES = [
+  /error parsing tool call(?:: raw='(.*)', err=)?/s,
+  /Failed to parse input at pos \d+(?:: (.*))?/s,
+  /Failed to parse tool call arguments/,
+  /model produced output that does not match the expected/,
+];
 const UNREADABLE_CALL = 'The tool call could not be read. Check the name of the tool and its arguments.';
 
 const messageSchema = z.looseObject({
@@ -70,16 +78,21 @@ export function turnIn(body: string): EndpointMessage | undefined {
   if (refusal || choice.finish_reason === 'content_filter') throw new Error('The endpoint declined to reply');
   const text = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
   const said = withoutThinking(text, Boolean(message.reasoning_content || message.reasoning));
-  const turn: EndpointMessage = { role: 'assistant', content: said, echo: echoOf(message) };
+  const turn: EndpointMessage = {
+    role: 'assistant',
+    content: said,
+    echo: { ...echoOf(message), promptTokens: promptTokensIn(body) },
+  };
   return calls?.length ? { ...turn, toolCalls: calls.map((call) => callOf(call.function)) } : turn;
 }
 
-/** Groq and Gemini report a tool call that they cannot read as a failure. It is the model's mistake, so it is a turn. */
+/** Groq, Gemini, Ollama and llama.cpp report a tool call that they cannot read as a failure. It is the model's mistake, so it is a turn. */
 export function malformedTurnIn(body: string): EndpointMessage | undefined {
   const { choice, error } = partsOf(body);
   const reasons = textIn(choice.finish_reason) + textIn(choice.native_finish_reason);
-  if (error?.code !== 'tool_use_failed' && !reasons.includes('MALFORMED_FUNCTION_CALL')) return undefined;
-  const content = withoutThinking(textIn(error?.failed_generation), false);
+  const unparsed = PARSE_FAILURES.map((wording) => wording.exec(textIn(error?.message))).find(Boolean);
+  if (!unparsed && error?.code !== 'tool_use_failed' && !reasons.includes('MALFORMED_FUNCTION_CALL')) return undefined;
+  const content = withoutThinking(unparsed?.[1] ?? textIn(error?.failed_generation), false);
   return { role: 'assistant', content, malformed: UNREADABLE_CALL };
 }
 
@@ -88,6 +101,11 @@ export function complaintIn(body: string): string {
   if (!isJsonObject(parseJson(body))) return body.trimStart().startsWith('<') ? '' : body;
   const { error } = partsOf(body);
   return [error?.message, objectIn(error?.metadata).raw].map(textIn).filter(Boolean).join(': ');
+}
+
+/** The field of the request that a server objects to, where it names one as OpenAI does. */
+export function faultyFieldIn(body: string): string {
+  return textIn(partsOf(body).error?.param);
 }
 
 /** Whether moderation refused this one input, as OpenRouter reports it. */

@@ -47,6 +47,10 @@ export function withUsageIn(body: string, sum: Usage): Usage {
   };
 }
 
+export function promptTokensIn(body: string): number | undefined {
+  return replySchema.safeParse(parseJson(body)).data?.usage?.prompt_tokens;
+}
+
 /** In the currency of the prices; `undefined` without them. */
 export function costOf(usage: Usage, prices: RunConfig['endpoint']): number | undefined {
   const { inputPrice, outputPrice, cachedInputPrice = inputPrice } = prices;

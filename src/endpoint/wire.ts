@@ -6,6 +6,8 @@ import type { Json, JsonObject } from '../core/json';
 export interface Echo {
   fields: JsonObject;
   calls: { id?: string | null; extra_content?: Json }[];
+  /** How long the provider said that this turn's prompt was. It is not sent back. */
+  promptTokens?: number;
 }
 
 export interface EndpointMessage extends Message {
@@ -46,11 +48,16 @@ function wireMessages(messages: readonly EndpointMessage[]): JsonObject[] {
   });
 }
 
-export function requestBody(model: string, { messages, tools = [], temperature }: ChatRequest): string {
+export function requestBody(
+  model: string,
+  { messages, tools = [], temperature }: ChatRequest,
+  extra: JsonObject = {},
+): string {
   return JSON.stringify({
     model,
     messages: wireMessages(messages),
     tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     temperature,
+    ...extra,
   });
 }

@@ -1,4 +1,5 @@
 /** What is read off each run of a comparison. */
+import { type Counts, countsOf, totalCounts } from '../core/counts';
 import { mean, sum } from '../rl/statistics';
 import { type Curves, type Metric, pointsOf } from './curves';
 import { metricNamed } from './design';
@@ -6,10 +7,13 @@ import type { Estimate } from './intervals';
 
 export const DEV_SUCCESS: Metric = { split: 'dev', name: 'success' };
 
+/** A score also has the episodes that it rests on. */
+export type Reading = Estimate & { counts?: Counts };
+
 export interface Measure {
   name: string;
-  start?(run: Curves): Estimate | undefined;
-  end(run: Curves): Estimate | undefined;
+  start?(run: Curves): Reading | undefined;
+  end(run: Curves): Reading | undefined;
   /** Whether the run measured its way to the end without ever getting a value. */
   never?(run: Curves): boolean;
   /** Decimals, where they do not follow from the size of the values. */
@@ -18,7 +22,7 @@ export interface Measure {
 
 function metricMeasure(text: string): Measure {
   const metric = metricNamed(text);
-  const at = (run: Curves, step: number): Estimate | undefined =>
+  const at = (run: Curves, step: number): Reading | undefined =>
     pointsOf(run, metric).find((point) => point.step === step);
   return {
     name: text,
@@ -35,9 +39,15 @@ function total({ steps }: Curves, name: string, lastStep = Number.POSITIVE_INFIN
   return values.every(Number.isFinite) ? { value: sum(values) } : undefined;
 }
 
-function meanOnDev(run: Curves): Estimate | undefined {
-  const values = pointsOf(run, DEV_SUCCESS).map(({ value }) => value);
-  return values.length > 0 ? { value: mean(values) } : undefined;
+function meanOnDev(run: Curves): Reading | undefined {
+  const points = pointsOf(run, DEV_SUCCESS);
+  if (points.length === 0) return undefined;
+  return { value: mean(points.map(({ value }) => value)), counts: totalCounts(points.map(({ counts }) => counts)) };
+}
+
+function episodesPlayed(run: Curves): Reading | undefined {
+  const played = total(run, 'episodes');
+  return played && { ...played, counts: totalCounts(run.steps.map(countsOf)) };
 }
 
 export function measuresOf(metrics: readonly string[], threshold: number): Measure[] {
@@ -59,7 +69,7 @@ export function measuresOf(metrics: readonly string[], threshold: number): Measu
   return [
     ...metrics.map(metricMeasure),
     { name: 'Mean dev success over the curve', end: meanOnDev },
-    { name: 'Episodes played', digits: 0, end: (run) => total(run, 'episodes') },
+    { name: 'Episodes played', digits: 0, end: episodesPlayed },
     costOf('Steps', 1, (_, step) => ({ value: step })),
     costOf('Tokens', 0, (run, step) => total(run, 'num_tokens', step)),
     costOf('Seconds', 1, (run, step) => total(run, 'seconds', step)),

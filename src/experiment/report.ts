@@ -1,10 +1,11 @@
 /** From results to the rows and lines that are shown, the same in Markdown, in an SVG and on the page. */
 
+import { totalCounts } from '../core/counts';
 import type { Point } from './curves';
 import { acrossSeeds } from './curves';
 import type { Comparison } from './design';
 import { type Estimate, meanWithInterval } from './intervals';
-import { DEV_SUCCESS, type Measure, measuresOf } from './measures';
+import { DEV_SUCCESS, type Measure, measuresOf, type Reading } from './measures';
 import { finishedRuns, type Results, type RunResult } from './results';
 
 export interface ComparisonReport {
@@ -50,6 +51,13 @@ function summary(each: readonly Estimate[], expected: number, digits: number, si
   return written(estimate.value, digits, signed) + range + count;
 }
 
+/** Over all seeds: those counted, and in brackets those left out. */
+function episodesBehind(readings: readonly Reading[]): string | undefined {
+  const all = present(readings.map(({ counts }) => counts));
+  const { counted, leftOut } = totalCounts(all);
+  return all.length > 0 ? `${written(counted, 0)} (${written(leftOut, 0)})` : undefined;
+}
+
 function rowsOf(results: Results, { variants }: Comparison, measure: Measure): string[][] {
   const { seeds } = results;
   const bySeed = variants.map((variant) => {
@@ -61,6 +69,7 @@ function rowsOf(results: Results, { variants }: Comparison, measure: Measure): s
   const isNever = (run?: RunResult): boolean => run !== undefined && measure.never?.(run) === true;
   return variants.map((variant, index) => {
     const [runs, own] = [bySeed[index], ends[index]];
+    const starts = present(present(runs).map((run) => measure.start?.(run)));
     const never = runs.filter(isNever).length;
     const reached = summary(present(own), seeds.length - never, digits);
     const missed = `${never} of ${present(runs).length} never did`;
@@ -70,10 +79,11 @@ function rowsOf(results: Results, { variants }: Comparison, measure: Measure): s
     });
     return [
       variant,
-      measure.start ? summary(present(present(runs).map(measure.start)), seeds.length, digits) : '',
+      measure.start ? summary(starts, seeds.length, digits) : '',
       never === 0 ? reached : reached === MISSING ? missed : `${reached}; ${missed}`,
       own.map((end, seed) => (end ? written(end.value, digits) : isNever(runs[seed]) ? 'never' : MISSING)).join(' / '),
       index === 0 ? '' : summary(present(differences), seeds.length, digits, true),
+      present([starts, present(own)].map(episodesBehind)).join(' → '),
     ];
   });
 }
@@ -84,7 +94,7 @@ function compare(results: Results, comparison: Comparison): ComparisonReport {
   const seeds = `${results.seeds.length === 1 ? 'Seed' : 'Seeds'} ${results.seeds.join(' / ')}`;
   return {
     title,
-    columns: ['Measure', 'Variant', 'Step 0', 'End', seeds, `Difference from ${variants[0]}`],
+    columns: ['Measure', 'Variant', 'Step 0', 'End', seeds, `Difference from ${variants[0]}`, 'Episodes (left out)'],
     measures: measuresOf(metrics, results.threshold).map((measure) => ({
       name: measure.name,
       rows: rowsOf(results, comparison, measure),

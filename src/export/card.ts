@@ -26,13 +26,14 @@ function results({ events, step, config }: CardFacts): string[] {
   return [
     ...missing,
     `Success on held-out tasks, ${temperature === 0 ? 'with greedy decoding' : `at temperature ${temperature}`}. ` +
-      'Step 0 is where RL began, after any warm start or imported adapter. `dev` is for choosing a checkpoint, and `test` only reports.',
+      'Step 0 is where RL began, after any warm start or imported adapter. `dev` is for choosing a checkpoint, and `test` only reports. ' +
+      'Tasks that could not be graded are left out of the score.',
     '',
-    '| Split | Step | Tasks | Success | 95% interval |',
-    '| --- | --- | --- | --- | --- |',
+    '| Split | Step | Tasks | Success | 95% interval | Left out |',
+    '| --- | --- | --- | --- | --- | --- |',
     ...evals.map(
-      ({ split, step, tasks, success, interval }) =>
-        `| ${split} | ${step} | ${tasks} | ${success.toFixed(3)} | ${interval.map((end) => end.toFixed(3)).join(' to ')} |`,
+      ({ split, step, tasks, success, interval, metrics }) =>
+        `| ${split} | ${step} | ${tasks} | ${success.toFixed(3)} | ${interval.map((end) => end.toFixed(3)).join(' to ')} | ${metrics.faults} |`,
     ),
     '',
   ];

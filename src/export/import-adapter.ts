@@ -51,7 +51,7 @@ export async function startFrom(
   // A method that needs skills may have a warm start in its settings, which is skipped here.
   if (config.warmStart.demonstrations > 0 && !method.needsSkills)
     throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
-  checkCombination(config);
+  checkCombination(config, { mustLearn: false });
   const source = await platform.openModel(config.model, config.revision);
   const shape = parseShape((await readChatFiles(source)).modelConfig, source.name);
   const weights = await readPeftWeights(adapter, loraLayout(shape, rank), criticSize(config, shape), config.seed);

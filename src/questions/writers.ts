@@ -21,8 +21,8 @@ export interface Writer {
   close(): Promise<void>;
 }
 
-function endpointWriter({ config, platform, signal }: Job): Writer {
-  const client = new EndpointClient(config.endpoint, platform.endpointKey);
+function endpointWriter({ config, platform, signal, emit }: Job): Writer {
+  const client = new EndpointClient(config.endpoint, platform.endpointKey, {}, emit);
   async function reply(messages: Message[]): Promise<string | Error> {
     try {
       return (await client.complete({ messages, temperature: TEMPERATURE }, signal)).content;

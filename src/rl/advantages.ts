@@ -1,8 +1,8 @@
 /** An advantage says how much better a rollout did than the others on the same task. */
 import type { Group } from '../core/trajectory';
-import type { PerToken } from './method';
+import type { Baseline, Method, PerToken } from './method';
 import { allEqual, mean, standardDeviation, sum } from './statistics';
-import { returnsOf, spread } from './turns';
+import { rewardsAtTurns, spread } from './turns';
 
 /** Each reward minus the mean of the others. Equal rewards give exactly zero, with no rounding left over. */
 export function leaveOneOut(rewards: readonly number[]): number[] {
@@ -25,20 +25,10 @@ export function centred(rewards: readonly number[]): number[] {
   return rewards.map((reward) => reward - centre);
 }
 
-/**
- * Compares rewards inside each group, and gives every sampled token its trajectory's result. Where turns are paid for,
- * each turn is compared by the reward still to come, of which an episode that is over has none.
- */
-export function byOutcome(groups: readonly Group[], compare: (rewards: number[]) => number[]): PerToken {
+/** Compares rewards inside each group, and gives every sampled token the result of its trajectory and turn. */
+export function byOutcome(groups: readonly Group[], compare: Baseline): PerToken {
   return groups.map(({ trajectories }) => {
-    const paidByTurn = trajectories.some(({ turns }) => turns.some(({ reward }) => reward !== undefined));
-    const [totals, returns] = [
-      trajectories.map(({ outcome }) => outcome.reward),
-      trajectories.map((each) => returnsOf(each)),
-    ];
-    const atTurn = Array.from({ length: Math.max(0, ...returns.map(({ length }) => length)) }, (_, turn) =>
-      compare(paidByTurn && turn > 0 ? returns.map((own) => own[turn] ?? 0) : totals),
-    );
+    const atTurn = rewardsAtTurns(trajectories).map((rewards) => compare(rewards));
     return trajectories.map((trajectory, i) =>
       spread(
         trajectory,
@@ -46,4 +36,9 @@ export function byOutcome(groups: readonly Group[], compare: (rewards: number[])
       ),
     );
   });
+}
+
+/** The parts of a method that judges each episode against the others of its group. */
+export function againstGroup(baseline: Baseline): Pick<Method, 'baseline' | 'advantages'> {
+  return { baseline, advantages: (groups) => byOutcome(groups, baseline) };
 }

@@ -14,8 +14,7 @@ export function overlongPenalty(length: number, maxLength: number): number {
 export const dapo: Method = {
   ...grpo,
   clip: [0.8, 1.28],
-  reward: (trajectory, maxLength) =>
-    trajectory.outcome.reward + overlongPenalty(sampledLogprobs(trajectory).length, maxLength),
+  bonuses: (trajectory, maxLength) => ({ length: overlongPenalty(sampledLogprobs(trajectory).length, maxLength) }),
   admit: ({ trajectories }) => !allEqual(trajectories.map(({ outcome }) => outcome.reward)),
   average: tokenMean,
 };

@@ -14,8 +14,7 @@ export const distill: Method = {
     ),
   formula: {
     inWords: 'for each token, the teacher’s log-probability − its own. The reward plays no part',
-    filled: (_rewards, _index, trace) =>
-      `first token: ${show(trace?.scores?.[0] ?? 0)} − ${show(trace?.logprobs[0] ?? 0)}`,
+    filled: (_rewards, _index, token) => `${show(token?.score ?? 0)} − ${show(token?.logprob ?? 0)}`,
   },
   loss: clippedSurrogate,
   average: tokenMean,

@@ -1,16 +1,24 @@
 /** An advantage as a formula, for people. The result is not worked out here: a trace has the real one. */
-import type { Trace } from '../core/events';
 import { mean, standardDeviation } from './statistics';
+
+/** One token, for a method that `needs` scores. */
+export interface ScoredToken {
+  logprob: number;
+  /** The critic's value, or the teacher's log-probability. */
+  score: number;
+  /** For every token of the step, the reward that came minus its score. */
+  surprises: readonly number[];
+}
 
 export interface Formula {
   inWords: string;
-  /** With the numbers of the first token of the group's episode at `index`. */
-  filled(rewards: readonly number[], index: number, trace?: Pick<Trace, 'logprobs' | 'scores'>): string;
+  /** With the numbers of the group's episode at `index`. */
+  filled(rewards: readonly number[], index: number, token?: ScoredToken): string;
 }
 
 export function show(value: number): string {
   const text = String(Number(Number(value).toFixed(4)));
-  return value < 0 ? `(${text.replace('-', '−')})` : text;
+  return text.startsWith('-') ? `(${text.replace('-', '−')})` : text;
 }
 
 export const LEAVE_ONE_OUT: Formula = {

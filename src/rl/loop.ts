@@ -1,5 +1,5 @@
 /** LOOP (Chen et al. 2025): leave-one-out advantages under PPO's clip, with no critic and no division by the spread. */
-import { byOutcome, leaveOneOut } from './advantages';
+import { againstGroup, leaveOneOut } from './advantages';
 import { LEAVE_ONE_OUT } from './formulas';
 import { clippedSurrogate, trajectoryMean } from './losses';
 import type { Method } from './method';
@@ -10,8 +10,8 @@ const dropSmall = (advantage: number): number => (Math.abs(advantage) < 0.01 ? 0
 export const loop: Method = {
   epochs: 2,
   clip: [1 / 1.1, 1.1],
-  advantages: (groups) => byOutcome(groups, (rewards) => leaveOneOut(rewards).map(dropSmall)),
-  formula: LEAVE_ONE_OUT,
+  ...againstGroup((rewards) => leaveOneOut(rewards).map(dropSmall)),
+  formula: { ...LEAVE_ONE_OUT, inWords: `${LEAVE_ONE_OUT.inWords}, or 0 if that is within 0.01 of 0` },
   loss: clippedSurrogate,
   average: trajectoryMean,
 };

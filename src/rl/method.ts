@@ -15,9 +15,15 @@ export const NO_CLIP: Clip = [0, 3e38];
 /** A number for each sampled token, by group and trajectory. */
 export type PerToken = Float32Array[][];
 
+/** From a group's rewards to how much better each is than the rest. */
+export type Baseline = (rewards: readonly number[]) => number[];
+
+/** Amounts that are added to a reward, by what they are for. A penalty is negative. */
+export type Bonuses = Record<string, number>;
+
 /** What a loss may use. Each vector has one number for each sampled token of a micro-batch. */
 export interface Targets {
-  /** As the token was sampled. */
+  /** Before the step's first update: the sampler's, or the learner's for a method with an `episodeLogRatio`. */
   oldLogprobs: Tensor1D;
   advantages: Tensor1D;
   /** How many sampled tokens the token's trajectory has. */
@@ -81,17 +87,27 @@ export interface Method {
   state?: MethodState;
   /** Left out, a rollout is one episode. */
   rollout?: RolloutHook;
-  /** The reward to learn from, if it is not just the outcome's. */
-  reward?(trajectory: Trajectory, maxLength: number): number;
+  /** What it adds to the outcome's reward before it learns. */
+  bonuses?(trajectory: Trajectory, maxLength: number): Bonuses;
   /** A refused group is replaced by a new one, a bounded number of times. */
   admit?(group: Group): boolean;
+  /** Where `advantages` compares a group's rewards, the rule by which it does. Such a method needs groups of two or more. */
+  baseline?: Baseline;
   advantages(groups: readonly Group[], scores?: PerToken): PerToken;
   /** The advantage as Inspect explains it. */
   formula: Formula;
+  /** Where `loss` clips one ratio for a whole episode: its logarithm, from those of the tokens' ratios. */
+  episodeLogRatio?(ofTokens: readonly number[]): number;
   /** For each token. */
   loss(now: Now, targets: Targets): Tensor1D;
   /** From the tokens' losses to one number. A KL term goes through the same. */
   average(perToken: Tensor1D, targets: Targets): Scalar;
+}
+
+/** The outcome's reward with the method's bonuses. */
+export function rewardUnder({ bonuses }: Method, trajectory: Trajectory, maxLength: number): number {
+  const amounts = Object.values(bonuses?.(trajectory, maxLength) ?? {});
+  return amounts.reduce((reward, amount) => reward + amount, trajectory.outcome.reward);
 }
 
 /** The method's own part of a checkpoint's `loop`. */

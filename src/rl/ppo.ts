@@ -9,10 +9,12 @@ import { returnsOf, spread } from './turns';
 const VALUE_CLIP = 0.2;
 const VALUE_WEIGHT = 0.5;
 
+const scaleOf = (values: readonly number[]): number => Math.sqrt(standardDeviation(values) ** 2 + 1e-8);
+
 /** To mean 0 and deviation 1, over all the step's tokens. */
 function whitened(advantages: PerToken): PerToken {
   const all = advantages.flat().flatMap((own) => [...own]);
-  const [centre, scale] = [mean(all), Math.sqrt(standardDeviation(all) ** 2 + 1e-8)];
+  const [centre, scale] = [mean(all), scaleOf(all)];
   return advantages.map((group) => group.map((own) => own.map((advantage) => (advantage - centre) / scale)));
 }
 
@@ -34,9 +36,10 @@ export const ppo: Method = {
       ),
     ),
   formula: {
-    inWords: 'for each token, the reward that came − what the critic expected, standardised over the whole step',
-    filled: (rewards, index, trace) =>
-      `first token: ${show(rewards[index])} − ${show(trace?.scores?.[0] ?? 0)}, standardised`,
+    inWords:
+      'for each token, (the reward that came − what the critic expected − the mean of that difference) / its standard deviation. The mean and the deviation are over all tokens of the step',
+    filled: (rewards, index, { score, surprises } = { logprob: 0, score: 0, surprises: [] }) =>
+      `(${show(rewards[index])} − ${show(score)} − ${show(mean(surprises))}) / ${show(scaleOf(surprises))}`,
   },
   loss(now, targets) {
     const [values, oldValues, returns] = [now.values, targets.oldValues, targets.returns] as tf.Tensor1D[];

@@ -6,6 +6,7 @@ import type { Method } from './method';
 
 export const reinforce: Method = {
   ...loop,
-  advantages: (groups) => byOutcome(groups, (rewards) => rewards),
+  baseline: undefined,
+  advantages: (groups) => byOutcome(groups, (rewards) => [...rewards]),
   formula: { inWords: 'its reward, with no baseline', filled: (rewards, index) => show(rewards[index]) },
 };

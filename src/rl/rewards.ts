@@ -61,13 +61,14 @@ export function rewardsToLearn(
   key: number,
   rewardOf = (trajectory: Trajectory): number => trajectory.outcome.reward,
 ): Group[] {
-  const rewards = groups.flatMap(({ trajectories }) => trajectories.map((trajectory) => rewardOf(trajectory) + offset));
+  const rewards = groups.flatMap(({ trajectories }) => trajectories.map((trajectory) => rewardOf(trajectory)));
   const deck = shuffle ? shuffled(rewards, key) : rewards;
   let next = 0;
-  return groups.map(({ task, trajectories }) => ({
-    task,
-    trajectories: trajectories.map((each) => ({
+  return groups.map((group) => ({
+    ...group,
+    trajectories: group.trajectories.map((each) => ({
       ...each,
+      offset,
       outcome: { ...each.outcome, reward: deck[next++] },
       // A turn's own reward would give away whose the true one was.
       turns: shuffle ? each.turns.map((turn) => ({ ...turn, reward: undefined })) : each.turns,

@@ -1,11 +1,11 @@
 /** SAGE (arXiv 2512.17102), as we read it: a rollout is two tasks in a row, and a skill that serves both earns a bonus. */
 import type { Outcome } from '../core/environment';
 import type { Skill } from '../core/events';
-import { byOutcome, centred } from './advantages';
+import { againstGroup, centred } from './advantages';
 import { chainsOfTwo } from './chains';
 import { CENTRED } from './formulas';
 import { grpo } from './grpo';
-import type { Method } from './method';
+import type { Bonuses, Method } from './method';
 import { withNewSkills } from './skill-library';
 
 /** The metrics by which an environment says what became of an episode's skills. */
@@ -13,10 +13,12 @@ export const USED_SKILL = 'skills/used';
 export const ENDED_WITHOUT_CODE = 'skills/ended_without_code';
 
 /** For the first task and the second. */
-export function skillRewards([first, second]: readonly Outcome[]): [number, number] {
+function skillBonuses([first, second]: readonly Outcome[]): Bonuses[] {
   const reused = Number(second.success) * (second.metrics?.[USED_SKILL] ?? 0);
-  const own = ({ reward, metrics }: Outcome): number => reward - (metrics?.[ENDED_WITHOUT_CODE] ?? 0);
-  return [own(first) + Number(first.success) * reused, own(second) + reused];
+  return [first, second].map(({ success, metrics }) => ({
+    'ending without code': -(metrics?.[ENDED_WITHOUT_CODE] ?? 0),
+    'a reused skill': Number(success) * reused,
+  }));
 }
 
 /** Each place in the chain is a group of its own. */
@@ -31,7 +33,7 @@ export const sage: Method = {
     carry: ({ skills }) => ({ skills, retrieve: true }),
     shown: ({ skills }) => ({ skills: skills as Skill[] }),
   },
-  reward: ({ chain, outcome }) => (chain ? skillRewards(chain.outcomes)[chain.place] : outcome.reward),
-  advantages: (groups) => byOutcome(groups, centred),
+  bonuses: ({ chain }) => (chain ? skillBonuses(chain.outcomes)[chain.place] : {}),
+  ...againstGroup(centred),
   formula: CENTRED,
 };

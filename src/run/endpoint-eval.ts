@@ -17,6 +17,9 @@ export interface CostEvent {
   split: Split;
   model: string;
   solved: number;
+  /** The episodes that were graded, and those that were left out. */
+  tasks: number;
+  faults: number;
   requests: number;
   inputTokens: number | null;
   cachedInputTokens: number | null;
@@ -36,7 +39,11 @@ function checkSettings({ endpoint, reward }: RunConfig): void {
   if (reward.judge) throw new InputError('The endpoint’s model would judge its own answers. Set reward.judge=false.');
 }
 
-function costEvent({ split, success, tasks }: EvalEvent, usage: Usage, endpoint: RunConfig['endpoint']): CostEvent {
+function costEvent(
+  { split, success, tasks, metrics }: EvalEvent,
+  usage: Usage,
+  endpoint: RunConfig['endpoint'],
+): CostEvent {
   const solved = Math.round(success * tasks);
   const known = (value?: number): number | null => (usage.unreported > 0 ? null : (value ?? null));
   const each = (total?: number): number | null => (total === undefined || solved === 0 ? null : known(total / solved));
@@ -46,6 +53,8 @@ function costEvent({ split, success, tasks }: EvalEvent, usage: Usage, endpoint:
     split,
     model: endpoint.model as string,
     solved,
+    tasks,
+    faults: metrics.faults,
     requests: usage.requests,
     inputTokens: known(usage.inputTokens),
     cachedInputTokens: known(usage.cachedInputTokens),
@@ -62,7 +71,8 @@ export async function* evaluateEndpoint(
   wanted: Split | 'all',
 ): AsyncGenerator<RunEvent | CostEvent> {
   checkSettings(config);
-  const client = new EndpointClient(config.endpoint, platform.endpointKey);
+  const warnings: RunEvent[] = [];
+  const client = new EndpointClient(config.endpoint, platform.endpointKey, {}, (warning) => warnings.push(warning));
   const environment = buildForStrangers(config, dataset, platform.serverAccess);
   const policy = { client, temperature: config.eval.temperature };
   const simulator: Pick<Simulator, 'tasks' | 'roll'> = {
@@ -78,7 +88,8 @@ export async function* evaluateEndpoint(
   };
   for (const split of wanted === 'all' ? SPLITS : [wanted]) {
     if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
-    for (const event of yield* evaluate(config, simulator, split, { step: 0 }, signal)) {
+    const events = yield* evaluate(config, simulator, split, { step: 0 }, signal);
+    for (const event of [...warnings.splice(0), ...events]) {
       if (event.event === 'eval') {
         const metrics = Object.entries(event.metrics).filter(([name]) => !LOCAL_METRICS.test(name));
         yield { ...event, metrics: Object.fromEntries(metrics) };

@@ -31,8 +31,8 @@ async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): 
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
 }
 
-function connect({ config, platform }: Job): EndpointClient {
-  return new EndpointClient(config.endpoint, platform.endpointKey);
+function connect({ config, platform, emit }: Job): EndpointClient {
+  return new EndpointClient(config.endpoint, platform.endpointKey, {}, emit);
 }
 
 /** Devices that may be lost in a row, with no step finished between them. */
@@ -65,7 +65,7 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
-  checkCombination(config);
+  checkCombination(config, { mustLearn: !(await store.steps()).some((step) => step > 0) });
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);

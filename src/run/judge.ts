@@ -3,7 +3,7 @@ import type { Outcome } from '../core/environment';
 import { isInputError, messageOf } from '../core/errors';
 import { isFault, type Rollout, type Simulator } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
-import { exactMatch, NO_ANSWER } from '../envs/search/answers';
+import { exactMatch, NO_ANSWER, sameAnswer } from '../envs/search/answers';
 
 type Answer = NonNullable<Outcome['answer']>;
 
@@ -20,7 +20,7 @@ const VERDICT = /^[\s*_"'`]*(?:verdict[\s:*]*)?(correct|incorrect)[*_"'`]*[ \t]*
 function evident({ given, accepted }: Answer): boolean | undefined {
   const abstained = exactMatch(given, NO_ANSWER);
   if (accepted.length === 0) return abstained;
-  if (accepted.some((gold) => exactMatch(given, gold))) return true;
+  if (accepted.some((gold) => sameAnswer(given, gold))) return true;
   return abstained || given.trim() === '' ? false : undefined;
 }
 

@@ -54,7 +54,7 @@ async function tryOut(
 }
 
 export async function openServed({ config, dataset, platform, signal, report }: Serving): Promise<Served> {
-  checkCombination(config);
+  checkCombination(config, { mustLearn: false });
   const judge = config.reward.judge && judgeWith(new EndpointClient(config.endpoint, platform.endpointKey));
   const chatFiles = await readChatFiles(await platform.openModel(config.model, config.revision));
   const pool = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, NO_SAMPLER);

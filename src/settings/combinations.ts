@@ -5,14 +5,44 @@ import { descriptorOf } from '../envs/list';
 import { METHODS } from '../rl/registry';
 import { weightsOf } from '../rl/rewards';
 
-/** Refuses, before anything is loaded, a run that could not work or that would ignore a setting. */
-export function checkCombination(config: RunConfig): void {
+type Refusal = [when: boolean, message: string];
+
+function refuseFirst(refusals: readonly Refusal[]): void {
+  const refusal = refusals.find(([when]) => when);
+  if (refusal) throw new InputError(refusal[1]);
+}
+
+/** Refuses steps of RL in which the reward could never reach the gradient. */
+export function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward }: RunConfig): void {
+  if (steps === 0) return;
+  const { baseline, needs, needsSkills } = METHODS[method];
+  refuseFirst([
+    [
+      baseline !== undefined && groupSize === 1,
+      `${method} compares the episodes of a group, so with groupSize=1 it would learn nothing. Set groupSize to 2 or more, or use method=ppo or method=reinforce.`,
+    ],
+    [
+      needs === 'values' && groupSize * tasksPerStep === 1 && reward.mode !== 'turns',
+      `${method} standardises advantages over a step, which cancels the reward of a lone episode. Raise tasksPerStep or groupSize.`,
+    ],
+    [
+      needs !== 'teacher' && !needsSkills && [...weightsOf(reward.parts).values()].every((weight) => weight === 0),
+      'Every weight in reward.parts is 0, so there would be nothing to learn from. Give a part a weight, as in "reward=1".',
+    ],
+  ]);
+}
+
+/**
+ * Refuses, before anything is loaded, a run that could not work or that would ignore a setting. Settings that are only
+ * served or imported need not be able to learn, and nor need a stored run, which can no longer change them.
+ */
+export function checkCombination(config: RunConfig, { mustLearn = true } = {}): void {
   const { method, stepCredit, warmStart, teacher, endpoint, reward, env } = config;
   const { needs, needsSkills = false } = METHODS[method];
   const environment = descriptorOf(env);
   const hasTeacher = teacher.model !== undefined || teacher.run !== undefined;
   const usesTeacher = needs === 'teacher' || warmStart.source === 'teacher';
-  const refusals: [when: boolean, message: string][] = [
+  const refusals: Refusal[] = [
     [
       needs !== undefined && stepCredit !== 'none',
       `stepCredit=${stepCredit} compares a group's rewards, which ${method} does not. Set stepCredit=none.`,
@@ -56,6 +86,6 @@ export function checkCombination(config: RunConfig): void {
       'The part "semantic" needs a judge. Set reward.judge=true, or use the part "containment".',
     ],
   ];
-  const refusal = refusals.find(([when]) => when);
-  if (refusal) throw new InputError(refusal[1]);
+  refuseFirst(refusals);
+  if (mustLearn) checkCanLearn(config);
 }

@@ -15,6 +15,10 @@ const split = z.enum(SPLITS);
 const trace = z.object({
   group: count,
   reward: number,
+  bonuses: metrics.optional(),
+  offset: number.optional(),
+  turnRewards: z.array(number).optional(),
+  refused: z.boolean().optional(),
   tokens: z.array(count),
   turns: z.array(z.tuple([count, count])),
   advantages: z.array(number),
@@ -22,6 +26,8 @@ const trace = z.object({
   updated: z.array(number).optional(),
   scores: z.array(number).optional(),
   plainAdvantage: number.optional(),
+  plainAdvantages: z.array(number).optional(),
+  starts: z.array(count).optional(),
   edges: z.array(count).optional(),
 });
 const message = z.object({

@@ -37,8 +37,12 @@ export async function estimateAdvantages(
   signal: AbortSignal,
 ): Promise<AdvantageEstimate> {
   const scores = await scoresFor(config, parts, groups, signal);
-  const plain = parts.method.advantages(groups, scores);
-  return parts.stepCredit
-    ? { advantages: withStepCredit(parts.stepCredit, groups, plain), plain, scores }
-    : { advantages: plain, scores };
+  const { method, stepCredit } = parts;
+  const unlessRefused = (advantages: PerToken): PerToken =>
+    advantages.map((ofGroup, g) =>
+      groups[g].refused ? ofGroup.map(({ length }) => new Float32Array(length)) : ofGroup,
+    );
+  const plain = unlessRefused(method.advantages(groups, scores));
+  if (!stepCredit) return { advantages: plain, scores };
+  return { advantages: unlessRefused(withStepCredit(stepCredit, groups, plain, method.baseline)), plain, scores };
 }

@@ -5,17 +5,19 @@ import type { Metrics } from '../core/events';
 import type { Loss, Sequence, TokenScores, Update } from '../core/policy';
 import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
 import { klEstimate } from '../rl/losses';
-import { type Method, NO_CLIP, type Targets } from '../rl/method';
+import { type Clip, type Method, NO_CLIP, type Targets } from '../rl/method';
 import { learningRateAt } from '../rl/schedule';
 import { mean, sum } from '../rl/statistics';
 import { returnsOf, spread } from '../rl/turns';
 import { type AdvantageEstimate, estimateAdvantages } from './advantage-estimate';
 import type { Parts } from './parts';
 import { scoreAtStart } from './reference';
-import { straightThrough } from './straight-through';
+import { detached, straightThrough } from './straight-through';
 
 interface Example extends Sequence {
-  oldLogprobs: number[];
+  sampledLogprobs: number[];
+  /** What the ratio is measured from. Left out, it is what the learner gives in the one update that there is. */
+  oldLogprobs?: ArrayLike<number>;
   advantages: Float32Array;
   /** Only with a KL term. */
   referenceLogprobs?: number[];
@@ -35,7 +37,7 @@ function lossOn(examples: readonly Example[], whole: Whole, method: Method, kl: 
       tf.tensor1d(members.flatMap((i) => Array.from(pick(examples[i]) ?? [])));
     const targets: Targets = {
       ...whole,
-      oldLogprobs: column((example) => example.oldLogprobs),
+      oldLogprobs: examples[0].oldLogprobs ? column((example) => example.oldLogprobs) : detached(logprobs),
       advantages: column((example) => example.advantages),
       lengths: column(({ targets }) => Array(targets.length).fill(targets.length)),
       sizes: members.map((i) => examples[i].targets.length),
@@ -51,21 +53,31 @@ function lossOn(examples: readonly Example[], whole: Whole, method: Method, kl: 
   };
 }
 
-/** For each token, its advantage and how far its log-probability has moved since it was sampled. */
-function movements(
-  examples: readonly Example[],
-  scores: readonly TokenScores[],
-): { advantage: number; moved: number }[] {
-  return examples.flatMap(({ oldLogprobs, advantages }, e) =>
-    oldLogprobs.map((old, t) => ({ advantage: advantages[t], moved: scores[e].logprobs[t] - old })),
-  );
+/** For each token, how far the learner's log-probability is from the sampler's. */
+function gapsIn(examples: readonly Example[], scores: readonly TokenScores[]): number[] {
+  return examples
+    .flatMap(({ sampledLogprobs }, e) => sampledLogprobs.map((old, t) => Math.abs(scores[e].logprobs[t] - old)))
+    .filter(Number.isFinite);
+}
+
+/** For each token, 1 if the clip stopped it. It is judged by the ratio that the method's loss uses. */
+function stoppedIn(examples: readonly Example[], scores: readonly TokenScores[], method: Method, clip: Clip): number[] {
+  const [low, high] = clip.map(Math.log);
+  return examples.flatMap(({ oldLogprobs, advantages }, e) => {
+    const ofTokens = Array.from(scores[e].logprobs, (now, t) => now - (oldLogprobs?.[t] ?? now));
+    const ofEpisode = method.episodeLogRatio?.(ofTokens);
+    return Array.from(advantages, (advantage, t) => {
+      const moved = ofEpisode ?? ofTokens[t];
+      return Number(advantage > 0 ? moved > high : advantage < 0 && moved < low);
+    });
+  });
 }
 
 /** Gives each example its reference, and returns the mean estimate of the KL divergence as it was sampled. */
 async function addReference(examples: Example[], scores: Promise<TokenScores[]>): Promise<number> {
   for (const [e, { logprobs }] of (await scores).entries()) examples[e].referenceLogprobs = [...logprobs];
-  const gaps = examples.flatMap(({ oldLogprobs, referenceLogprobs = [] }) =>
-    referenceLogprobs.map((reference, t) => reference - oldLogprobs[t]),
+  const gaps = examples.flatMap(({ sampledLogprobs, referenceLogprobs = [] }) =>
+    referenceLogprobs.map((reference, t) => reference - sampledLogprobs[t]),
   );
   return mean(gaps.map((gap) => Math.exp(gap) - gap - 1));
 }
@@ -95,7 +107,8 @@ export async function learn(
   const examples: Example[][] = estimate.advantages.map((ofGroup, g) =>
     groups[g].trajectories.map((trajectory, t) => ({
       ...sequenceOf(trajectory),
-      oldLogprobs: sampledLogprobs(trajectory),
+      sampledLogprobs: sampledLogprobs(trajectory),
+      oldLogprobs: method.episodeLogRatio ? undefined : sampledLogprobs(trajectory),
       advantages: ofGroup[t],
       ...(values && { oldValues: values[g][t], returns: spread(trajectory, returnsOf(trajectory)) }),
     })),
@@ -105,7 +118,7 @@ export async function learn(
   // Without a KL term or a critic, a trajectory with no advantage has no gradient and is never computed. It still counts in the divisor.
   const hasGradient = (example: Example): boolean =>
     example.targets.length > 0 && (config.kl > 0 || values !== undefined || hasSignal(example));
-  const useful = examples.filter((group) => group.some(hasGradient));
+  const useful = examples.filter((group, g) => !groups[g].refused && group.some(hasGradient));
   const count = Math.min(config.minibatches, useful.length);
   const minibatches = Array.from({ length: count }, (_, b) =>
     useful
@@ -116,8 +129,16 @@ export async function learn(
   const tokens = sum(all.map(({ targets }) => targets.length));
   const whole = { trajectories: all.length / count, tokens: tokens / count, maxLength: maxSampled(config), clip };
 
-  const passes: (Update & { loss: number; tokens: ReturnType<typeof movements> })[] = [];
-  for (let epoch = 0; epoch < (config.epochs ?? method.epochs); epoch++) {
+  const epochs = config.epochs ?? method.epochs;
+  // An episode's ratio gathers the sampler's rounding from all its tokens, which can be as wide as the clip's range.
+  if (method.episodeLogRatio && epochs * count > 1) {
+    const trained = minibatches.flat();
+    for (const [e, { logprobs }] of (await learner.score(trained, temperature, signal)).entries())
+      trained[e].oldLogprobs = logprobs;
+  }
+
+  const passes: (Update & { loss: number; batch: Example[]; scores: TokenScores[] })[] = [];
+  for (let epoch = 0; epoch < epochs; epoch++) {
     for (const batch of minibatches) {
       const { loss, scores } = await learner.accumulate(
         batch,
@@ -125,19 +146,16 @@ export async function learn(
         lossOn(batch, whole, method, config.kl),
         signal,
       );
-      passes.push({ loss, tokens: movements(batch, scores), ...(await learner.apply(learningRate)) });
+      passes.push({ loss, batch, scores, ...(await learner.apply(learningRate)) });
     }
   }
 
   // Before the first update, any movement is the learner disagreeing with the sampler.
   const probe = all.slice(0, 1);
-  const unmoved = passes[0]?.tokens ?? movements(probe, await learner.score(probe, temperature, signal));
-  const gaps = unmoved.map(({ moved }) => Math.abs(moved)).filter(Number.isFinite);
+  const unmoved = passes[0] ?? { batch: probe, scores: await learner.score(probe, temperature, signal) };
+  const gaps = gapsIn(unmoved.batch, unmoved.scores);
   const applied = passes.filter((pass) => !pass.skipped);
-  const [low, high] = clip.map(Math.log);
-  const clipped = applied.flatMap(({ tokens }) =>
-    tokens.map(({ advantage, moved }) => Number(advantage > 0 ? moved > high : advantage < 0 && moved < low)),
-  );
+  const clipped = applied.flatMap(({ batch, scores }) => stoppedIn(batch, scores, method, clip));
   const metrics = {
     ...(kl !== undefined && { kl }),
     ...(values && { 'critic/error': criticError(all) }),

@@ -58,6 +58,7 @@ export async function rollStep(
     rolled.groups.push(...groups.filter((group) => method.admit?.(group) ?? true));
     rolled.faults.push(...rollouts.filter(isFault));
   }
+  if (rolled.groups.length > 0) return rolled;
   // A step with nothing to learn still has episodes to show.
-  return rolled.groups.length > 0 ? rolled : { ...rolled, groups: rolled.played.slice(0, tasksPerStep) };
+  return { ...rolled, groups: rolled.played.slice(0, tasksPerStep).map((group) => ({ ...group, refused: true })) };
 }

@@ -1,9 +1,12 @@
 /** A step's episodes as they are stored: each with its tokens, and with what the update did to them. */
-import type { RunConfig } from '../core/config';
-import type { EpisodesEvent, Metrics, Transcript } from '../core/events';
-import { type Group, sampledLogprobs, sequenceOf } from '../core/trajectory';
+import { maxSampled, type RunConfig } from '../core/config';
+import type { EpisodesEvent, Metrics, Trace, Transcript } from '../core/events';
+import { type Group, sampledLogprobs, sequenceOf, type Trajectory } from '../core/trajectory';
+import { startsOf } from '../rl/gigpo';
+import type { Method } from '../rl/method';
 import { sum } from '../rl/statistics';
 import { edgesOf } from '../rl/turn-graph';
+import { gather, isPaidByTurn, totalOf, turnRewardsOf } from '../rl/turns';
 import type { AdvantageEstimate } from './advantage-estimate';
 import { transcripts } from './metrics';
 import type { Parts } from './parts';
@@ -17,8 +20,25 @@ interface Learnt {
 }
 
 /** Three decimals keep a stored step small. Adding zero turns −0 into 0. */
-const rounded = (values: ArrayLike<number>): number[] =>
-  Array.from(values, (value) => Math.round(1e3 * value) / 1e3 + 0);
+const rounded = (values: ArrayLike<number>, decimals = 3): number[] =>
+  Array.from(values, (value) => Math.round(10 ** decimals * value) / 10 ** decimals + 0);
+
+/** How an episode's reward became what it was trained on. `rewarded` is the same episode, with that reward. */
+function paymentOf(
+  config: RunConfig,
+  method: Method,
+  played: Trajectory,
+  rewarded: Trajectory,
+): Pick<Trace, 'reward' | 'bonuses' | 'offset' | 'turnRewards'> {
+  const bonuses = config.reward.shuffle ? {} : (method.bonuses?.(played, maxSampled(config)) ?? {});
+  const paid = Object.entries(bonuses).filter(([, amount]) => amount !== 0);
+  return {
+    reward: totalOf(rewarded),
+    ...(paid.length > 0 && { bonuses: Object.fromEntries(paid) }),
+    ...(rewarded.offset !== 0 && { offset: rewarded.offset }),
+    ...(isPaidByTurn(rewarded) && { turnRewards: turnRewardsOf(rewarded) }),
+  };
+}
 
 /** Groups that had something to teach come first. */
 function groupsToScore(advantages: Float32Array[][], count: number): number[] {
@@ -29,29 +49,33 @@ function groupsToScore(advantages: Float32Array[][], count: number): number[] {
 /** Call it after the update. */
 export async function traceStep(
   config: RunConfig,
-  { learner, simulator }: Pick<Parts, 'learner' | 'simulator'>,
+  { learner, simulator, method }: Pick<Parts, 'learner' | 'simulator' | 'method'>,
   { step, groups, rewarded, estimate }: Learnt,
   signal: AbortSignal,
 ): Promise<EpisodesEvent> {
   const { advantages, plain } = estimate;
   const edges = groups.map(({ trajectories }) => edgesOf(trajectories));
+  const starts = plain && groups.map(({ trajectories }) => startsOf(trajectories));
   const scored = groupsToScore(advantages, config.tracedGroups).flatMap((g) => groups[g].trajectories);
   const scores = await learner.score(scored.map(sequenceOf), config.rollout.temperature, signal);
   const updated = new Map(scored.map((trajectory, i) => [trajectory, rounded(scores[i].logprobs)]));
 
-  const episodes = groups.flatMap(({ trajectories }, group) =>
+  const episodes = groups.flatMap(({ trajectories, refused }, group) =>
     transcripts(trajectories).map((transcript, t): Transcript => {
       const trajectory = trajectories[t];
       const trace = {
         group,
-        reward: rewarded[group].trajectories[t].outcome.reward,
+        ...paymentOf(config, method, trajectory, rewarded[group].trajectories[t]),
+        ...(refused && { refused }),
         tokens: [...trajectory.tokens],
         turns: trajectory.turns.map(({ start, logprobs }): [number, number] => [start, logprobs.length]),
         advantages: rounded(advantages[group][t]),
         logprobs: rounded(sampledLogprobs(trajectory)),
         updated: updated.get(trajectory),
-        scores: estimate.scores && rounded(estimate.scores[group][t]),
+        // A critic's values are divided by a deviation that may be small.
+        scores: estimate.scores && rounded(estimate.scores[group][t], 5),
         plainAdvantage: plain && rounded(plain[group][t])[0],
+        ...(plain && { plainAdvantages: rounded(gather(trajectory, plain[group][t])), starts: starts?.[group][t] }),
         edges: edges[group][t],
       };
       return { ...transcript, trace };

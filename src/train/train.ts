@@ -6,7 +6,7 @@ import type { RunEvent } from '../core/events';
 import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
 import type { Trajectory } from '../core/trajectory';
-import { stateOf } from '../rl/method';
+import { rewardUnder, stateOf } from '../rl/method';
 import { rewardsToLearn } from '../rl/rewards';
 import { Diagnosis } from './diagnosis';
 import { HeldOut } from './held-out';
@@ -51,7 +51,7 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   const curriculum = parts.curriculum(tasks, config.seed, checkpoint.loop.curriculum);
   let idleSteps = Number(checkpoint.loop.idleSteps ?? 0);
   let state = stateOf(method, checkpoint.loop);
-  const rewardOf = (each: Trajectory): number => method.reward?.(each, maxSampled(config)) ?? each.outcome.reward;
+  const rewardOf = (each: Trajectory): number => rewardUnder(method, each, maxSampled(config));
   yield* review(checkpoint);
 
   for (let step: number = checkpoint.step + 1; step <= config.steps; step++) {

@@ -10,6 +10,16 @@ export function percent(share: number | undefined, digits = 0): string {
   return Number.isFinite(share) ? `${(100 * (share as number)).toFixed(digits)}%` : MISSING;
 }
 
+const MOST_DECIMALS = 6;
+
+/** A percentage that reads 100% only if all passed, and 0% only if none did. */
+export function score(share: number | undefined, digits = 0): string {
+  const text = percent(share, digits);
+  const shown = Number.parseFloat(text) / 100;
+  const misleads = (shown === 0 || shown === 1) && shown !== share;
+  return misleads && digits < MOST_DECIMALS ? score(share, digits + 1) : text;
+}
+
 /** For values of any size. */
 export function significant(value: number | undefined): string {
   if (value === undefined || !Number.isFinite(value)) return MISSING;

@@ -71,6 +71,7 @@ test.each([
   async (model, message) => {
     const settings = {
       steps: 1,
+      method: 'reinforce',
       groupSize: 1,
       workers: 1,
       eval: { every: 0, test: false },

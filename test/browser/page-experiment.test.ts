@@ -17,9 +17,11 @@ test('results open as a chart and a table, and a newer file is refused without c
   await open(sampleResults());
   const shown = page.getByRole('region', { name: 'A sample' });
   expect(await shown.getByRole('heading', { level: 3 }).textContent()).toBe('One <i>against</i> another');
-  expect(await shown.locator('.legend li').allTextContents()).toEqual(['base 60%', `${ODD_NAME} 80%`]);
+  expect(await shown.locator('.legend li').allTextContents()).toEqual(
+    ['base 60%', `${ODD_NAME} 80%`].map((value) => `${value} at step 2, on 300 episodes, 0 left out`),
+  );
   const row = shown.getByRole('row').filter({ hasText: ODD_NAME }).first();
-  expect(await row.getByRole('cell').last().textContent()).toBe('+0.200 [−0.048, +0.448]');
+  expect(await row.getByRole('cell').nth(-2).textContent()).toBe('+0.200 [−0.048, +0.448]');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 
   await open({ ...sampleResults(), version: 2 });

@@ -183,6 +183,7 @@ def main() -> None:
         "dapo": trl_loss(batch, GRPOTrainer, grpo, higher, loss_type="dapo"),
         "gspo": trl_loss(batch, GRPOTrainer, grpo, narrow, loss_type="grpo", importance_sampling_level="sequence"),
         "loop": trl_loss(batch, GRPOTrainer, rloo, loop, loss_type="grpo"),
+        "rloo": trl_loss(batch, RLOOTrainer, rloo, usual),
         "grpo with kl": trl_loss(batch, GRPOTrainer, grpo, usual, loss_type="grpo", beta=KL_WEIGHT),
         "dapo with kl": trl_loss(batch, GRPOTrainer, grpo, higher, loss_type="dapo", beta=KL_WEIGHT),
     }

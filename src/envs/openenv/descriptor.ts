@@ -21,6 +21,13 @@ export const openenv = describeEnvironment({
       .optional()
       .describe('The fields of an OpenEnv observation that the model reads, as `board, metadata.hint`.')
       .meta(IGNORED_ELSEWHERE),
+    // With a default, it would change the fingerprint of runs that were stored without it.
+    stepErrors: z
+      .enum(['fault', 'mistake'])
+      .optional()
+      .describe(
+        'Whether an OpenEnv server that raises an error in `step` has failed, or the model has. Unset, `fault`.',
+      ),
   }),
   origin: 'server',
   seating: ({ sessions }) => ({ count: sessions, separate: false }),

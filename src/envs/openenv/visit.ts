@@ -63,7 +63,7 @@ export class OpenEnvVisit implements Visit {
   }
 
   async grade(): Promise<Outcome> {
-    if (!this.done && this.controls?.finishes) await this.take({ type: 'finish' }, 'text');
+    if (!this.done && this.controls?.finishes) this.record(await this.ask('step', { type: 'finish' }));
     // An episode that the model left unfinished has earned nothing. One that the server ended unscored is not a zero.
     if (this.done && this.reward === undefined) throw new Error(`${this.server.url} ended the episode with no reward`);
     const { reward = 0, success = reward >= FULL_REWARD } = this;
@@ -117,11 +117,15 @@ export class OpenEnvVisit implements Visit {
     try {
       result = await this.ask('step', action);
     } catch (error) {
-      const reason = this.flawIn(action, error);
+      const reason = this.flawIn(action, error) ?? this.raisedIn(error);
       if (reason === undefined) throw error;
       return told(kind === 'call' ? 'tool' : 'user', reason);
     }
-    const { observation, reward, done } = result;
+    this.record(result);
+    return messagesIn(result.observation, kind, this.chosen);
+  }
+
+  private record({ observation, reward, done }: StepResult): void {
     const breakdown = breakdownIn(observation);
     if (breakdown !== undefined)
       throw new Error(`${this.server.url} could not run a tool: ${this.server.quote(breakdown)}`);
@@ -132,7 +136,13 @@ export class OpenEnvVisit implements Visit {
     );
     this.success = verdicts.find((verdict) => typeof verdict === 'boolean');
     this.done = done;
-    return messagesIn(observation, kind, this.chosen);
+  }
+
+  /** A server reports an illegal move and a bug of its own under one code, so only the user can say which it is. */
+  private raisedIn(error: unknown): string | undefined {
+    if (!(error instanceof Complaint) || error.details.code !== 'EXECUTION_ERROR') return undefined;
+    if (this.env.stepErrors === 'mistake') return this.server.quote(error.details.message);
+    throw new Error(`${error.message}. If that is how it refuses an illegal move, set env.stepErrors=mistake`);
   }
 
   /** What is wrong with the action. A server's own invalid observation comes back under the same code. */

@@ -1,4 +1,5 @@
 /** Compares answers as Search-R1 does, with Python's idea of a word and of white space. */
+import { withNumbersKept } from './numbers';
 import { wordsOf } from './terms';
 
 export const NO_ANSWER = 'no answer';
@@ -22,6 +23,11 @@ function comparable(text: string): string {
 
 export function exactMatch(answer: string, gold: string): boolean {
   return comparable(answer) !== '' && comparable(answer) === comparable(gold);
+}
+
+/** Exact match, except that numbers are compared as numbers: 3.50 is 3.5, and 35 is not. */
+export function sameAnswer(answer: string, gold: string): boolean {
+  return exactMatch(withNumbersKept(answer), withNumbersKept(gold));
 }
 
 export function tokenF1(answer: string, gold: string): number {

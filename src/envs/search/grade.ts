@@ -1,6 +1,7 @@
-/** The reward is exact match of the final turn. What was retrieved is reported beside it, and earns nothing. */
-import type { Outcome } from '../../core/environment';
-import { answerIn, contains, exactMatch, NO_ANSWER, tokenF1 } from './answers';
+/** The reward is for a final turn that matches an accepted answer. What was retrieved is reported beside it, and earns nothing. */
+import type { Check, Outcome } from '../../core/environment';
+import { answerIn, contains, exactMatch, NO_ANSWER, sameAnswer, tokenF1 } from './answers';
+import { withNumbersKept } from './numbers';
 
 export interface Attempt {
   question: string;
@@ -19,14 +20,20 @@ function verdict(finalTurn: string | undefined, accepted: readonly string[]): st
   return `${answer === '' ? 'The answer is empty' : `Answered "${answer}"`}; expected ${expected}.`;
 }
 
+function retrieval(found: boolean): Check {
+  const check = { name: 'answer retrieved', passed: found };
+  return found ? check : { ...check, reason: 'No retrieved passage holds an accepted answer.' };
+}
+
 export function grade({ question, answers, searches, retrieved, finalTurn }: Attempt): Outcome {
   const answerable = answers.length > 0;
   const accepted = answerable ? answers : [NO_ANSWER];
   const answer = answerIn(finalTurn ?? '') ?? '';
-  const success = accepted.some((gold) => exactMatch(answer, gold));
+  const success = accepted.some((gold) => sameAnswer(answer, gold));
   const found = answers.some((gold) => retrieved.some((text) => contains(text, gold)));
   // As in SQuAD 2, an abstention is right or wrong: it shares no credit with an answer that has the word "no".
   const allOrNothing = !answerable || exactMatch(answer, NO_ANSWER);
+  const [given, ...golds] = [answer, ...answers].map(withNumbersKept);
 
   return {
     reward: Number(success),
@@ -34,14 +41,12 @@ export function grade({ question, answers, searches, retrieved, finalTurn }: Att
     answer: { question, given: answer, accepted: answers },
     checks: [
       { name: 'exact match', passed: success, reason: verdict(finalTurn, accepted) },
-      found || !answerable
-        ? { name: 'answer retrieved', passed: true }
-        : { name: 'answer retrieved', passed: false, reason: 'No retrieved passage holds an accepted answer.' },
+      ...(answerable ? [retrieval(found)] : []),
     ],
     metrics: {
-      exact_match: Number(success),
-      f1: allOrNothing ? Number(success) : Math.max(...answers.map((gold) => tokenF1(answer, gold))),
-      containment: Number(allOrNothing ? success : answers.some((gold) => contains(answer, gold))),
+      exact_match: Number(accepted.some((gold) => exactMatch(answer, gold))),
+      f1: allOrNothing ? Number(success) : Math.max(...golds.map((gold) => tokenF1(given, gold))),
+      containment: Number(allOrNothing ? success : golds.some((gold) => contains(given, gold))),
       searches,
       retrieved: Number(found),
     },

@@ -1,6 +1,6 @@
 /** Agentic search: the agent searches the user's passages over several turns, then answers or abstains. */
 import type { Dataset } from '../../core/dataset';
-import type { Environment } from '../../core/environment';
+import type { Environment, Note } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import type { Named } from '../author';
 import { done, mistake, named, type Reply } from '../author';
@@ -9,6 +9,7 @@ import { fromDefinition } from '../from-definition';
 import { contains, NO_ANSWER, normalise } from './answers';
 import type { search } from './descriptor';
 import { type Attempt, grade } from './grade';
+import { longAnswerNotes } from './long-answers';
 import { retriever } from './retriever';
 import { type SearchData, type SearchTasks, splitTasks } from './tasks';
 import { bestWindow } from './window';
@@ -40,7 +41,7 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
     );
   }
 
-  return fromDefinition<SearchData, SearchData & Attempt>({
+  const environment = fromDefinition<SearchData, SearchData & Attempt>({
     tasks(split): Named<SearchData>[] {
       tasks ??= splitTasks(dataset);
       return tasks[split].map(named);
@@ -73,6 +74,7 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
       answerToShow(answers.map(oneLine), passagesFor(question, scope)),
     ],
   });
+  return { ...environment, notes: async (): Promise<Note[]> => longAnswerNotes(dataset) };
 }
 
 function checkSearchable({ questions, passages }: Dataset): void {

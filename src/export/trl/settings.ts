@@ -32,7 +32,7 @@ const COUNTERPARTS: Record<string, Counterpart> = {
   grpo: { grpo: { loss_type: 'grpo', scale_rewards: 'group' } },
   rloo: {
     grpo: { loss_type: 'dr_grpo', scale_rewards: 'none' },
-    differs: `${BASELINE}. The loss is divided by a constant, and later passes weigh each token by its ratio`,
+    differs: `${BASELINE}. The loss is divided by a constant, and later updates clip each token’s ratio in place of the episode’s`,
   },
   'dr-grpo': { grpo: { loss_type: 'dr_grpo', scale_rewards: 'none' } },
   dapo: {

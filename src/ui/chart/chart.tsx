@@ -3,9 +3,10 @@ import { scaleLinear } from 'd3-scale';
 import { area, line } from 'd3-shape';
 import type { JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { countsText } from '../../core/counts';
 import { dashesFor, MOST_MARKERS, markerFor } from '../../experiment/chart-looks';
 import type { Point } from '../../experiment/curves';
-import { percent, significant } from '../format';
+import { score, significant } from '../format';
 import type { Series } from './series';
 
 interface Props {
@@ -80,6 +81,17 @@ function Key({ series }: { series: Series }): JSX.Element {
   );
 }
 
+/** Series end at different steps, so a value in the legend names its own. */
+function Source({ point }: { point?: Point }): JSX.Element | null {
+  if (!point) return null;
+  return (
+    <small class="hint">
+      at step {point.step}
+      {point.counts && `, on ${countsText(point.counts)}`}
+    </small>
+  );
+}
+
 /** The legend has each series' latest value, or its value where the pointer is. */
 export function Chart({ title, series, lastStep, shares, caption }: Props): JSX.Element {
   const frame = useRef<HTMLElement>(null);
@@ -93,7 +105,7 @@ export function Chart({ title, series, lastStep, shares, caption }: Props): JSX.
   ];
   const x = scaleLinear([0, Math.max(1, lastStep)], [MARGIN.left, width - MARGIN.right]).clamp(true);
   const y = scaleLinear([low, high > low ? high : low + 1], [height - MARGIN.bottom, MARGIN.top]).nice(5);
-  const show = shares ? percent : significant;
+  const show = shares ? score : significant;
   const reading = ({ points }: Series): Point | undefined => points.findLast(({ step }) => step <= (pointed ?? step));
   return (
     <figure ref={frame} class="chart">
@@ -131,7 +143,7 @@ export function Chart({ title, series, lastStep, shares, caption }: Props): JSX.
             <li key={index}>
               <Key series={each} />
               <span>
-                {each.name} <strong>{show(reading(each)?.value)}</strong>
+                {each.name} <strong>{show(reading(each)?.value)}</strong> <Source point={reading(each)} />
               </span>
             </li>
           ))}

@@ -1,16 +1,16 @@
 /** A training step: its groups, and the episodes of one of them side by side. */
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import type { EpisodesEvent, Trace, Transcript } from '../../core/events';
 import { METHODS } from '../../rl/registry';
 import { Dots } from '../episode/dots';
 import { Grade, Task, Turns, taskText, Verdict } from '../episode/episode';
-import { signed, significant } from '../format';
+import { Advantage } from './advantage';
 import { Graph } from './graph';
-import { advantagesByTurn } from './graph-layout';
 import { Skills } from './skills';
 import { type Colouring, ColouringChoice, Tokens } from './tokens';
+import { surprisesIn } from './working';
 
 type Traced = Transcript & { trace: Trace };
 
@@ -26,7 +26,8 @@ interface Props {
 const CREDITS: Record<RunConfig['stepCredit'], string> = {
   none: 'Where they differ, one and the same step is pushed both ways.',
   salt: 'SALT gives them all their mean, so a step is judged by everything that came of it.',
-  gigpo: 'GiGPO adds to each how it fared against the other turns that began from the same observation.',
+  gigpo:
+    'GiGPO adds to each how its return, discounted by 0.95 a turn, compares with those of the turns that began from the same observation.',
 };
 
 function groupsOf({ episodes }: EpisodesEvent): Traced[][] {
@@ -37,39 +38,20 @@ function groupsOf({ episodes }: EpisodesEvent): Traced[][] {
 
 const teaches = (group: readonly Traced[]): boolean => group.some(({ trace }) => trace.advantages.some(Boolean));
 
-function Advantage({
-  group,
-  index,
-  method,
-}: {
-  group: Traced[];
-  index: number;
-  method: RunConfig['method'];
-}): JSX.Element {
-  const { reward, trace } = group[index];
-  const advantage = trace.plainAdvantage ?? trace.advantages[0];
-  const byTurn = advantagesByTurn(trace).map((value) => signed(value, 3));
-  const rewards = group.map((episode) => episode.trace.reward);
-  return (
-    <p class="formula">
-      <span class="hint">
-        Reward {significant(reward)}
-        {trace.reward !== reward && `, trained on as ${significant(trace.reward)}`}. Advantage:
-      </span>
-      <span>
-        {METHODS[method].formula.filled(rewards, index, trace)} →{' '}
-        <strong class={advantage > 0 ? 'passed' : advantage < 0 ? 'failed' : undefined}>{signed(advantage, 3)}</strong>
-      </span>
-      {byTurn.some((value) => value !== signed(advantage, 3)) && <span>By turn: {byTurn.join(', ')}</span>}
-    </p>
-  );
+function effectOf(group: readonly Traced[]): string {
+  if (group[0].trace.refused)
+    return 'Here no group of the step had rewards that differ, so the method refused them all and made no update.';
+  if (!teaches(group)) return 'Here every advantage is zero, so this group teaches nothing.';
+  return 'A positive advantage pushes the episode’s tokens up, and a negative one pushes them down. One update adds up the pushes of many episodes on the same weights, so a token can still move against its own advantage.';
 }
 
 export function Groups({ event, config, colouring, onColouring, onFork }: Props): JSX.Element {
   const groups = groupsOf(event);
   const [chosen, choose] = useState(() => Math.max(0, groups.findIndex(teaches)));
+  const surprises = useMemo(() => surprisesIn(event.episodes.flatMap(({ trace }) => trace ?? [])), [event]);
   const group = groups[chosen];
   if (!group) return <p>No episode of this step could be graded.</p>;
+  const traces = group.map(({ trace }) => trace);
   return (
     <>
       <fieldset class="card">
@@ -94,9 +76,9 @@ export function Groups({ event, config, colouring, onColouring, onFork }: Props)
         <Task transcript={group[0]} />
         <p>
           An episode’s <strong>advantage</strong> is {METHODS[config.method].formula.inWords}.{' '}
-          {teaches(group)
-            ? 'The update makes what it wrote likelier if that is positive, and less likely if it is negative.'
-            : 'Here every advantage is zero, so this group teaches nothing.'}
+          {traces.some(({ turnRewards }) => turnRewards) &&
+            'Turns are paid for here, so at each turn the reward is what is still to come. '}
+          {effectOf(group)}
         </p>
         <details open={config.stepCredit !== 'none'}>
           <summary>The group as a graph</summary>
@@ -114,7 +96,7 @@ export function Groups({ event, config, colouring, onColouring, onFork }: Props)
                 <strong>Episode {index + 1}</strong>
                 <Verdict passed={episode.success} />
               </div>
-              <Advantage group={group} index={index} method={config.method} />
+              <Advantage group={traces} index={index} earned={episode.reward} config={config} surprises={surprises} />
               {colouring ? (
                 <Tokens trace={episode.trace} vocabulary={event.vocabulary ?? {}} colouring={colouring} />
               ) : (

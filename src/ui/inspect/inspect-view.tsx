@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { countsText } from '../../core/counts';
 import type { Transcript } from '../../core/events';
 import { forkAt } from '../episode/episode';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
-import type { EpisodesKey, RunView } from '../workers/run-view';
+import { countsAt, type EpisodesKey, type RunView } from '../workers/run-view';
 import { Evaluation } from './evaluation';
 import { Groups } from './groups';
 import type { Colouring } from './tokens';
@@ -30,6 +31,7 @@ function Steps({ run, state, controller }: PageProps & { run: RunView }): JSX.El
   const fork = (transcript: Transcript, turn: number): void =>
     controller.fork(forkAt(transcript, turn, key.split === 'train' ? key.step - 1 : key.step));
   const onFork = state.hide.includes('try') ? undefined : fork;
+  const counts = countsAt(run, key);
   return (
     <>
       <div class="row spread">
@@ -51,6 +53,7 @@ function Steps({ run, state, controller }: PageProps & { run: RunView }): JSX.El
           </div>
         </div>
       </div>
+      {counts && <p class="hint">Its scores count {countsText(counts)}.</p>}
       {error && <Notice kind="error">{error}</Notice>}
       {event?.split === 'train' && (
         <Groups

@@ -9,7 +9,7 @@ import { Episode } from '../episode/episode';
 import { percent, shortModelName } from '../format';
 import { Select } from '../select';
 
-const { model, episodes, train, dev, test } = record;
+const { model, episodes, leftOut, train, dev, test } = record;
 const examples = record.examples as { question: string; before: Transcript; after: Transcript }[];
 
 const SERIES: Series[] = [
@@ -43,7 +43,7 @@ export function PublishedRun(): JSX.Element {
         series={SERIES}
         lastStep={train.length}
         shares
-        caption="The band is a 95% interval."
+        caption={`The band is a 95% interval on ${dev[0].tasks} dev questions. Episodes left out of all these scores: ${leftOut}.`}
       />
       <Select
         label="Example"

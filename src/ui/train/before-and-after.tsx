@@ -8,7 +8,7 @@ import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
-import type { EpisodesKey, RunView } from '../workers/run-view';
+import { countsAt, type EpisodesKey, type RunView } from '../workers/run-view';
 
 type Pair = [before: Transcript, after: Transcript];
 
@@ -47,6 +47,7 @@ export function BeforeAndAfter({ run, state, controller }: PageProps & { run: Ru
   const shown = kinds.find(({ name }) => name === kind) ?? kinds[0];
   const pair = shown.pairs[index % shown.pairs.length];
   const passes = (side: number): number => pairs.filter((each) => each[side].success).length;
+  const { counted: graded = pairs.length, leftOut = 0 } = countsAt(run, latest) ?? {};
   const side = (at: number, title: string, step: number): JSX.Element => (
     <Episode
       title={`${title}: step ${step}`}
@@ -61,7 +62,7 @@ export function BeforeAndAfter({ run, state, controller }: PageProps & { run: Ru
           <h2 id="before-after">Before and after</h2>
           <p class="hint">
             Of {counted(pairs.length, `${latest.split} task`)} that it never trained on, it passed {passes(0)} before
-            and {passes(1)} after.
+            and {passes(1)} after. Left out, because they were not graded both times: {graded + leftOut - pairs.length}.
           </p>
         </div>
         <div class="row controls">

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { EvalEvent } from '../../core/events';
-import { percent } from '../format';
+import { score } from '../format';
 import { TableHead } from '../table-head';
 
 /** The curve's held-out points, as numbers. */
@@ -9,17 +9,18 @@ export function Evaluations({ evals }: { evals: readonly EvalEvent[] }): JSX.Ele
     <details>
       <summary>Held-out success as a table</summary>
       <table class="evaluations">
-        <TableHead columns={['Step', 'Split', 'Success', '95% interval', 'Tasks']} />
+        <TableHead columns={['Step', 'Split', 'Success', '95% interval', 'Tasks', 'Left out']} />
         <tbody>
-          {evals.map(({ step, split, success, interval: [low, high], tasks }) => (
+          {evals.map(({ step, split, success, interval: [low, high], tasks, metrics }) => (
             <tr key={`${split} ${step}`}>
               <td>{step}</td>
               <td>{split}</td>
-              <td>{percent(success, 1)}</td>
+              <td>{score(success, 1)}</td>
               <td>
-                {percent(low)} to {percent(high)}
+                {score(low)} to {score(high)}
               </td>
               <td>{tasks}</td>
+              <td>{metrics.faults}</td>
             </tr>
           ))}
         </tbody>

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { countsOf, countsText } from '../../core/counts';
 import type { StepEvent } from '../../core/events';
 import { fixed, percent, significant } from '../format';
 
@@ -13,11 +14,15 @@ const HEADLINES: Headline[] = [
   ['Sampler–learner gap', 'sampling/sampling_logp_difference/mean', significant, 'in log-probability'],
 ];
 
-export function LatestMetrics({ event: { step, seconds, metrics } }: { event: StepEvent }): JSX.Element {
+export function LatestMetrics({ event }: { event: StepEvent }): JSX.Element {
+  const { step, seconds, metrics } = event;
   return (
     <div class="card stack">
       <h2>
-        Step {step} <span class="hint">took {fixed(seconds, 1)} s</span>
+        Step {step}{' '}
+        <span class="hint">
+          took {fixed(seconds, 1)} s for {countsText(countsOf(event))}
+        </span>
       </h2>
       <dl class="headlines">
         {HEADLINES.map(([label, metric, show, meaning]) => (

@@ -4,7 +4,7 @@ import type { ProgressEvent } from '../../core/events';
 import { Dots } from '../episode/dots';
 import { counted } from '../format';
 import type { StepSummary } from '../workers/manager';
-import { lastStepOf, type RunView } from '../workers/run-view';
+import { countsAt, lastStepOf, type RunView } from '../workers/run-view';
 
 interface Props {
   run: RunView;
@@ -19,6 +19,7 @@ export function LoopPicture({ run, progress, summary }: Props): JSX.Element {
   const { tasksPerStep, groupSize } = run.config;
   const passed = progress?.passed ?? summary?.passed;
   const step = progress?.passed ? progress.done + 1 : summary?.step;
+  const leftOut = step === undefined ? undefined : countsAt(run, { step, split: 'train' })?.leftOut;
   const mixed = passed?.filter((group) => group.includes(true) && group.includes(false)).length ?? 0;
   const stage = (name: string, phase: ProgressEvent['phase'] | undefined, children: ComponentChildren): JSX.Element => (
     <li aria-current={phase && phase === progress?.phase ? 'step' : undefined}>
@@ -38,6 +39,7 @@ export function LoopPicture({ run, progress, summary }: Props): JSX.Element {
           passed ? (
             <>
               In step {step}, {passed.flat().filter(Boolean).length} of {passed.flat().length} passed the checks.
+              {leftOut !== undefined && ` Left out: ${leftOut}.`}
               <div class="dot-field" aria-hidden="true">
                 {passed.slice(0, MOST_GROUPS).map((group, index) => (
                   <Dots key={index} passed={group.slice(0, MOST_DOTS)} />

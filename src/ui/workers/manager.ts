@@ -9,6 +9,7 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
+import { checkCanLearn } from '../../settings/combinations';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
@@ -130,6 +131,7 @@ export class RunManager {
       );
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
+    checkCanLearn(config);
     const store = runs.store(id);
     await store.checkpoint(step);
     return this.adopt({ name, inputs: await runs.inputs(id), store }, { ...header, config }, step);

@@ -1,5 +1,6 @@
 /** What the page knows of a run: its events, folded. It holds no transcripts. */
 import type { RunConfig } from '../../core/config';
+import { type Counts, countsOf } from '../../core/counts';
 import type {
   DoneEvent,
   EpisodesEvent,
@@ -69,6 +70,13 @@ export function withEvent(view: RunView, event: RunEvent): RunView {
     default:
       return view;
   }
+}
+
+/** Of a step's episodes or an evaluation's, once it has been reported. */
+export function countsAt({ steps, evals }: RunView, { step, split }: EpisodesKey): Counts | undefined {
+  const events = split === 'train' ? steps : evals.filter((event) => event.split === split);
+  const found = events.findLast((event) => event.step === step);
+  return found && countsOf(found);
 }
 
 export function lastStepOf({ steps }: RunView): number {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { EndpointClient } from '../../../src/endpoint/client';
+import { resolveConfig } from '../../../src/settings/resolve';
 import { calls, FAILED_CALL, fails, KEY, mockEndpoint, says } from '../../support/mock-endpoint';
 
 const HELLO = { messages: [{ role: 'user' as const, content: 'hello' }] };
@@ -46,6 +47,7 @@ test.each([
   ['a server error', () => fails(503, `down for ${KEY}`), /503 \(down for \[key\]\)/, 3],
   ['silence', () => new Promise(() => {}), /did not answer within/, 3],
   ['a request that is too long', () => fails(400, 'too many tokens'), /too many tokens/, 1],
+  ['a context that is full', () => fails(400, 'This context length is not supported'), /context length/, 1],
   ...['error', 'aborted', 'insufficient_system_resource'].map((reason) => [
     `half a reply that ends in ${reason}`,
     () => says('The ans', reason),
@@ -82,6 +84,14 @@ test.each([
   [/endpoint\.model/, { model: 'other' }],
   [/endpoint\.url/, { path: '/more' }],
   [/not with a chat completion/, { reply: { body: '<html>' } }],
+  [
+    /not supported in.*endpoint\.extraBody/,
+    { reply: fails(400, 'Tools with reasoning_effort are not supported in chat') },
+  ],
+  [/--enable-auto-tool-choice/, { reply: fails(400, '"auto" tool choice requires --enable-auto-tool-choice') }],
+  [/--jinja/, { reply: fails(500, 'tools param requires --jinja flag') }],
+  [/Bad schema/, { reply: { status: 400, body: { error: { message: 'Bad schema', param: 'tools[0].function' } } } }],
+  [/top_k is too low/, { reply: fails(422, 'top_k is too low'), extraBody: '{"top_k": -2}' }],
   [/no credit/, { reply: fails(429, 'insufficient_quota') }],
   [/pause of \d+ minutes/, { reply: fails(429, 'slow down', LATER) }],
 ])('a mistake ends all requests, and says %s', async (message, { key = KEY, path = '', reply, ...settings }: never) => {
@@ -169,6 +179,10 @@ test.each([
 test.each([
   [FAILED_CALL, FAILED_CALL.body.error.failed_generation],
   [{ body: { choices: [{ finish_reason: 'error', native_finish_reason: 'MALFORMED_FUNCTION_CALL' }] } }, ''],
+  [fails(500, `error parsing tool call: raw='{"q": 1]', err=invalid character ']'`), '{"q": 1]'],
+  [fails(500, 'Failed to parse input at pos 12: <tool_call>{'), '<tool_call>{'],
+  [fails(500, 'Failed to parse tool call arguments as JSON: parse error'), ''],
+  [fails(500, 'The model produced output that does not match the expected peg-native format'), ''],
 ])('a call that the provider cannot read is a malformed turn: %#', async (reply, content) => {
   const client = clientOf(await mockEndpoint(() => reply));
   expect(await client.complete(HELLO, never)).toEqual({ role: 'assistant', content, malformed: expect.any(String) });
@@ -183,4 +197,36 @@ test('allows a reply ten minutes, and does not take a slow server for an absent 
   vi.spyOn(globalThis, 'fetch').mockRejectedValue(new TypeError('fetch failed', { cause }));
   expect(await failure(client)).toMatchObject({ name: 'Error', message: expect.stringContaining('silent') });
   expect(timeout).toHaveBeenCalledWith(600_000);
+});
+
+test('endpoint.extraBody adds its fields to each request, given as text or as an object', async () => {
+  const fields = { reasoning_effort: 'none', chat_template_kwargs: { enable_thinking: false } };
+  const settingsOf = (extraBody) => resolveConfig([{ model: 'm', endpoint: { extraBody } }]).endpoint;
+  const mock = await mockEndpoint(() => says('hi'));
+  for (const given of [fields, JSON.stringify(fields)]) await clientOf(mock, settingsOf(given)).complete(HELLO, never);
+  expect(mock.requests.map(({ body }) => body)).toMatchObject([fields, fields]);
+  for (const wrong of ['effort=none', '[]', '{"stream": true}'])
+    expect(() => settingsOf(wrong)).toThrow(/endpoint.extraBody.*Give a JSON object/);
+});
+
+test.each([
+  ['stays level through an episode', [900, 900, 900], true, 1],
+  ['grows through an episode', [900, 950, 1024], true, 0],
+  ['is a context length for prompts of unlike lengths', [4096, 4096, 4096], false, 1],
+  ['is equal by chance', [900, 900, 900], false, 0],
+])('a count of prompt tokens that %s', async (_name, counts, oneEpisode, expected) => {
+  const mock = await mockEndpoint((_, number) => ({
+    body: { ...says('hi').body, usage: { prompt_tokens: counts[number], completion_tokens: 1 } },
+  }));
+  const warnings = [];
+  const client = new EndpointClient(mock.settings, KEY, {}, (warning) => warnings.push(warning));
+  const messages = [];
+  for (const _ of counts) {
+    messages.push(...HELLO.messages);
+    const turn = await client.complete({ messages }, never);
+    if (oneEpisode) messages.push(turn);
+  }
+  const warning = { code: 'prompt-cut', message: expect.stringContaining(`stopped growing at ${counts[0]}`) };
+  expect(warnings).toMatchObject(Array(expected).fill(warning));
+  expect(JSON.stringify(mock.requests.at(-1).body)).not.toContain('promptTokens');
 });

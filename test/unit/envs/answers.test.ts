@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { contains, normalise, tokenF1 } from '../../../src/envs/search/answers';
+import { contains, normalise, sameAnswer, tokenF1 } from '../../../src/envs/search/answers';
 
 test.each([
   ['The  Old\u00a0Mill!', 'old mill'],
@@ -29,4 +29,45 @@ test.each([
   ['anything at all', '*', false],
 ])('%j holds %j: %s', (text, gold, expected) => {
   expect(contains(text, gold)).toBe(expected);
+});
+
+test.each([
+  ['3.50 metres.', '3.5 Metres'],
+  ['1,200', '1200.0'],
+  ['12,00,000', '1200000'],
+  ['.5', '0.50'],
+  ['−12', '-12'],
+  ['+7', '7'],
+  ['$-5', '-$5.00'],
+  ['1e-3', '0.001'],
+  ['40%', '40'],
+  ['**1871**.', '1871'],
+  ['B-52', 'b52'],
+  ['1,000-2,000', '1000-2000'],
+  ['> 5', '>5'],
+  ['May 5, 1990', 'may 5 1990'],
+  ['0.0', '0'],
+  ['12345678901234567890.0', '12345678901234567890'],
+])('%j is the same answer as %j', (answer, gold) => {
+  expect([sameAnswer(answer, gold), sameAnswer(gold, answer)]).toEqual([true, true]);
+});
+
+test.each([
+  ['35 metres', '3.5 metres'],
+  ['it is 12', 'it is -12'],
+  ['$5', '-$5'],
+  ['5', '.5'],
+  ['100', '10.0'],
+  ['12', '1/2'],
+  ['1-2', '1/2'],
+  ['315', '3:15'],
+  ['35', '3,5'],
+  ['103', '10^3'],
+  ['1e7', '1e-7'],
+  ['<5', '>5'],
+  ['7', '007'],
+  ['1.23', '1.2.3'],
+  ['12345678901234567891', '12345678901234567890'],
+])('%j is another answer than %j', (answer, gold) => {
+  expect([sameAnswer(answer, gold), sameAnswer(gold, answer)]).toEqual([false, false]);
 });

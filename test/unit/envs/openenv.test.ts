@@ -99,6 +99,28 @@ describe('an episode', () => {
   });
 });
 
+describe('with env.stepErrors=mistake', () => {
+  const illegal = complains('EXECUTION_ERROR', 'That square is taken');
+
+  test('an error raised in a step is read by the model, and the episode counts', async () => {
+    const server = await mockOpenEnv(always(({ message }) => (message === 'a1' ? illegal : seen({}, 1, true))));
+    const environment = at(server, { stepErrors: 'mistake' });
+    const { steps, outcome } = await play(environment, [say('a1')]);
+    expect(steps).toEqual([
+      { reply: [{ role: 'user', content: 'Error: That square is taken', isError: true }], done: false },
+    ]);
+    expect(outcome).toMatchObject({ reward: 0, success: false });
+    expect((await play(environment, [say('a1'), say('b2')])).outcome.reward).toBe(1);
+    await expect(play(at(server), [say('a1')])).rejects.toThrow(/square is taken.*env.stepErrors=mistake/);
+  });
+
+  test('an error raised in grading is still a fault', async () => {
+    const anyOf = [actionOf({ message: { type: 'string' } }), actionOf({ type: { enum: ['list_tools', 'finish'] } })];
+    const server = await mockOpenEnv({ ...always(() => illegal, seen({ text: 'Go.', tools: [] })), action: { anyOf } });
+    await expect(play(at(server, { stepErrors: 'mistake' }), [])).rejects.toThrow('EXECUTION_ERROR');
+  });
+});
+
 describe('a fault is never a reward of zero', () => {
   const invalid = complains('VALIDATION_ERROR', 'Invalid message', { errors: [{ loc: ['board'], msg: 'Missing' }] });
   test.each([

@@ -89,6 +89,35 @@ test('an answer that was not retrieved fails a check and keeps its reward', asyn
   expect([reward, checks.map(({ passed }) => passed)]).toEqual([1, [true, false]]);
 });
 
+test('an unanswerable question has no answer to retrieve, and so no such check', async () => {
+  expect((await play(unanswerable, [say('Lyon')])).checks).toMatchObject([{ name: 'exact match', passed: false }]);
+});
+
+test.each([
+  ['35', '3.5', 0, 1],
+  ['12', '-12', 0, 1],
+  ['3.50', '3.5', 1, 0],
+])('%s for %s earns %i by every reward, while exact_match stays %i', async (given, gold, reward, exact_match) => {
+  expect(await play({ ...where, answers: [gold] }, [say(given)])).toMatchObject({
+    reward,
+    success: reward === 1,
+    metrics: { exact_match, f1: reward, containment: reward },
+  });
+});
+
+test('answers that are too long to match get a note, unless a short one stands beside them', async () => {
+  const notesOn = (...all) =>
+    searchEnvironment({ questions: all.map((answers) => ({ ...where, answers })), passages }, options).notes();
+  const [essay, worked] = ['The mill stands by the river. '.repeat(5), 'Two sacks and two make 4.\n#### 4'];
+  expect(await notesOn(['Lyon'], [], [essay, 'Lyon'])).toEqual([]);
+  expect(await notesOn([worked], ['Lyon'], [essay])).toEqual([
+    {
+      text: expect.stringMatching(/2 of 3 questions are too long to match.*after "####"/),
+      details: ['where is the mill → Two sacks and two make 4. #### 4', expect.stringMatching(/river\. …$/)],
+    },
+  ]);
+});
+
 test('an empty query is a mistake, not a search', async () => {
   const { steps, metrics } = await play(where, [search(' ')]);
   expect([steps[0].reply[0].isError, steps[0].done, metrics.searches]).toEqual([true, false, 0]);
@@ -105,7 +134,7 @@ test.each([
 ])('solution %# searches for the question and answers %j', async (question, answer) => {
   const { actions, checks } = await play(question);
   expect(actions).toEqual([search(question.question), say(answer)]);
-  expect(checks.map(({ passed }) => passed)).toEqual([true, true]);
+  expect(checks.map(({ passed }) => passed)).toEqual(question.answers.length > 0 ? [true, true] : [true]);
 });
 
 describe('the split', () => {

@@ -28,8 +28,8 @@ test('settings go over by TRL’s names', () => {
   expect(grpoOf({ method: 'dapo' })).toMatchObject({ loss_type: 'dapo', epsilon: 0.2, epsilon_high: 0.28 });
   expect(grpoOf({ method: 'gspo' })).toMatchObject({ importance_sampling_level: 'sequence', epsilon: 3e-4 });
   expect(grpoOf({ method: 'dr-grpo' })).toMatchObject({ loss_type: 'dr_grpo', max_completion_length: 288 });
-  for (const settings of [{ clip: false }, { method: 'rloo' }])
-    expect(grpoOf(settings)).toMatchObject({ epsilon: 1, epsilon_high: 1e9 });
+  expect(grpoOf({ method: 'rloo' })).toMatchObject({ epsilon: 0.2, epsilon_high: 0.2 });
+  expect(grpoOf({ clip: false })).toMatchObject({ epsilon: 1, epsilon_high: 1e9 });
 });
 
 test('what TRL cannot express is named, and nothing else', () => {

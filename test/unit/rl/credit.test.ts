@@ -5,9 +5,11 @@ import { distill } from '../../../src/rl/distill';
 import { drGrpo } from '../../../src/rl/dr-grpo';
 import { gigpo } from '../../../src/rl/gigpo';
 import { grpo } from '../../../src/rl/grpo';
+import { rewardUnder } from '../../../src/rl/method';
+import { METHODS } from '../../../src/rl/registry';
 import { asConfigured, rewardsToLearn, weightsOf } from '../../../src/rl/rewards';
 import { rloo } from '../../../src/rl/rloo';
-import { ENDED_WITHOUT_CODE, sage, skillRewards, USED_SKILL } from '../../../src/rl/sage';
+import { ENDED_WITHOUT_CODE, sage, USED_SKILL } from '../../../src/rl/sage';
 import { salt } from '../../../src/rl/salt';
 import { withNewSkills } from '../../../src/rl/skill-library';
 import { sum } from '../../../src/rl/statistics';
@@ -31,7 +33,7 @@ const paid = (rewards, reward = sum(rewards)) => ({
 });
 const onEveryTurn = (group) => group.map(({ turns, outcome }) => turns.map(() => outcome.reward));
 const credited = (credit, method, trajectories) =>
-  plain(withStepCredit(credit, [{ trajectories }], method.advantages([{ trajectories }])))[0];
+  plain(withStepCredit(credit, [{ trajectories }], method.advantages([{ trajectories }]), method.baseline))[0];
 
 const quarters = fc.integer({ min: -8, max: 8 }).map((count) => count / 4);
 const paths = fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength: 7 });
@@ -146,8 +148,30 @@ describe('GiGPO', () => {
   });
 
   test('prefers the shorter of two successes', () => {
-    expect(credited(gigpo, grpo, [episode('a', 1), episode('bc', 1)])).toEqual(close([[0.025], [-0.025, 0]]));
+    expect(credited(gigpo, drGrpo, [episode('a', 1), episode('bc', 1)])).toEqual(close([[0.025], [-0.025, 0]]));
   });
+
+  test('on grpo, standardises the returns as it does the rewards', () => {
+    // Rewards 1, 1, 0 have the deviation 0.57735. Returns from the task: 0.95, 0.9025, 0, with the deviation 0.53530.
+    const [pass, fail] = [1 / 3 / 0.57745, -2 / 3 / 0.57745];
+    const near = (rows) => rows.map((row) => row.map((value) => expect.closeTo(value, 4)));
+    expect(credited(gigpo, grpo, [episode('ab', 1), episode('cab', 1), episode('ad', 0)])).toEqual(
+      near([
+        [pass + 0.3325 / 0.5354, 2 * pass],
+        [pass + 0.285 / 0.5354, pass, 2 * pass],
+        [fail - 0.6175 / 0.5354, 2 * fail],
+      ]),
+    );
+  });
+
+  test.each(['loop', 'rloo', 'grpo', 'dr-grpo', 'dapo', 'gspo', 'sage'])(
+    'on %s, the two terms of an episode of one turn are equal',
+    (name) => {
+      const trajectories = [episode('a', 10), episode('b', 0), episode('c', 4)];
+      const [alone] = plain(METHODS[name].advantages([{ trajectories }]));
+      expect(credited(gigpo, METHODS[name], trajectories)).toEqual(alone.map(([own]) => [expect.closeTo(2 * own, 5)]));
+    },
+  );
 
   test('what it adds sums to zero', () => {
     holds(groups, (group) => {
@@ -156,7 +180,33 @@ describe('GiGPO', () => {
   });
 });
 
+describe('reward.offset', () => {
+  const under = (offset, method, credit, trajectories) => {
+    const rewarded = rewardsToLearn([{ trajectories }], { shuffle: false, offset }, 0);
+    const own = method.advantages(rewarded);
+    return plain(credit ? withStepCredit(credit, rewarded, own, method.baseline) : own)[0];
+  };
+  const atEnd = [episode('ab', 1), episode('cab', 1), episode('a', 0)];
+  const byTurn = [paid([0.5, 0.5]), paid([0, 0.25, 0.75]), paid([0.25])];
+
+  test.each(Object.keys(METHODS).filter((name) => METHODS[name].baseline))(
+    'changes no advantage of %s, whatever the step credit and the lengths of the episodes',
+    (name) => {
+      for (const credit of [undefined, salt, gigpo])
+        for (const group of [atEnd, byTurn])
+          expect(under(10, METHODS[name], credit, group)).toEqual(close(under(0, METHODS[name], credit, group)));
+    },
+  );
+
+  test('raises every advantage of reinforce by itself', () => {
+    expect(under(10, METHODS.reinforce, undefined, byTurn)).toEqual([[11, 10.5], [11, 11, 10.75], [10.25]]);
+  });
+});
+
 describe('SAGE', () => {
+  const rewardOf = (trajectory) => rewardUnder(sage, trajectory, 0);
+  const skillRewards = (outcomes) =>
+    outcomes.map((outcome, place) => rewardOf({ outcome, chain: { place, outcomes } }));
   const outcome = (reward, used = 0, noCode = 0) => ({
     reward,
     success: reward === 1,
@@ -197,7 +247,7 @@ describe('SAGE', () => {
         chain: { place, outcomes },
       })),
     }));
-    const rewarded = rewardsToLearn(places, { shuffle: false, offset: 0 }, 0, sage.reward);
+    const rewarded = rewardsToLearn(places, { shuffle: false, offset: 0 }, 0, rewardOf);
     expect(plain(sage.advantages(rewarded))).toEqual([
       [[1], [-1], [0]],
       [[1], [1], [-2]],
@@ -205,7 +255,7 @@ describe('SAGE', () => {
   });
 
   test('an episode outside a chain has its plain reward', () => {
-    expect(sage.reward({ outcome: outcome(1, 1, 1) })).toBe(1);
+    expect(rewardOf({ outcome: outcome(1, 1, 1) })).toBe(1);
   });
 });
 

@@ -8,6 +8,7 @@ import { grpo } from '../../../src/rl/grpo';
 import { gspo } from '../../../src/rl/gspo';
 import { loop } from '../../../src/rl/loop';
 import { klEstimate } from '../../../src/rl/losses';
+import { rewardUnder } from '../../../src/rl/method';
 import { ppo } from '../../../src/rl/ppo';
 import { rloo } from '../../../src/rl/rloo';
 import { mean, standardDeviation, sum } from '../../../src/rl/statistics';
@@ -26,13 +27,13 @@ const starts = sizes.map((_, episode) => sum(sizes.slice(0, episode)));
 const own = (column, episode) => column.slice(starts[episode], starts[episode] + sizes[episode]);
 
 /** Every token of an episode is its number, by which the stand-in models know it. */
-function trajectoryOf(episode, reward, byTurn) {
+function trajectoryOf(episode, reward, byTurn, sampled) {
   const turns = turnLengths[episode].map((length, turn) => {
     const first = sum(turnLengths[episode].slice(0, turn));
     const part = (column) => own(column, episode).slice(first, first + length);
     return {
       start: 1 + first + turn,
-      logprobs: Float32Array.from(part(tokens.old)),
+      logprobs: Float32Array.from(part(sampled)),
       reward: byTurn ? sum(part(tokens.turnRewards)) : undefined,
     };
   });
@@ -43,10 +44,10 @@ function trajectoryOf(episode, reward, byTurn) {
   };
 }
 
-/** One pass of `learn` over the batch, in micro-batches of three, on a model that gives the fixture's numbers. */
-async function pass(method, { kl = 0, byTurn = false, now = tokens.now } = {}) {
+/** The last pass of `learn` over the batch, in micro-batches of three, on a model that gives the fixture's numbers. */
+async function pass(method, { kl = 0, byTurn = false, now = tokens.now, sampled = tokens.old, epochs = 2 } = {}) {
   const groups = fixture.rewards.map((rewards, g) => ({
-    trajectories: rewards.map((reward, t) => trajectoryOf(g * rewards.length + t, reward, byTurn)),
+    trajectories: rewards.map((reward, t) => trajectoryOf(g * rewards.length + t, reward, byTurn, sampled)),
   }));
   const scorer = (logprobs) => async (batch) =>
     batch.map(({ tokens: [episode] }) => ({
@@ -56,6 +57,7 @@ async function pass(method, { kl = 0, byTurn = false, now = tokens.now } = {}) {
   const [gradient, valueGradient] = [now.map(() => 0), now.map(() => 0)];
   async function accumulate(batch, _temperature, lossOf) {
     let loss = 0;
+    for (const column of [gradient, valueGradient]) column.fill(0);
     for (let first = 0; first < batch.length; first += 3) {
       const members = [...batch.keys()].slice(first, first + 3);
       const places = members.flatMap((member) => own([...now.keys()], batch[member].tokens[0]));
@@ -75,7 +77,7 @@ async function pass(method, { kl = 0, byTurn = false, now = tokens.now } = {}) {
   const config = {
     kl,
     clip: true,
-    epochs: 1,
+    epochs,
     minibatches: 1,
     optimizer: { learningRate: 1, warmupSteps: 0 },
     rollout: { temperature: 1, maxTokens: maxLength, maxTurns: 3, maxTurnTokens: maxLength },
@@ -83,7 +85,13 @@ async function pass(method, { kl = 0, byTurn = false, now = tokens.now } = {}) {
   const learner = { accumulate, score: scorer(tokens.old), apply: async () => ({ gradNorm: 0, skipped: false }) };
   const parts = { learner, method, teacher: { score: scorer(tokens.reference) } };
   const { advantages, metrics } = await learn(config, parts, groups, 1, new AbortController().signal);
-  return { advantages: advantages.flat().flatMap((each) => [...each]), loss: metrics.loss, gradient, valueGradient };
+  return {
+    advantages: advantages.flat().flatMap((each) => [...each]),
+    loss: metrics.loss,
+    gradient,
+    valueGradient,
+    metrics,
+  };
 }
 
 function expectNear(ours, theirs, share = ROUNDING, scale = Math.max(...theirs.map(Math.abs))) {
@@ -157,11 +165,8 @@ describe.each(['trl', 'verl'])('the loss and its gradient agree with %s', (libra
 });
 
 describe('the loss and its gradient agree with verl, which alone has them', () => {
-  test.each([
-    ['rloo', rloo],
-    ['distill', distill],
-  ])('%s', async (name, method) => {
-    expectSameLoss(await pass(method), fixture.verl[name]);
+  test('distill', async () => {
+    expectSameLoss(await pass(distill), fixture.verl.distill);
   });
 
   test('gspo, where the tokens of an episode have advantages of their own', async () => {
@@ -180,8 +185,40 @@ describe('the loss and its gradient agree with verl, which alone has them', () =
   });
 });
 
-test('on-policy, rloo has the gradient of the clipped loss that TRL uses for it', async () => {
-  expectNear((await pass(rloo, { now: tokens.old })).gradient, fixture.rlooOnPolicy.gradient);
+describe('one ratio for an episode', () => {
+  const moved = sizes.map((_, episode) => own(tokens.now, episode).map((now, t) => now - own(tokens.old, episode)[t]));
+  const pulls = starts.map((start) => fixture.advantages.grpo[start]);
+  const stopped = (ratio, episode, [low, high]) =>
+    pulls[episode] > 0 ? ratio > high : pulls[episode] < 0 && ratio < low;
+
+  test('after an update, rloo has the loss and the gradient of TRL’s RLOOTrainer', async () => {
+    const ours = await pass(rloo);
+    expect(ours.metrics['clip_ratio/region_mean']).toBeGreaterThan(0);
+    expectSameLoss(ours, fixture.trl.rloo);
+  });
+
+  test('in a step’s only update, rloo has the plain policy gradient of verl and TRL', async () => {
+    const { gradient } = await pass(rloo, { epochs: 1 });
+    expectNear(gradient, fixture.verl.rloo.gradient);
+    expectNear(gradient, fixture.rlooOnPolicy.gradient);
+  });
+
+  test.each([
+    ['gspo', gspo, mean],
+    ['rloo', rloo, sum],
+  ])('%s reports as clipped the tokens of the episodes whose ratio left the range', async (_name, method, pool) => {
+    const clipped = sum(sizes.filter((_, e) => stopped(Math.exp(pool(moved[e])), e, method.clip)));
+    const trained = sum(sizes.filter((_, e) => pulls[e] !== 0));
+    expect((await pass(method)).metrics['clip_ratio/region_mean']).toBeCloseTo(clipped / trained, 12);
+  });
+
+  test.each([1, 2])('with %i epochs, a sampler that is off by more than gspo’s range clips nothing', async (epochs) => {
+    const sampled = tokens.old.map((logprob) => logprob - 0.002);
+    const { gradient, metrics } = await pass(gspo, { now: tokens.old, sampled, epochs });
+    expectNear(gradient, (await pass(grpo, { now: tokens.old })).gradient);
+    expect(metrics['clip_ratio/region_mean']).toBe(0);
+    expect(metrics['sampling/sampling_logp_difference/mean']).toBeCloseTo(0.002, 5);
+  });
 });
 
 test('the KL estimate of each token agrees with verl', () => {
@@ -191,7 +228,7 @@ test('the KL estimate of each token agrees with verl', () => {
 test('the overlong penalty of dapo agrees with TRL at every length', () => {
   const rewardAt = (length) => {
     const turns = [Math.floor(length / 2), Math.ceil(length / 2)].map((size) => ({ logprobs: new Float32Array(size) }));
-    return dapo.reward({ turns, outcome: { reward: 0.5 } }, maxLength);
+    return rewardUnder(dapo, { turns, outcome: { reward: 0.5 } }, maxLength);
   };
   expect(Array.from({ length: maxLength + 1 }, (_, length) => rewardAt(length))).toEqual(
     fixture.overlongByLength.map((penalty) => 0.5 + penalty),

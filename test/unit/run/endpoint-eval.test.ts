@@ -41,6 +41,8 @@ test('a solved task costs what all tasks cost, over those solved', async () => {
     split: 'test',
     model: MODEL,
     solved: 2,
+    tasks: 4,
+    faults: 0,
     requests: 6,
     inputTokens: 6000,
     cachedInputTokens: 2400,
@@ -80,7 +82,7 @@ test('a failed request is a fault, and a reply that was cut off is still paid fo
     (body, number) => [fails(400), using(says('a', 'length'))][number] ?? using(echo(body)),
   );
   expect(events.eval).toMatchObject({ tasks: 2, metrics: { faults: 2 } });
-  expect(events.cost.requests).toBe(3);
+  expect(events.cost).toMatchObject({ requests: 3, tasks: 2, faults: 2 });
   expect(events.warning.code).toBe('faults');
 });
 
@@ -88,6 +90,10 @@ test('a task stays in the count when the provider cannot read the model’s call
   const events = await evaluated(() => FAILED_CALL, { rollout: { maxTurns: 2 } });
   expect(events.eval).toMatchObject({ tasks: 4, success: 0, metrics: { 'turns/mean': 2, faults: 0 } });
   expect(events.cost).toMatchObject({ requests: 8, inputTokens: null });
+});
+
+test('a count of prompt tokens that does not grow is reported with the score', async () => {
+  expect((await evaluated((body) => using(echo(body)))).warning.code).toBe('prompt-cut');
 });
 
 test('thinking that only the total counts is output', () => {
@@ -114,7 +120,9 @@ test('the command plays a user’s environment with its tools, and a broken call
   const command = `eval --endpoint --env examples/order-desk.ts --episodes ${settings.replace(/\S+/g, '--set $&')}`;
   const { status, stdout } = await rehearse(command, { REHEARSE_API_KEY: KEY });
   expect(status).toBe(0);
-  expect(stdout).toContain('mock-1 solved 0 with 2 requests. In all: 2,000 tokens in and 200 out, costing 0.006.');
+  expect(stdout).toContain(
+    'mock-1 solved 0 of 1 task, 0 left out, with 2 requests. In all: 2,000 tokens in and 200 out, costing 0.006.',
+  );
   expect(stdout).toContain('must be a JSON object');
   expect(mock.requests[1].body.messages.at(-2).tool_calls[0].function.arguments).toBe('{}');
   expect(await rehearse(command)).toMatchObject({ status: 2, stderr: expect.stringContaining('needs a key') });

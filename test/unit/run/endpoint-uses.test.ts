@@ -63,7 +63,7 @@ describe('the teacher', () => {
   });
 
   test('gets its thinking, signatures and ids back, and the student gets none', async () => {
-    const fields = { reasoning_content: '', reasoning_details: [{ id: 'c1', data: 'sealed' }] };
+    const fields = { reasoning: 'Hm.', reasoning_content: '', reasoning_details: [{ id: 'c1', data: 'sealed' }] };
     const call = {
       id: 'c1',
       type: 'function',
@@ -126,6 +126,11 @@ describe('the judge', () => {
     ];
     expect(await judging(mock)(...cases)).toEqual([1, 0, 0, 1, 0]);
     expect(mock.requests).toEqual([]);
+  });
+
+  test('does not take a wrong number for an evident match', async () => {
+    const mock = await mockEndpoint(() => says('INCORRECT'));
+    expect(await judging(mock)(['25', ['2.5']], ['2.50', ['2.5']])).toEqual([0, 1]);
   });
 
   test('is asked once about each answer, which it gets as data', async () => {

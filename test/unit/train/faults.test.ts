@@ -75,3 +75,17 @@ test('a method with no baseline is told too that every rollout passes', async ()
   );
   expect(ofKind(events, 'warning')[0].message).toContain('every rollout passes');
 });
+
+test.each([{}, { kl: 0.1, stepCredit: 'gigpo' }])(
+  'dapo refills groups of equal rewards twice, and then shows them without learning from their lengths: %j',
+  async (settings) => {
+    const options = graded(() => ({ reward: 1, success: true }));
+    const dapo = { ...quiet, ...settings, method: 'dapo', tasksPerStep: 2, groupSize: 16 };
+    const events = await runToy({ ...dapo, steps: 1 }, options);
+    const traces = ofKind(events, 'episodes')[0].episodes.map(({ trace }) => trace);
+    expect(new Set(traces.map(({ reward }) => Math.round(reward)))).toEqual(new Set([0, 1]));
+    expect(traces.every(({ refused, advantages }) => refused && !advantages.some(Boolean))).toBe(true);
+    expect(ofKind(events, 'step')[0].metrics).toMatchObject({ episodes: 96, trained_trajectories: 0, grad_norm: 0 });
+    expect(events.at(-1).weightsSha256).toBe((await runToy({ ...dapo, steps: 0 }, options)).at(-1).weightsSha256);
+  },
+);

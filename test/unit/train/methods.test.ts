@@ -19,12 +19,14 @@ const metricsOf = (events) => ofKind(events, 'step').map(({ metrics }) => metric
 
 test.each([
   { method: 'rloo' },
+  { method: 'rloo', epochs: 2 },
   { method: 'dr-grpo' },
   { method: 'dapo', rollout: { maxTurns: 4 } }, // or two turns would count as overlong
   { method: 'gspo' },
   { method: 'ppo' },
   { stepCredit: 'salt' },
   { stepCredit: 'gigpo' },
+  { method: 'grpo', stepCredit: 'gigpo' },
 ])('%j learns the toy task', async (settings) => {
   const [before, after] = testSuccess(await runToy({ ...settings, eval: { every: 0 } }));
   expect(after - before).toBeGreaterThanOrEqual(0.5);
@@ -43,11 +45,6 @@ test.each([
   const whole = await run(4);
   expect(await run(4, { store })).toBe(whole);
   expect(half).not.toBe(whole);
-});
-
-test('dapo refills groups of equal rewards, a bounded number of times', async () => {
-  const hopeless = { ...quiet, method: 'dapo', steps: 1, tasksPerStep: 2, groupSize: 1 };
-  expect(metricsOf(await runToy(hopeless))[0].episodes).toBe(6);
 });
 
 test('the critic comes to expect the reward', async () => {

@@ -118,7 +118,7 @@ test('seeds of one experiment share a band, over the steps that all have', () =>
   const families = familiesOf(runs);
   expect(families).toEqual([[runs[0], runs[1]], [runs[2]], [runs[3]]]);
   expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([
-    { step: 1, value: 0.5, range: [0, 1] },
+    { step: 1, value: 0.5, range: [0, 1], counts: { counted: 0, leftOut: 0 } },
   ]);
   expect(familiesOf([runs[0], run({ seed: '3' }, [0, 0])]), 'a branch').toHaveLength(2);
   expect(differences(families)).toEqual([

@@ -1,6 +1,7 @@
 /** A lesson is data: what to read, runs to make, and claims about those runs that can be checked. */
 import { type Curves, type Metric, pointsOf } from '../../../experiment/curves';
 import type { Plan } from '../../../settings/plan';
+import { score } from '../../format';
 
 /** One number from one of the lesson's runs. */
 export interface Reading extends Metric {
@@ -59,7 +60,7 @@ function read(reading: Reading | number, runs: readonly Curves[]): number {
 export function findingsOf({ claims }: Lesson, runs: readonly Curves[]): Finding[] {
   return claims.map(({ text, margin, plain, ...sides }) => {
     const [high, low] = [read(sides.high, runs), read(sides.low, runs)];
-    const show = (value: number): string => (plain ? value.toPrecision(2) : `${Math.round(100 * value)}%`);
+    const show = (value: number): string => (plain ? value.toPrecision(2) : score(value));
     return { text: text.replace('{high}', show(high)).replace('{low}', show(low)), holds: high - low > margin };
   });
 }
