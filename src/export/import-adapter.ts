@@ -57,7 +57,7 @@ export async function startFrom(
     throw new InputError(
       `${adapter.name} has no ${ENVIRONMENT_FILE}. Name the environment that the adapter was trained on with --env FILE.`,
     );
-  checkCombination(config);
+  checkCombination(config, { mustLearn: false });
   const source = await platform.openModel(config.model, config.revision);
   const modelHashes = await source.hashes?.();
   // Whoever names another model asks to try the adapter on that one.
