@@ -1,6 +1,7 @@
 /** The model card. Each figure in it is one that the run recorded. */
 import type { RunConfig } from '../core/config';
 import type { EvalEvent, RunEvent } from '../core/events';
+import { ENVIRONMENT_FILE } from './provenance';
 
 export interface CardFacts {
   format: 'peft' | 'merged';
@@ -26,13 +27,14 @@ function results({ events, step, config }: CardFacts): string[] {
   return [
     ...missing,
     `Success on held-out tasks, ${temperature === 0 ? 'with greedy decoding' : `at temperature ${temperature}`}. ` +
-      'Step 0 is where RL began, after any warm start or imported adapter. `dev` is for choosing a checkpoint, and `test` only reports.',
+      'Step 0 is where RL began, after any warm start or imported adapter. `dev` is for choosing a checkpoint, and `test` only reports. ' +
+      'Tasks that could not be graded are left out of the score.',
     '',
-    '| Split | Step | Tasks | Success | 95% interval |',
-    '| --- | --- | --- | --- | --- |',
+    '| Split | Step | Tasks | Success | 95% interval | Left out |',
+    '| --- | --- | --- | --- | --- | --- |',
     ...evals.map(
-      ({ split, step, tasks, success, interval }) =>
-        `| ${split} | ${step} | ${tasks} | ${success.toFixed(3)} | ${interval.map((end) => end.toFixed(3)).join(' to ')} |`,
+      ({ split, step, tasks, success, interval, metrics }) =>
+        `| ${split} | ${step} | ${tasks} | ${success.toFixed(3)} | ${interval.map((end) => end.toFixed(3)).join(' to ')} | ${metrics.faults} |`,
     ),
     '',
   ];
@@ -53,6 +55,14 @@ function training({ config, step, events }: CardFacts): string[] {
     '| Setting | Value |',
     '| --- | --- |',
     ...Object.entries(rows).map(([name, value]) => `| ${name} | ${value} |`),
+    '',
+  ];
+}
+
+function ownEnvironment({ format, config }: CardFacts): string[] {
+  if (format !== 'peft' || config.env.source === undefined) return [];
+  return [
+    `${code(ENVIRONMENT_FILE)} is the code of the environment, with its tasks. Only \`rehearse import\` reads it.`,
     '',
   ];
 }
@@ -113,6 +123,7 @@ export function modelCard(facts: CardFacts): string {
     '## Training',
     '',
     ...training(facts),
+    ...ownEnvironment(facts),
     ...rounding(facts),
     '## Use',
     '',

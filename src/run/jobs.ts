@@ -31,8 +31,8 @@ async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): 
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
 }
 
-function connect({ config, platform }: Job): EndpointClient {
-  return new EndpointClient(config.endpoint, platform.endpointKey);
+function connect({ config, platform, emit }: Job): EndpointClient {
+  return new EndpointClient(config.endpoint, platform.endpointKey, {}, emit);
 }
 
 /** Devices that may be lost in a row, with no step finished between them. */
@@ -65,15 +65,16 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
-  checkCombination(config);
+  checkCombination(config, { mustLearn: !(await store.steps()).some((step) => step > 0) });
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
   const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
   if (stored) checkResumable(stored, config, dataSha256);
-  await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
+  await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
-    await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const pinned = { ...config, revision: source.revision ?? config.revision };
+    await store.setHeader({ config: pinned, dataSha256, modelHashes: await source.hashes?.(), kernelChoice });
     const teacher = await teacherFor(job, backend, client);
     const parts = {
       about: { backend: backend.name, device: backend.description, model: config.model },
@@ -104,7 +105,9 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
   const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
   const header = await choice?.store.header();
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
-  await withSession(job, header?.kernelChoice, async ({ policy, simulator: pool }) => {
+  // Whoever names another model asks to try the checkpoint on that one.
+  const stored = header && header.config.model !== job.config.model ? { ...header, modelHashes: undefined } : header;
+  await withSession(job, stored, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {

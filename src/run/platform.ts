@@ -8,6 +8,8 @@ import type { ThreadSetup } from '../tensor/simd/board';
 /** All that differs between a browser and Node. */
 export interface Platform {
   cores: number;
+  /** A phone or a tablet. */
+  handheld?: boolean;
   gpu(): Promise<GPU | undefined>;
   /** Keeps the kernels that timing chose for each GPU. */
   choiceCache?: JsonCache;

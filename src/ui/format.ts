@@ -10,6 +10,16 @@ export function percent(share: number | undefined, digits = 0): string {
   return Number.isFinite(share) ? `${(100 * (share as number)).toFixed(digits)}%` : MISSING;
 }
 
+const MOST_DECIMALS = 6;
+
+/** A percentage that reads 100% only if all passed, and 0% only if none did. */
+export function score(share: number | undefined, digits = 0): string {
+  const text = percent(share, digits);
+  const shown = Number.parseFloat(text) / 100;
+  const misleads = (shown === 0 || shown === 1) && shown !== share;
+  return misleads && digits < MOST_DECIMALS ? score(share, digits + 1) : text;
+}
+
 /** For values of any size. */
 export function significant(value: number | undefined): string {
   if (value === undefined || !Number.isFinite(value)) return MISSING;
@@ -25,9 +35,9 @@ export function fileSize(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-/** Without the owner of a hub id, the prefix of a bundled model, or the hash of an imported folder. */
+/** Without the owner of a hub id, the prefix of a bundled model, or the path or hash of a folder. */
 export function shortModelName(model: string): string {
-  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^[^/]*\//, '');
+  return /^local:(.*)-[0-9a-f]+$/.exec(model)?.[1] ?? model.replace(/^bundled:|^.*[/\\]/, '');
 }
 
 /** With a plus or a true minus. */
@@ -42,7 +52,12 @@ export function roughTime(seconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** A folder that was picked on the page, or the whole path of one that the command line trained on. */
+export function isFromFolder(model: string): boolean {
+  return /^(local:|[/\\]|[a-z]:[/\\])/i.test(model);
+}
+
 /** Whether using it may download it. */
 export function isFromHub(model: string): boolean {
-  return !/^(bundled|local):/.test(model);
+  return !model.startsWith('bundled:') && !isFromFolder(model);
 }

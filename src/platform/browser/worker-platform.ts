@@ -10,6 +10,8 @@ import { jsonEntries } from '../../store/file-cache';
 import type { HubAccess } from '../../store/hub/client';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
+import { isHandheld } from './handheld';
+import { whyNoThreads } from './threads';
 import { onWorkerError } from './worker-errors';
 
 export interface Surroundings {
@@ -46,9 +48,10 @@ export function workerPlatform(surroundings: Surroundings): Platform {
 
   return {
     cores: navigator.hardwareConcurrency || 1,
+    handheld: isHandheld(),
     gpu: async () => navigator.gpu,
     choiceCache: jsonEntries(opfsCache()),
-    spawnThread: crossOriginIsolated ? spawnThread : undefined,
+    spawnThread: whyNoThreads() ? undefined : spawnThread,
     spawnSimulator,
     openRun: async (id) => (await openRunDatabase()).store(id),
     async openModel(name, revision) {

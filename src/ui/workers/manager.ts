@@ -9,9 +9,11 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
+import { checkCanLearn } from '../../settings/combinations';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
+import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
 import type { PortableRun } from '../../store/run-file';
@@ -108,6 +110,23 @@ export class RunManager {
     return { step, passed, episode: episodes[0] };
   }
 
+  /** Whether this browser has a copy of a model folder. */
+  hasModel(name: string): Promise<boolean> {
+    return hasImported(name);
+  }
+
+  /** `folder` has the files of the run's model. A run from the command line then names the copy in place of a path. */
+  async giveModel(id: string, folder: File[]): Promise<void> {
+    const [runs, header] = [await this.runs, await this.header(id)];
+    const model = await importFolderFor(header, folder);
+    if (model === header.config.model) return;
+    const unlock = 'lock' in runs ? await runs.lock(id) : undefined;
+    await runs
+      .store(id)
+      .setHeader({ ...header, config: { ...header.config, model } })
+      .finally(unlock);
+  }
+
   async rename(id: string, name: string): Promise<void> {
     await (await this.runs).rename(id, name);
   }
@@ -130,6 +149,7 @@ export class RunManager {
       );
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
+    checkCanLearn(config);
     const store = runs.store(id);
     await store.checkpoint(step);
     return this.adopt({ name, inputs: await runs.inputs(id), store }, { ...header, config }, step);
