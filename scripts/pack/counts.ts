@@ -1,4 +1,4 @@
-/** What sampling asks of the GPU. Nothing is uploaded or computed, so any adapter can count it at a model's real size. */
+/** What sampling asks of the GPU. Nothing is uploaded, compiled or computed, so any adapter can count it at a model's real size. */
 import { BYTES } from '../../src/tensor/formats';
 import type { Format } from '../../src/tensor/kernels';
 import type { KernelChoice } from '../../src/tensor/webgpu/choice';
@@ -37,7 +37,7 @@ export async function runCounts(
     const launch = dispatcher.launch.bind(dispatcher);
     dispatcher.launch = (each): void => {
       bytes += weightBytes(each);
-      launch(each);
+      launch({ ...each, subgroups: false, code: () => 'fn run(group: u32, thread: u32) {}' });
     };
     const record = dispatcher.record.bind(dispatcher);
     dispatcher.record = (work) => {

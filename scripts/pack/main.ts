@@ -61,8 +61,9 @@ if (options.help) {
 }
 
 await import('webgpu').catch((error) => stop(`Dawn could not be loaded: ${messageOf(error)}`));
+const quickShaders = small || parts.every((part) => part === 'counts');
 const adapter =
-  (await findAdapter(await loadDawn(small ? [QUICK_SHADERS] : []))) ??
+  (await findAdapter(await loadDawn(quickShaders ? [QUICK_SHADERS] : []))) ??
   stop(
     "No WebGPU adapter was found. On Linux, check that the GPU's Vulkan driver is installed, or name its file in VK_DRIVER_FILES.",
   );

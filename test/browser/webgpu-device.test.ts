@@ -138,6 +138,10 @@ test("contests compile in the background, and go by the GPU's clock", async () =
   expect(ms).toBeLessThan(400); // The host was busy for longer than that.
 });
 
+test("where timestamps are refused, the contests go by the host's clock", async () => {
+  expect(await run('refusedTimestamps')).toEqual({ timestamps: false, version: 2 });
+});
+
 test('a run keeps its size of tensors on an adapter that offers more, and says so where it cannot', async () => {
   expect(await run('largerTensors', 512)).toEqual({ mib: [256, 256], last: [7], warned: false });
   expect(await run('largerTensors', 128)).toEqual({ mib: [128, 128], last: [7], warned: true });

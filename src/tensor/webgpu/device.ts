@@ -159,10 +159,10 @@ export class WebGpuDevice implements Device {
   }
 }
 
-async function open(found: FoundAdapter, known: KnownChoice, allowsSubgroups = true): Promise<WebGpuDevice> {
+async function open(found: FoundAdapter, known: KnownChoice, allowsFeatures = true): Promise<WebGpuDevice> {
   const choice = known.stored ?? known.cached;
-  const wantsSubgroups = allowsSubgroups && (choice ? needsSubgroups(choice) : !found.software);
-  const features = [...(wantsSubgroups ? [SUBGROUPS] : []), ...(choice ? [] : [TIMESTAMPS])];
+  const wantsSubgroups = choice ? needsSubgroups(choice) : !found.software;
+  const features = allowsFeatures ? [...(wantsSubgroups ? [SUBGROUPS] : []), ...(choice ? [] : [TIMESTAMPS])] : [];
   // Software adapters stay at the default, so that tests on them hold for the weakest GPU.
   const tensorMiB = choice ? tensorMiBOf(choice) : found.software ? DEFAULT_TENSOR_MIB : MOST_TENSOR_MIB;
   const gpu = await requestDevice(found.adapter, features, tensorMiB);
@@ -174,8 +174,8 @@ async function open(found: FoundAdapter, known: KnownChoice, allowsSubgroups = t
     await device.dispose();
     // A new driver may have broken what the old one chose.
     if (known.cached) return open(found, {});
-    // A shader that does not compile fails its device for good.
-    if (gpu.features.has(SUBGROUPS) && wantsSubgroups) return open(found, known, false);
+    // An optional feature that does not work fails its device for good.
+    if (features.some((feature) => gpu.features.has(feature))) return open(found, known, false);
     throw error;
   }
 }

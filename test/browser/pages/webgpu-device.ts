@@ -297,6 +297,21 @@ export async function timing() {
   return { compiled, ms };
 }
 
+/** Opens an adapter whose driver offers timestamps and then refuses them. */
+export async function refusedTimestamps() {
+  const original = GPUDevice.prototype.createQuerySet;
+  GPUDevice.prototype.createQuerySet = function () {
+    return original.call(this, { type: 'timestamp', count: 2 ** 20 });
+  };
+  try {
+    const device = await openWebGpu(await requireAdapter());
+    await device.dispose();
+    return { timestamps: device.timestamps, version: device.kernelChoice.version };
+  } finally {
+    GPUDevice.prototype.createQuerySet = original;
+  }
+}
+
 /** Opens a run that had tensors of 256 MiB, on an adapter that offers this many, and copies the end of a large one. */
 export async function largerTensors(offeredMiB: number) {
   const found = await requireAdapter();

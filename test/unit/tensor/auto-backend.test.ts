@@ -4,7 +4,8 @@ import { openBackend } from '../../../src/tensor/backend';
 const refuse = async () => {
   throw new Error('Driver 1.2 is blocked. Choose the simd backend.');
 };
-const adapter = { info: { description: 'Acme 9' }, features: new Set(), requestDevice: refuse };
+const limits = { maxStorageBufferBindingSize: 2 ** 27, maxBufferSize: 2 ** 28 };
+const adapter = { info: { description: 'Acme 9' }, features: new Set(), limits, requestDevice: refuse };
 const FAULTS = [
   ['its binding', refuse],
   ['an adapter', async () => ({ requestAdapter: refuse })],
