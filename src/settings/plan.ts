@@ -1,8 +1,9 @@
 /** A run's settings as a link or a form holds them: a preset, and what differs from it, as text by path. */
 import type { RunConfig } from '../core/config';
-import { InputError } from '../core/errors';
+import { InputError, messageOf } from '../core/errors';
 import { jsonAt } from '../core/json';
 import { descriptorOf } from '../envs/list';
+import { checkCombination } from './combinations';
 import { presetOf, presetSettings } from './presets';
 import { listSettings, parseAssignment, resolveConfig, unknownSetting } from './resolve';
 
@@ -34,6 +35,46 @@ export function settingsOf(config: RunConfig): Plan['settings'] {
   return Object.fromEntries(
     values.flatMap(([path, value]) => (path === 'data' || value === undefined ? [] : [[path, String(value)]])),
   );
+}
+
+export interface Problems {
+  /** Why each refused value is refused, by its setting's path. */
+  settings: Map<string, string>;
+  /** Why values that are each accepted cannot go together. */
+  combination?: string;
+}
+
+function refusalOf(check: () => unknown): string | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export function problemsOf(plan: Plan): Problems {
+  const combination = refusalOf(() => checkCombination(configOf(plan)));
+  const settings = new Map<string, string>();
+  for (const [path, text] of combination ? Object.entries(plan.settings) : []) {
+    const refusal = refusalOf(() => configOf({ ...plan, settings: { [path]: text } }));
+    if (refusal) settings.set(path, refusal);
+  }
+  return settings.size > 0 ? { settings } : { settings, combination };
+}
+
+/** Whether `wanted` asks for the settings that `plan` has, however each value is written. */
+export function asksFor(wanted: Plan, plan: Plan): boolean {
+  try {
+    const [asked, given] = [wanted, plan].map((each) => settingsOf(configOf(each)));
+    // A run pins the commit of its model, where the plan that it came from named a branch or nothing.
+    const pinned = /^[0-9a-f]{40}$/.test(given.revision ?? '') && !/^[0-9a-f]{40}$/.test(asked.revision ?? '');
+    return Object.keys({ ...asked, ...given }).every(
+      (path) => asked[path] === given[path] || (path === 'revision' && pinned),
+    );
+  } catch {
+    return false;
+  }
 }
 
 export function planOf(config: RunConfig): Plan {

@@ -4,6 +4,7 @@ import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../core/json';
 import type { Marks } from '../core/setting-marks';
+import { accepted } from './accepted';
 import { runConfigSchema } from './schema';
 
 export interface SettingInfo extends Marks {
@@ -13,6 +14,8 @@ export interface SettingInfo extends Marks {
   choices?: string[];
   default?: Json;
 }
+
+const jsonSchema = (): z.core.JSONSchema.JSONSchema => z.toJSONSchema(runConfigSchema, { io: 'input' });
 
 /** Every setting, by its dotted path. The text of an environment is stored among them, but is not one. */
 export function listSettings(): SettingInfo[] {
@@ -34,7 +37,7 @@ export function listSettings(): SettingInfo[] {
         },
       ];
     });
-  return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '', {});
+  return walk(jsonSchema(), '', {});
 }
 
 /** How alike two names are, by the pairs of letters that they share. */
@@ -53,14 +56,17 @@ export function unknownSetting(path: string): string {
   return `There is no setting "${path}". ${hint}`;
 }
 
-/** `lora.rank=8` as nested settings. The value is JSON, unless the setting takes text. */
+/** A number as people write it. JSON has no `.7`, `05` or `+1`. */
+const NUMBER = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
+
+/** `lora.rank=8` as nested settings. The value is a number or JSON, unless the setting takes text. */
 export function parseAssignment(assignment: string): JsonObject {
   const [, path, text] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
   if (path === undefined)
     throw new InputError(`"${assignment}" is not a setting. Write it as path=value, such as lora.rank=8.`);
   const known = listSettings().filter((setting) => `${setting.path}.`.startsWith(`${path}.`));
   if (known.length === 0) throw new InputError(unknownSetting(path));
-  const parsed = parseJson(text) as Json | undefined;
+  const parsed = (NUMBER.test(text) ? Number(text) : parseJson(text)) as Json | undefined;
   const takesText = known[0].path === path && known[0].type === 'string';
   // What is not JSON stays text, and the schema says if that is wrong.
   const value = parsed === undefined || (takesText && typeof parsed !== 'string') ? text.trim() : parsed;
@@ -78,6 +84,7 @@ function merge(below: unknown, above: unknown): unknown {
 
 /** Leaves out what lies inside, which may be nested too deeply to write. */
 function brief(value: unknown): string | undefined {
+  if (typeof value === 'number') return String(value);
   return JSON.stringify(value, (_key, inner) =>
     inner !== value && typeof inner === 'object' && inner ? '…' : inner,
   )?.slice(0, 80);
@@ -85,7 +92,11 @@ function brief(value: unknown): string | undefined {
 
 /** Later layers win. `place` names where they came from, for messages. */
 export function resolveConfig(layers: readonly (object | undefined)[], place = ''): RunConfig {
-  const parsed = runConfigSchema.safeParse(layers.reduce(merge, {}), { reportInput: true });
+  const parsed = runConfigSchema.safeParse(layers.reduce(merge, {}), {
+    reportInput: true,
+    // A message that the schema gives for itself comes before this one.
+    error: ({ path = [] }) => accepted(jsonSchema(), path),
+  });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.flatMap((issue) => {
     if (issue.code === 'unrecognized_keys')
@@ -95,5 +106,5 @@ export function resolveConfig(layers: readonly (object | undefined)[], place = '
     const given = issue.input === undefined ? 'is missing' : `cannot be ${shown}`;
     return `The setting "${issue.path.join('.')}" ${given}. ${issue.message}.`;
   });
-  throw new InputError(problems.map((problem) => (place ? `${place}: ${problem}` : problem)).join('\n'));
+  throw new InputError([...new Set(problems)].map((problem) => (place ? `${place}: ${problem}` : problem)).join('\n'));
 }

@@ -1,0 +1,48 @@
+/** What a setting accepts, in words for someone who gave it something else. */
+import type { z } from 'zod';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+function rangeOf({ minimum, exclusiveMinimum, maximum, exclusiveMaximum }: Schema): string {
+  // A whole number with no limit of its own has those of JavaScript.
+  const [least, most] = [minimum, maximum].map((end) =>
+    Math.abs(end ?? 0) < Number.MAX_SAFE_INTEGER ? end : undefined,
+  );
+  if (least !== undefined && most !== undefined) return ` from ${least} to ${most}`;
+  const ends = Object.entries({ 'at least': least, above: exclusiveMinimum, 'at most': most, below: exclusiveMaximum })
+    .filter(([, end]) => end !== undefined)
+    .map((words) => words.join(' '));
+  return ends.length > 0 ? ` that is ${ends.join(' and ')}` : '';
+}
+
+function describe(schema: Schema): string | undefined {
+  if (schema.enum) return `Choose from: ${schema.enum.join(', ')}`;
+  switch (schema.type) {
+    case 'integer':
+      return `Give a whole number${rangeOf(schema)}`;
+    case 'number':
+      return `Give a number${rangeOf(schema)}`;
+    case 'boolean':
+      return 'Give true or false';
+    case 'string':
+      if (schema.maxLength !== undefined) return `Give text of at most ${schema.maxLength} characters`;
+      return schema.minLength ? 'Give text that is not empty' : 'Give text';
+    case 'array':
+      return 'Give a list in square brackets';
+    case 'object':
+      return schema.properties
+        ? `Give the settings inside it: ${Object.keys(schema.properties).join(', ')}`
+        : 'Give an object in curly brackets';
+    default:
+      return undefined;
+  }
+}
+
+/** For the value at `path` below `root`. It is a sentence without its full stop. */
+export function accepted(root: Schema, path: readonly PropertyKey[]): string {
+  const schema = path.reduce<Schema | undefined>(
+    (outer, name) => (outer?.properties?.[String(name)] ?? outer?.items) as Schema | undefined,
+    root,
+  );
+  return (schema && describe(schema)) ?? 'See the list of settings';
+}
