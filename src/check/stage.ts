@@ -43,6 +43,8 @@ export interface PlayResult {
   /** Graded as it stands. */
   transcript: Transcript;
   over: boolean;
+  /** A reply was cut for the agent, or would be if it took over. */
+  cut: boolean;
 }
 
 export interface TaskLabel {
@@ -145,11 +147,22 @@ export class Stage {
       over = false;
       return undefined;
     };
+    let cut = false;
+    const clip: ChatFormat['clip'] = (text, most) => {
+      cut ||= chat.clip(text, Math.min(most, rollout.maxReplyTokens)) !== text;
+      return chat.clip(text, most);
+    };
     const limits = { ...rollout, ...(agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY) };
     const checkpoint = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
     const then = agent ? await this.actor(agent, checkpoint, task, chat) : wait;
     const carry = checkpoint && heldOutCarry(METHODS[this.config.method], checkpoint.loop);
-    const result = await playScript(task, { environment: this.environment, chat, limits }, turns, then, carry);
+    const result = await playScript(
+      task,
+      { environment: this.environment, chat: { ...chat, clip }, limits },
+      turns,
+      then,
+      carry,
+    );
     this.policy?.sampler.release();
     if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
     if (result.stop === 'context' && result.turns.length <= turns.length) {
@@ -157,7 +170,7 @@ export class Stage {
         `These turns leave the agent no room: it reads at most ${limits.maxTokens} tokens (rollout.maxTokens). Fork at an earlier turn, or go on yourself.`,
       );
     }
-    return { transcript: transcripts([result])[0], over };
+    return { transcript: transcripts([result])[0], over, cut };
   }
 
   async close(): Promise<void> {

@@ -49,6 +49,8 @@ export interface Descriptor<Shape extends z.ZodRawShape = z.ZodRawShape> {
   longSolutions?: boolean;
   /** The options that explain its world to a model or a person who was not pretrained on it. */
   forStrangers?: JsonObject;
+  /** What a person must know before trying a task, since the agent is never told it. */
+  unstated?: string;
   /** Whether its agent writes functions, and can be given them again. */
   keepsSkills?(options: Output<Shape>): boolean;
   /** How many episodes it can hold at once, if not any number. */

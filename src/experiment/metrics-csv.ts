@@ -5,6 +5,8 @@ import type { EvalEvent, StepEvent } from '../core/events';
 export interface Measured {
   name: string;
   seed: number;
+  /** As text, by their paths. */
+  settings?: Record<string, string>;
   steps: readonly StepEvent[];
   evals: readonly EvalEvent[];
 }
@@ -12,8 +14,18 @@ export interface Measured {
 /** What a spreadsheet would run. Such text gets an apostrophe before it; numbers are left alone. */
 const FORMULA = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
 
+/** The settings that tell these runs apart, beside the seed. */
+function differing(runs: readonly Measured[]): string[] {
+  const paths = new Set(runs.flatMap(({ settings = {} }) => Object.keys(settings)));
+  return [...paths].filter((path) => path !== 'seed' && new Set(runs.map((run) => run.settings?.[path])).size > 1);
+}
+
+/** A number is written as one, so that a negative value gets no apostrophe. */
+const cellOf = (text = ''): string | number => (String(Number(text)) === text ? Number(text) : text);
+
 export function metricsCsv(runs: readonly Measured[]): string {
-  const rows = runs.flatMap(({ name, seed, steps, evals }) =>
+  const paths = differing(runs);
+  const rows = runs.flatMap(({ name, seed, settings, steps, evals }) =>
     [...steps, ...evals]
       .sort((a, b) => a.step - b.step)
       .map((event) => {
@@ -27,9 +39,10 @@ export function metricsCsv(runs: readonly Measured[]): string {
                 success_low: event.interval[0],
                 success_high: event.interval[1],
               };
-        return new Map(
-          Object.entries({ ...event.metrics, run: name, seed, event: event.event, step: event.step, ...own }),
-        );
+        return new Map<string, unknown>([
+          ...Object.entries({ ...event.metrics, run: name, seed, event: event.event, step: event.step, ...own }),
+          ...paths.map((path) => [`settings/${path}`, cellOf(settings?.[path])] as const),
+        ]);
       }),
   );
   const first = ['run', 'seed', 'event', 'step', 'split'];

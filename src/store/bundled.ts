@@ -1,5 +1,5 @@
 /** The small models that ship with Rehearse. A name's files never change, so a stored adapter always fits them. */
-import { InputError, messageOf } from '../core/errors';
+import { InputError, isInputError, messageOf } from '../core/errors';
 import type { FileStream, ModelSource } from '../core/model-source';
 import { modelSource } from './model-files';
 
@@ -12,7 +12,7 @@ export function isBundledName(name: string): boolean {
   return name.startsWith(PREFIX);
 }
 
-/** `read` takes a path below the folder of public files. */
+/** `read` takes a path below the folder of public files. Its own `InputError` is passed on as it is. */
 export function bundledSource(name: string, read: (path: string) => Promise<Uint8Array>): ModelSource {
   const folder = name.slice(PREFIX.length);
   if (!MODELS.includes(folder)) {
@@ -22,6 +22,7 @@ export function bundledSource(name: string, read: (path: string) => Promise<Uint
   return modelSource({ name }, async (file): Promise<FileStream | undefined> => {
     if (!FILES.includes(file)) return undefined;
     const bytes = await read(`models/${folder}/${file}`).catch((error) => {
+      if (isInputError(error)) throw error;
       throw new InputError(
         `Cannot read ${file} of ${name} (${messageOf(error)}). Try again, and check that Rehearse's models folder is whole.`,
       );

@@ -1,5 +1,6 @@
 import { render } from 'preact';
 import { App } from './app';
+import { lessonUnderWay } from './state/bookmarks';
 import { Controller } from './state/controller';
 import './style.css';
 
@@ -13,7 +14,10 @@ for (const type of ['dragover', 'drop'] as const) {
     if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
   });
 }
-controller.load();
+const lessonInterrupted = lessonUnderWay.get() !== undefined;
+controller.load().then(async () => {
+  if (lessonInterrupted) await (await import('./lessons/run-lesson')).continueLesson(controller);
+});
 
 // Where this is refused, the page still works, but not offline.
 if (import.meta.env.PROD) navigator.serviceWorker?.register('service-worker.js').catch(() => {});

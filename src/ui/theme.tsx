@@ -1,18 +1,17 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
-import { chosenTheme, rememberTheme } from './state/bookmarks';
+import { useLayoutEffect } from 'preact/hooks';
+import { keptText } from './state/kept';
+import { useKept } from './state/use-kept';
 
 /** The system's theme holds until the user picks one. */
 export function ThemeSwitch(): JSX.Element {
-  const [theme, setTheme] = useState(chosenTheme);
+  const [theme, setTheme] = useKept(keptText('theme', 'browser'));
   useLayoutEffect(() => {
     if (theme) document.documentElement.dataset.theme = theme;
   }, [theme]);
   const toggle = (): void => {
     const dark = theme ? theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-    const next = dark ? 'light' : 'dark';
-    rememberTheme(next);
-    setTheme(next);
+    setTheme(dark ? 'light' : 'dark');
   };
   return (
     <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={toggle}>

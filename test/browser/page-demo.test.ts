@@ -194,10 +194,7 @@ describe('a run of the demo', { tags: 'slow' }, () => {
   });
 
   test('is compared with another seed and another method, and exported as CSV', async () => {
-    for (const settings of [
-      { seed: 2, steps: 2 },
-      { method: 'grpo', steps: 1 },
-    ]) {
+    for (const settings of [{ seed: 2 }, { method: 'grpo', steps: 1 }]) {
       await user.go('Train');
       await user.press('Reset');
       await user.start({ settings: { ...settings, 'eval.test': true } });
@@ -206,14 +203,14 @@ describe('a run of the demo', { tags: 'slow' }, () => {
     await user.go('Runs');
     const rows = user.page.locator('.differences tbody tr');
     await rows.first().waitFor();
-    expect(await rows.allInnerTexts()).toEqual(['seed\t1, 2\t2', 'steps\t4, 2\t1', 'method\tloop\tgrpo']);
-    expect(await user.curveShows()).toEqual(['1. =1+1 <b>mine</b> and 1 more seed', '2. assistant-v1, seed 2']);
+    expect(await rows.allInnerTexts()).toEqual(['seed\t1, 2\t2', 'steps\t4\t1', 'method\tloop\tgrpo']);
+    expect(await user.curveShows()).toEqual(['1. =1+1 <b>mine</b> and 1 more seed', '2. assistant-v1, grpo, seed 2']);
     await expectAccessible(user);
     const { data } = Papa.parse((await downloaded(user, 'Metrics as CSV')).buffer.toString(), {
       header: true,
       skipEmptyLines: true,
     });
-    expect(data.filter(({ event }) => event === 'step')).toHaveLength(7);
+    expect(data.filter(({ event }) => event === 'step')).toHaveLength(9);
     expect(data[0]).toMatchObject({ run: "'=1+1 <b>mine</b>", event: 'eval', step: '0', split: 'dev', tasks: '12' });
   });
 });

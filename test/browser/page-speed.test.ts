@@ -12,6 +12,9 @@ test('the Speed view measures what it can, says what it cannot, and copies the r
   await user.press('Measure');
   await user.page.getByRole('button', { name: 'Stop' }).waitFor();
   await user.page.getByRole('button', { name: 'Measure' }).waitFor();
+  await user.go('Runs');
+  await user.page.reload();
+  await user.go('Speed');
   await user.press('Copy');
   await user.page.getByText('Copied.').waitFor();
   const copied = await user.page.evaluate(() => navigator.clipboard.readText());

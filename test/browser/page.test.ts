@@ -123,6 +123,7 @@ describe('interruptions', () => {
 
     const otherTab = await visitors.drive(await user.page.context().newPage(), visitors.site.isolated);
     expect(await otherTab.refusal()).toMatch(/^Another tab is training this run/);
+    expect(await otherTab.status.innerText()).toBe('Training in another tab, at step 0 of 1');
     await otherTab.page.close();
 
     await user.page.reload();

@@ -53,6 +53,9 @@ export const assistant = describeEnvironment({
   }),
   gradesTurns: true,
   forStrangers: { briefing: true },
+  unstated:
+    'This world has house rules that no task states, such as the folder for archived files and the tag of a new note. ' +
+    'The agent must learn them from rewards. So an answer that looks right fails if it breaks one. “A solution” follows them.',
   keepsSkills: ({ actions }) => actions === 'code',
   facts: ({ deployment }) => [['House rules', deployment]],
   presets: {

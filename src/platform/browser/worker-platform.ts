@@ -1,5 +1,6 @@
 /** The platform in a browser's worker, given where its code and its public files lie. */
 
+import { InputError } from '../../core/errors';
 import type { WorkerHandle } from '../../rollout/watched-worker';
 import type { Platform } from '../../run/platform';
 import { importedSource, isImportedName } from '../../store/browser/imported-models';
@@ -22,7 +23,11 @@ export interface Surroundings {
 
 export function workerPlatform(surroundings: Surroundings): Platform {
   async function readPublicFile(path: string): Promise<Uint8Array> {
-    const response = await fetch(surroundings.publicUrl(path));
+    const response = await fetch(surroundings.publicUrl(path)).catch(() => {
+      throw new InputError(
+        `The site cannot be reached, and this browser has no copy of ${path} yet. Go online, and try again.`,
+      );
+    });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     return new Uint8Array(await response.arrayBuffer());
   }

@@ -6,7 +6,9 @@ import { withMapping } from '../../platform/browser/file-columns';
 import { FileInput } from '../file-input';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
+import { kept } from '../state/kept';
 import { useAnswer } from '../state/use-answer';
+import { useKept } from '../state/use-kept';
 import type { DataCounts } from '../workers/manager';
 import { DataPreview } from './data-preview';
 import './data-picker.css';
@@ -60,7 +62,7 @@ function droppedIn({ dataTransfer }: DragEvent): (File | FileSystemEntry)[] {
 export function DataPicker({ kind = DOCUMENTS, files, onChange, count }: Props): JSX.Element {
   const { forDatabases, example } = kind;
   const [over, setOver] = useState(false);
-  const [address, setAddress] = useState('');
+  const [address, setAddress] = useKept(kept('data-address', '', 'page')); // not stored, since it may hold a token
   const [adding, setAdding] = useState<{ busy?: boolean; note?: string; error?: string }>({});
   // The last answer is kept meanwhile, so that a column's menu stays in place while its choice is tried.
   const answer = useAnswer(

@@ -36,9 +36,11 @@ function choiceFor(model: Model): string {
 }
 
 export function ModelPicker({ model, onChange }: Props): JSX.Element {
-  const [choice, setChoice] = useState(() => choiceFor(model));
+  // The menu shows the model that Train would use. It only stays on the id's field while that field holds the model.
+  const [typed, setTyped] = useState<string>();
+  const choice = model === typed ? 'hub' : choiceFor(model);
   const choose = (chosen: string): void => {
-    setChoice(chosen);
+    setTyped(undefined);
     if (chosen === 'folder') onChange([]);
     else onChange(chosen === 'hub' ? '' : chosen);
   };
@@ -54,7 +56,10 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
             placeholder="owner/name"
             autocapitalize="off"
             spellcheck={false}
-            onInput={(event) => onChange(event.currentTarget.value)}
+            onInput={({ currentTarget: { value } }) => {
+              setTyped(value);
+              onChange(value);
+            }}
           />
         </label>
       )}
@@ -64,6 +69,9 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
           Model folder
           <FileInput folder onPick={onChange} />
         </label>
+      )}
+      {typeof model !== 'string' && model.length > 0 && (
+        <p>Train will use the folder {model[0].webkitRelativePath.split('/')[0]}.</p>
       )}
       {typeof model === 'string' && choice === 'folder' && (
         <p>Until you pick another, it is the copy of {shortModelName(model)}, if this browser has it.</p>

@@ -8,14 +8,16 @@ interface Props {
   /** What holds if the field is left blank. */
   usual?: string;
   value?: string;
+  /** Why the value is refused. */
+  problem?: string;
   onChange(value: string): void;
 }
 
 /** Named by its path, as messages and the command line name it. */
-export function SettingField({ setting, usual = '', value = usual, onChange }: Props): JSX.Element {
+export function SettingField({ setting, usual = '', value = usual, problem, onChange }: Props): JSX.Element {
   const id = useId();
   const choices = setting.type === 'boolean' ? ['true', 'false'] : setting.choices;
-  const common = { id, value, 'aria-describedby': `${id}-about` };
+  const common = { id, value, 'aria-invalid': problem !== undefined, 'aria-describedby': `${id}-problem ${id}-about` };
   return (
     <div class={value === usual ? 'field setting' : 'field setting changed'}>
       <label for={id}>{setting.path}</label>
@@ -36,6 +38,9 @@ export function SettingField({ setting, usual = '', value = usual, onChange }: P
           onInput={(event) => onChange(event.currentTarget.value)}
         />
       )}
+      <span id={`${id}-problem`} class="problem" aria-live="polite">
+        {problem}
+      </span>
       <span id={`${id}-about`} class="hint">
         <Prose text={setting.description} />
       </span>

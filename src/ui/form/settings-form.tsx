@@ -1,6 +1,6 @@
 /** A field for each setting of the config's schema. */
 import type { JSX } from 'preact';
-import type { Plan } from '../../settings/plan';
+import type { Plan, Problems } from '../../settings/plan';
 import type { SettingInfo } from '../../settings/resolve';
 import { SettingField } from './setting-field';
 
@@ -20,12 +20,13 @@ interface Props {
   usual: Plan['settings'];
   changed: Plan['settings'];
   hide: readonly string[];
+  problems?: Problems['settings'];
   onChange(changed: Plan['settings']): void;
 }
 
 const sectionOf = ({ path }: SettingInfo): string => (path.includes('.') ? path.split('.')[0] : 'run');
 
-export function SettingsForm({ settings, usual, changed, hide, onChange }: Props): JSX.Element {
+export function SettingsForm({ settings, usual, changed, hide, problems, onChange }: Props): JSX.Element {
   const offered = settings.filter(({ path }) => !['model', 'data', 'env.file'].includes(path) && !hide.includes(path));
   const common = COMMON_SETTINGS.flatMap((path) => offered.find((setting) => setting.path === path) ?? []);
   const rare = offered.filter((setting) => !common.includes(setting));
@@ -37,6 +38,7 @@ export function SettingsForm({ settings, usual, changed, hide, onChange }: Props
         setting={setting}
         usual={usual[setting.path]}
         value={value}
+        problem={problems?.get(setting.path)}
         onChange={(text) =>
           onChange(text === (usual[setting.path] ?? '') ? others : { ...changed, [setting.path]: text })
         }

@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { pointsOf } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import { Notice } from '../notice';
 import { Prose } from '../prose';
+import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 import { Status, Warnings } from '../train/status';
 import type { RunView } from '../workers/run-view';
 import { armPlan, findingsOf, LESSON_SEED, type Lesson } from './content/lesson';
+import { runLesson } from './run-lesson';
 import { useExperiment } from './use-experiment';
-
-/** Where the reader is in each lesson, kept while they look at other views. */
-const places = new Map<string, { guess?: number; seed: number }>();
 
 function Paragraphs({ texts }: { texts: readonly string[] }): JSX.Element {
   return (
@@ -50,10 +51,11 @@ function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[];
 
 export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Lesson; next?: Lesson }): JSX.Element {
   const { state, controller } = props;
-  const [guess, setGuess] = useState(places.get(lesson.id)?.guess);
-  const [seed, setSeed] = useState(places.get(lesson.id)?.seed ?? LESSON_SEED);
-  places.set(lesson.id, { guess, seed });
-  const { runs, finished, run } = useExperiment(lesson, seed, props);
+  const [guess, setGuess] = useKept(kept<number | undefined>(`lesson/${lesson.id}/guess`, undefined, 'browser'));
+  const [seed, setSeed] = useKept(kept(`lesson/${lesson.id}/seed`, LESSON_SEED));
+  const { runs, finished, seeds } = useExperiment(lesson, seed, props);
+  const begun = seeds.length > 0;
+  const offered = [...new Set([LESSON_SEED, ...seeds, seed])].sort((a, b) => a - b);
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
   const busy = state.activity !== 'idle';
@@ -63,7 +65,12 @@ export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Les
   const inspect = async (id: string): Promise<void> => {
     if (id === state.run?.id || (await controller.open(id))) controller.go('inspect');
   };
-  const press = (): unknown => (busy ? controller.training.pause() : finished ? setSeed(seed + 1) : run());
+  const press = (): unknown =>
+    busy
+      ? controller.training.pause()
+      : finished
+        ? setSeed(Math.max(...offered) + 1)
+        : runLesson(controller, lesson, seed);
   const label = busy
     ? live
       ? 'Pause'
@@ -80,7 +87,7 @@ export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Les
         </h1>
         <Paragraphs texts={lesson.before} />
         <h2>1. Predict</h2>
-        <fieldset class="stack tight">
+        <fieldset class="stack tight" disabled={begun}>
           <legend>
             <Prose text={lesson.question} />
           </legend>
@@ -93,15 +100,30 @@ export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Les
             </label>
           ))}
         </fieldset>
+        <p class="hint">
+          {begun
+            ? 'The experiment has begun, so the prediction is fixed.'
+            : 'Choose before you run the experiment. You cannot change it afterwards.'}
+        </p>
       </div>
       <section class="card stack experiment" aria-labelledby="experiment">
         <div class="row spread">
           <h2 id="experiment">
             2. Run <span class="hint">seed {seed}</span>
           </h2>
-          <button type="button" class={finished ? undefined : 'primary'} onClick={press}>
-            {label}
-          </button>
+          <div class="row controls">
+            {offered.length > 1 && (
+              <Select
+                label="Seed"
+                value={String(seed)}
+                options={offered.map((each) => [String(each), String(each)])}
+                onChange={(value) => setSeed(Number(value))}
+              />
+            )}
+            <button type="button" class={finished ? undefined : 'primary'} onClick={press}>
+              {label}
+            </button>
+          </div>
         </div>
         <ul class="arms">
           {lesson.arms.map(({ name, settings }, arm) => (

@@ -1,37 +1,29 @@
-/** A lesson's runs. They are ordinary saved runs, found again by their names. */
-
+import { useEffect } from 'preact/hooks';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
 import type { RunView } from '../workers/run-view';
-import { armPlan, type Lesson } from './content/lesson';
+import type { Lesson } from './content/lesson';
+import { idsByArm, lessonRuns, remember } from './lesson-runs';
 
 export interface Experiment {
   /** By arm. */
   runs: (RunView | undefined)[];
   finished: boolean;
-  /** Trains each arm that has not finished, until one is paused or fails. */
-  run(): Promise<void>;
+  /** Every seed that the lesson has a run with. */
+  seeds: number[];
 }
 
 export function useExperiment(lesson: Lesson, seed: number, props: PageProps): Experiment {
-  const { page, training } = props.controller;
-  const nameOf = (arm: number): string => `${lesson.title}: ${lesson.arms[arm].name}, seed ${seed}`;
-  const ids = lesson.arms.map(
-    (_, arm) => props.state.runs.find(({ name, header }) => header && name === nameOf(arm))?.id,
-  );
+  const all = lessonRuns(lesson, props.state.runs);
+  // Those that were known by their names can then be renamed too.
+  useEffect(() => {
+    for (const run of all) remember(lesson, run);
+  }, [all.length]);
+  const ids = idsByArm(lesson, props.state.runs, seed);
   const { views } = useViews(
     ids.filter((id) => id !== undefined),
     props,
   );
   const runs = ids.map((id) => views.find((view) => view.id === id));
-
-  async function run(): Promise<void> {
-    for (const [arm, id] of ids.entries()) {
-      if (runs[arm]?.done) continue;
-      if (id === undefined) await training.start({ ...armPlan(lesson, arm, seed), data: [], name: nameOf(arm) });
-      else if (await props.controller.open(id)) await training.resume({});
-      if (!page.state.run?.done || Object.values(page.state.errors).some(Boolean)) return;
-    }
-  }
-  return { runs, finished: runs.every((each) => each?.done), run };
+  return { runs, finished: runs.every((each) => each?.done), seeds: all.map((run) => run.seed) };
 }

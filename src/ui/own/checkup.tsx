@@ -5,43 +5,52 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Finding } from '../../check/checkup';
 import { messageOf } from '../../core/errors';
 import { PRESETS } from '../../settings/presets';
-import { downloadsFor } from '../jobs';
+import { downloadsFor, versionOf } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 import { connectStage } from '../workers/workers';
 
 const WORDS: Record<Finding['status'], string> = { pass: 'Passed', warn: 'Warning', fail: 'Failed', note: 'Note' };
 
-interface Progress {
+interface Result {
+  /** Of the form that was checked. */
+  version?: number;
   findings: Finding[];
-  running: boolean;
+  /** The check came to its end, and was not stopped. */
+  whole?: boolean;
   error?: string;
 }
 
-const AT_REST: Progress = { findings: [], running: false };
+const RESULT = kept<Result>('checkup', { findings: [] });
 
 export function Checkup({ state: { draft }, controller }: PageProps): JSX.Element {
-  const [asked, ask] = useState<{ draft: typeof draft; trial: boolean }>();
-  const [{ findings, running, error }, setProgress] = useState(AT_REST);
-  const stale = asked !== undefined && asked.draft !== draft;
+  const [asked, ask] = useState<{ trial: boolean }>();
+  const [{ version, findings, whole, error }] = useKept(RESULT);
+  const [running, stale] = [asked !== undefined, version !== undefined && version !== versionOf(draft)];
+  const begin = (trial: boolean): void => {
+    RESULT.set({ version: versionOf(draft), findings: [] });
+    ask({ trial });
+  };
   useEffect(() => {
+    if (stale) ask(undefined);
     if (!asked || stale) return;
     const over = new AbortController();
-    const update = (change: (before: Progress) => Partial<Progress>): void => {
-      if (!over.signal.aborted) setProgress((before) => ({ ...before, ...change(before) }));
+    const update = (change: Partial<Result>): void => {
+      if (!over.signal.aborted) RESULT.set({ ...RESULT.get(), ...change });
     };
-    const hear = (finding: Finding): void => update((before) => ({ findings: [...before.findings, finding] }));
-    setProgress({ findings: [], running: true });
-    const end = (): void => {
-      update(() => ({ running: false }));
-      over.abort();
-    };
-    connectStage(controller.page.manager, asked.draft, over.signal, hubToken.value)
+    const hear = (finding: Finding): void => update({ findings: [...RESULT.get().findings, finding] });
+    RESULT.set({ version, findings: [] });
+    connectStage(controller.page.manager, draft, over.signal, hubToken.value)
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))
-      .catch((problem) => update(() => ({ error: messageOf(problem) })))
-      .then(end);
-    return end;
+      .then(
+        () => update({ whole: true }),
+        (problem) => update({ error: messageOf(problem) }),
+      )
+      .then(() => over.signal.aborted || ask(undefined));
+    return () => over.abort();
   }, [asked, stale]);
 
   const fetches = downloadsFor(draft.folder ? undefined : draft.settings.model?.trim() || PRESETS.own.model);
@@ -49,16 +58,17 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
   const summary = (): string => {
     if (running) return asked?.trial ? 'Checking, and trying the model. This may take minutes…' : 'Checking…';
     if (stale) return 'Changed since the last check.';
-    if (!asked || error) return '';
+    if (version === undefined || error) return '';
+    if (!whole) return 'Stopped before the end.';
     return failed > 0 ? `${failed} of ${findings.length} checks failed.` : 'No check failed.';
   };
   return (
     <section class="stack" aria-label="Check before training">
       <div class="row">
-        <button type="button" onClick={() => ask({ draft, trial: false })}>
+        <button type="button" onClick={() => begin(false)}>
           Check
         </button>
-        <button type="button" onClick={() => ask({ draft, trial: true })}>
+        <button type="button" onClick={() => begin(true)}>
           Check and try the model
         </button>
         {running && (
@@ -69,7 +79,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
         <span role="status">{summary()}</span>
       </div>
       {fetches && <p class="hint">Check downloads the tokenizer of {fetches}, and a trial its weights too.</p>}
-      {error && <Notice kind="error">{error}</Notice>}
+      {error && !stale && <Notice kind="error">{error}</Notice>}
       {findings.length > 0 && (
         <ul class="findings">
           {findings.map(({ name, status, text }) => (

@@ -4,10 +4,13 @@ import { useEffect, useId, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import { readSourceFile } from '../../platform/browser/source-file';
 import { cannotReadOwnText } from '../../settings/presets';
+import { counted } from '../format';
 import { Notice } from '../notice';
+import { download } from '../runs/download';
 import { Select } from '../select';
-import { keepText, keptText } from '../state/bookmarks';
 import type { PageProps } from '../state/controller';
+import { earlierSources, keepSource, ownSource } from '../state/own-source';
+import { useKept } from '../state/use-kept';
 import { Checkup } from './checkup';
 import { CodeEditor } from './code-editor';
 import './editor.css';
@@ -22,39 +25,46 @@ const FILES = import.meta.glob<string>('../../../examples/{order-desk.ts,fix-fun
 });
 const EXAMPLES = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path.replace(/.*\//, ''), text]));
 
+/** Enough to tell texts apart in a menu. */
+function labelOf(text: string, index: number): string {
+  const lines = text.trim().split('\n');
+  const first = lines.find((line) => line.trim() !== '' && !line.startsWith('import ')) ?? lines[0];
+  return `Earlier text ${index + 1}, ${counted(lines.length, 'line')}: ${first.slice(0, 40)}`;
+}
+
 export function Editor(props: PageProps): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
-  const source = draft.source ?? keptText() ?? EXAMPLES['calendar.js'];
+  const source = draft.source ?? ownSource() ?? EXAMPLES['calendar.js'];
   const id = useId();
   const [error, setError] = useState<string>();
-  const [replaced, setReplaced] = useState<string>();
+  const [earlier] = useKept(earlierSources);
   const example = Object.keys(EXAMPLES).find((name) => EXAMPLES[name] === source);
   const unreadable = !draft.folder && cannotReadOwnText(draft.settings.model?.trim() ?? '');
+
+  const keep = (text: string, how: 'edit' | 'replace'): void => {
+    const stored = keepSource(text, how, Object.values(EXAMPLES));
+    setError(stored ? undefined : 'The browser does not keep this text over a reload. Download it.');
+  };
   useEffect(() => {
     // An edit renders the page at once, and an effect may run in the middle of another render.
     queueMicrotask(() => {
       const now = controller.page.state.draft;
-      if (now.preset === draft.preset && now.source === undefined) controller.edit({ source });
+      if (now.preset !== draft.preset) return;
+      if (now.source === undefined) controller.edit({ source });
+      else if (now.source !== ownSource()) keep(now.source, 'replace'); // as after Reset, which brings a run's text
     });
   }, [draft]);
 
-  const write = (text: string): void => {
+  const write = (text: string, how: 'edit' | 'replace' = 'edit'): void => {
+    keep(text, how);
     controller.edit({ source: text });
-    setError(keepText(text) ? undefined : 'The browser does not keep this text over a reload. Copy it to a file.');
   };
-  const replace = (text: string): void => {
-    if (example === undefined) setReplaced(source);
-    write(text);
-  };
+  const replace = (text: string): void => write(text, 'replace');
   const open = (input: HTMLInputElement): void => {
     const [file] = input.files ?? [];
     if (file) readSourceFile(file).then(replace, (problem) => setError(messageOf(problem)));
     input.value = '';
-  };
-  const putBack = (text: string): void => {
-    setReplaced(example === undefined ? source : undefined);
-    write(text);
   };
   return (
     <div class="card stack">
@@ -65,8 +75,9 @@ export function Editor(props: PageProps): JSX.Element {
           options={[
             ...(example ? [] : [['', 'Your text'] as const]),
             ...Object.keys(EXAMPLES).map((name) => [name, name] as const),
+            ...earlier.map((text, index) => [String(index), labelOf(text, index)] as const),
           ]}
-          onChange={(name) => replace(EXAMPLES[name])}
+          onChange={(name) => replace(EXAMPLES[name] ?? earlier[Number(name)])}
         />
         <div class="field">
           <label for={`${id}-file`}>Or open a file</label>
@@ -77,8 +88,11 @@ export function Editor(props: PageProps): JSX.Element {
             onChange={(event) => open(event.currentTarget)}
           />
         </div>
-        {replaced !== undefined && (
-          <button type="button" onClick={() => putBack(replaced)}>
+        <button type="button" onClick={() => download(new Blob([source]), 'environment', 'ts')}>
+          Download
+        </button>
+        {earlier.length > 0 && (
+          <button type="button" onClick={() => replace(earlier[0])}>
             Put the earlier text back
           </button>
         )}

@@ -3,10 +3,11 @@ import { useState } from 'preact/hooks';
 import type { Plan } from '../../settings/plan';
 import { Dialog } from '../dialog';
 import { SettingsForm } from '../form/settings-form';
-import { runName } from '../jobs';
+import { nameAmong } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { useProblems } from '../state/use-problems';
 import { useViews } from '../state/use-views';
 import type { RunSummary } from '../workers/manager';
 import { useWork } from './use-work';
@@ -22,12 +23,15 @@ export function BranchDialog({
   const [step, setStep] = useState(checkpoints[checkpoints.length - 1]);
   const [changed, setChanged] = useState<Plan['settings']>({});
   const { busy, error, start } = useWork();
+  const [tried, setTried] = useState<{ step: number; changed: Plan['settings'] }>();
+  const problems = useProblems(controller, run && { ...run.plan, settings: { ...run.plan.settings, ...changed } });
 
   function branch(event: Event): void {
     event.preventDefault();
     if (busy) return;
+    setTried({ step, changed });
     start(async () => {
-      const name = `${runName(summary)}, from step ${step}`;
+      const name = `${nameAmong(state.runs, id)}, from step ${step}`;
       const made = await controller.page.ask((manager) => manager.branch(id, step, changed, name));
       onClose();
       if (await controller.open(made)) controller.go('train');
@@ -52,10 +56,11 @@ export function BranchDialog({
             usual={run.settings}
             changed={changed}
             hide={state.hide}
+            problems={problems.settings}
             onChange={setChanged}
           />
         )}
-        {error && <Notice kind="error">{error}</Notice>}
+        {error && tried?.step === step && tried.changed === changed && <Notice kind="error">{error}</Notice>}
         <button type="submit" class="primary" aria-disabled={busy}>
           Make the branch
         </button>

@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Metric } from '../../experiment/curves';
 import { acrossSeeds } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
-import { runName } from '../jobs';
+import { nameAmong } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 import { useViews } from '../state/use-views';
 import { TableHead } from '../table-head';
 import { lastStepOf, type RunView } from '../workers/run-view';
@@ -29,14 +30,14 @@ function metricsOf(runs: readonly RunView[]): Map<string, Metric> {
 export function Comparison({ ids, ...props }: PageProps & { ids: readonly string[] }): JSX.Element | null {
   const { state, controller } = props;
   const { views, error } = useViews(ids, props);
-  const [chosen, choose] = useState('');
+  const [chosen, choose] = useKept(kept('runs/metric', ''));
   if (error) return <Notice kind="error">{error}</Notice>;
   if (views.length === 0) return null;
 
   const metrics = metricsOf(views);
   const label = metrics.has(chosen) ? chosen : [...metrics.keys()][0];
   const metric = metrics.get(label) as Metric;
-  const nameOf = (id: string): string => runName(state.runs.find((run) => run.id === id));
+  const nameOf = (id: string): string => nameAmong(state.runs, id);
   const families = familiesOf(views);
   const names = families.map(([first, ...others], index) => {
     const more = others.length > 0 ? ` and ${others.length} more ${others.length === 1 ? 'seed' : 'seeds'}` : '';
@@ -69,7 +70,7 @@ export function Comparison({ ids, ...props }: PageProps & { ids: readonly string
         series={families.map((family, look) => ({ name: names[look], points: acrossSeeds(family, metric), look }))}
         lastStep={Math.max(...views.map(lastStepOf))}
         shares={metric.name === 'success'}
-        caption="Runs that differ only in their seed are one line: their mean, in a band from the lowest to the highest. A single run’s band is its 95% interval."
+        caption="Runs that differ only in their seed, and stand at the same step, are one line: their mean, in a band from the lowest to the highest. A single run’s band is its 95% interval."
       />
       {rows.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

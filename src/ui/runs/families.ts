@@ -1,5 +1,5 @@
 /** Which runs are repeats of one experiment, and how experiments differ. */
-import type { RunView } from '../workers/run-view';
+import { lastStepOf, type RunView } from '../workers/run-view';
 
 /** These change where and how far a run goes, and not what it learns on the way. */
 const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;
@@ -13,7 +13,10 @@ function shareHistory({ steps: [first] }: RunView, { steps: [second] }: RunView)
   return first !== undefined && JSON.stringify(first) === JSON.stringify(second);
 }
 
-/** Runs that differ only in their seed. A repeated seed or a branch starts another family, since it is no new sample. */
+/**
+ * Runs that differ only in their seed. A repeated seed or a branch starts another family, since it is no new sample.
+ * So does a run that stands at another step, since a family's line ends with its shortest run.
+ */
 export function familiesOf(runs: readonly RunView[]): RunView[][] {
   const experiment = (run: RunView): string =>
     JSON.stringify(Object.entries(settingsWithData(run)).filter(([path]) => !INCIDENTAL.test(path)));
@@ -21,7 +24,7 @@ export function familiesOf(runs: readonly RunView[]): RunView[][] {
   for (const run of runs) {
     const fits = (other: RunView): boolean =>
       experiment(other) === experiment(run) && other.config.seed !== run.config.seed && !shareHistory(other, run);
-    const family = families.find((members) => members.every(fits));
+    const family = families.find((members) => lastStepOf(members[0]) === lastStepOf(run) && members.every(fits));
     if (family) family.push(run);
     else families.push([run]);
   }

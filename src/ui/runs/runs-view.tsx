@@ -1,9 +1,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../core/errors';
 import { FileInput } from '../file-input';
 import { counted, fileSize } from '../format';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 import { Comparison } from './comparison';
 import { Experiment } from './experiment';
 import { ImportDialog } from './import-dialog';
@@ -16,7 +19,7 @@ const FIRST_COMPARED = 3;
 export function RunsView(props: PageProps): JSX.Element {
   const { state, controller } = props;
   const { runs, errors } = state;
-  const [chosen, choose] = useState<string[]>();
+  const [chosen, choose] = useKept(kept<string[] | undefined>('runs/compared', undefined));
   const [reading, setReading] = useState(false);
   const [importing, setImporting] = useState(false);
   const experiment = useExperimentFile();
@@ -28,7 +31,14 @@ export function RunsView(props: PageProps): JSX.Element {
   async function read(files: File[]): Promise<void> {
     setReading(true);
     await controller.onRuns(async () => {
-      for (const file of files) await controller.page.ask((manager) => manager.unpack(file));
+      const refusals: string[] = [];
+      for (const file of files) {
+        const refusal = await controller.page.ask((manager) => manager.unpack(file)).then(() => '', messageOf);
+        if (refusal) refusals.push(refusal.includes(file.name) ? refusal : `${file.name}: ${refusal}`);
+      }
+      const opened = files.length - refusals.length;
+      const rest = opened > 0 ? [`Opened the other ${opened === 1 ? 'file' : counted(opened, 'file')}.`] : [];
+      if (refusals.length > 0) throw new Error([...refusals, ...rest].join('\n'));
     });
     setReading(false);
   }

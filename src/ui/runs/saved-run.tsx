@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { fileSize } from '../format';
-import { downloadsFor, runName } from '../jobs';
+import { downloadsFor, nameAmong } from '../jobs';
 import type { PageProps } from '../state/controller';
 import type { RunSummary } from '../workers/manager';
 import { BranchDialog } from './branch-dialog';
@@ -46,7 +46,7 @@ export function SavedRun({ summary, compared, onCompare, ...props }: Props): JSX
   const { id, created, header, checkpoints, bytes, problem = 'It was not saved to the end.' } = summary;
   const [doing, setDoing] = useState<'rename' | 'branch' | 'save' | 'export'>();
   const row = useRef<HTMLLIElement>(null);
-  const name = runName(summary);
+  const name = nameAmong(state.runs, id);
   const [shown, busy, step] = [state.run?.id === id, state.activity !== 'idle', checkpoints.at(-1) ?? 0];
 
   const open = async (resume: boolean): Promise<void> => {

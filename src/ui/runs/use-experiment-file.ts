@@ -1,6 +1,8 @@
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import type { Report } from '../../experiment/report';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 
 interface ExperimentFile {
   shown?: Report;
@@ -9,15 +11,11 @@ interface ExperimentFile {
   close(): void;
 }
 
-/** Outlives the view, so that a look at another one does not close it. */
-let kept: Report | undefined;
-
 /** A file that is refused leaves the one before it on show. */
 export function useExperimentFile(): ExperimentFile {
-  const [shown, setShown] = useState(kept);
+  const [shown, setShown] = useKept(kept<Report | undefined>('runs/experiment', undefined));
   const [error, setError] = useState<string>();
   function show(report: Report | undefined): void {
-    kept = report;
     setShown(report);
     setError(undefined);
   }

@@ -8,6 +8,8 @@ import { CopyButton } from '../copy-button';
 import { Notice } from '../notice';
 import { useWork } from '../runs/use-work';
 import type { PageProps } from '../state/controller';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 
 const ABOUT: Record<string, string> = {
   matmul: 'Matrix products of SmolLM2’s shapes, against jax-js',
@@ -15,16 +17,23 @@ const ABOUT: Record<string, string> = {
   step: 'A whole RL step of the bundled assistant, against stock tfjs (slow)',
 };
 
+const CHOSEN = kept(
+  'speed/rows',
+  PAGE_ROWS.filter(({ long }) => !long).map(({ name }) => name),
+);
+/** Each row's text, by its name. */
+const REPORTS = kept<Record<string, string>>('speed/reports', {});
+
 export function SpeedView({ state }: PageProps): JSX.Element {
-  const [chosen, choose] = useState(PAGE_ROWS.filter(({ long }) => !long));
-  const [reports, setReports] = useState<Record<string, string>>({});
+  const [chosen, choose] = useKept(CHOSEN);
+  const [reports, setReports] = useKept(REPORTS);
   const [running, setRunning] = useState('');
   const { busy, start } = useWork();
 
   async function measure(signal: AbortSignal): Promise<void> {
     setReports({});
-    for (const row of PAGE_ROWS.filter((each) => chosen.includes(each))) {
-      const report = (text: string): void => setReports((before) => ({ ...before, [row.name]: text }));
+    for (const row of PAGE_ROWS.filter(({ name }) => chosen.includes(name))) {
+      const report = (text: string): void => void setReports({ ...REPORTS.get(), [row.name]: text });
       setRunning(row.name);
       try {
         for await (const duel of duelOnPage(row, signal)) report(linesOf(duel).join('\n'));
@@ -34,8 +43,8 @@ export function SpeedView({ state }: PageProps): JSX.Element {
       }
     }
   }
-  const toggle = (row: Row): void =>
-    choose(chosen.includes(row) ? chosen.filter((other) => other !== row) : [...chosen, row]);
+  const toggle = ({ name }: Row): void =>
+    void choose(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
   const machine = `${navigator.userAgent}\nLogical cores: ${navigator.hardwareConcurrency}\n`;
   const text = [machine, ...Object.values(reports)].join('\n');
   return (
@@ -54,7 +63,7 @@ export function SpeedView({ state }: PageProps): JSX.Element {
         <legend>Rows</legend>
         {PAGE_ROWS.map((row) => (
           <label key={row.name} class="choice">
-            <input type="checkbox" checked={chosen.includes(row)} onChange={() => toggle(row)} />
+            <input type="checkbox" checked={chosen.includes(row.name)} onChange={() => toggle(row)} />
             <span>
               <code>{row.name}</code> {ABOUT[row.name.split('/')[0]]}
             </span>
@@ -65,7 +74,7 @@ export function SpeedView({ state }: PageProps): JSX.Element {
         <button type="button" class="primary" onClick={() => start(busy ? async () => {} : measure)}>
           {busy ? 'Stop' : 'Measure'}
         </button>
-        <output class="hint">{busy && `Measuring ${running}…`}</output>
+        <output class="hint">{busy && `Measuring ${running}… Leaving this view stops it.`}</output>
       </div>
       {Object.keys(reports).length > 0 && (
         <>

@@ -13,6 +13,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
 import { serverIn } from '../state/server';
+import { useProblems } from '../state/use-problems';
 import type { Draft } from '../workers/draft';
 import { ChangedSettings } from './changed-settings';
 import { LazyPart } from './lazy-part';
@@ -87,6 +88,8 @@ export function FirstScreen(props: PageProps): JSX.Element {
   const takesFiles =
     draft.settings['warmStart.source']?.trim() === 'chats' || usesDatabases(draft) || draft.data.length > 0;
 
+  const problems = useProblems(controller, draft);
+
   // Some eighty fields are too many to draw again at every event while they are folded away.
   const [asked, setAsked] = useState(false);
 
@@ -136,7 +139,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               {receivers ? `Train will send episodes, with the data in them, to ${receivers}.` : 'Nothing is uploaded.'}
             </p>
           </div>
-          <ChangedSettings {...props} />
+          <ChangedSettings {...props} problems={problems} />
         </div>
         <div class="job stack">
           {!hide.includes('job') && (
@@ -167,6 +170,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               usual={about.presets[draft.preset]}
               changed={draft.settings}
               hide={hide}
+              problems={problems.settings}
               onChange={(settings) => controller.edit({ settings })}
             />
           )}

@@ -1,53 +1,47 @@
-/** What the page remembers over a reload: the run on show, which runs were training, the editor's text and the theme. */
+/** What a reload or a new tab picks up again: the run on show, and the work that was under way. */
+import type { Changes } from '../workers/trainer';
+import { kept, keptText } from './kept';
 
-const SHOWN = 'rehearse/v1/shown';
-const SOURCE = 'rehearse/v1/environment';
-const THEME = 'rehearse/v1/theme';
-const trainingKey = (id: string): string => `rehearse/v1/training/${id}`;
+const [shownHere, shownLast] = [keptText('shown', 'tab'), keptText('shown', 'browser')];
 
-/** A browser may refuse storage. Then there are no saved runs to remember either. */
-function ifAllowed<Result>(use: () => Result): Result | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
+/** An empty id stands for the first screen. A run that is training stays the one that a new tab opens. */
+export function rememberShown(id: string): void {
+  shownHere.set(id);
+  if (trainingMark(shownLast.get() ?? '') === undefined) shownLast.set(id);
 }
 
-/** This tab's own value; in a new tab, the last that any tab kept. */
-function recall(key: string): string | undefined {
-  return ifAllowed(() => sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? undefined);
+/** A new tab starts from the last run that any tab showed. From then on, other tabs do not change what it shows. */
+export function lastShown(): string {
+  const id = shownHere.get() ?? shownLast.get() ?? '';
+  shownHere.set(id);
+  return id;
 }
 
-/** Returns whether the browser took it. */
-function keep(key: string, value: string): boolean {
-  const kept = ifAllowed(() => {
-    for (const storage of [sessionStorage, localStorage]) storage.setItem(key, value);
-    return true;
-  });
-  return kept ?? false;
+/**
+ * A run has a mark from Train or Resume until it stops, fails or finishes, so a page that goes away leaves the mark.
+ * It is `retrying` from an automatic resume until a step has finished.
+ */
+export type TrainingMark = 'training' | 'retrying';
+
+export function trainingMark(id: string): TrainingMark | undefined {
+  const text = keptText(`training/${id}`, 'browser').get();
+  return text === undefined || text === 'retrying' ? text : 'training';
 }
 
-/** An empty id stands for the first screen. */
-export const rememberShown = (id: string): boolean => keep(SHOWN, id);
-export const lastShown = (): string | undefined => recall(SHOWN);
-
-export const keepText = (text: string): boolean => keep(SOURCE, text);
-export const keptText = (): string | undefined => recall(SOURCE);
-
-/** True from Train or Resume until the run stops, fails or finishes. A page that goes away leaves it true. */
-export function isMarkedTraining(id: string): boolean {
-  return ifAllowed(() => localStorage.getItem(trainingKey(id)) !== null) ?? false;
+export function markTraining(id: string, mark: TrainingMark | undefined): void {
+  keptText(`training/${id}`, 'browser').set(mark === 'training' ? '' : mark);
+  if (mark) shownLast.set(id);
 }
 
-export function markTraining(id: string, training: boolean): void {
-  ifAllowed(() => (training ? localStorage.setItem(trainingKey(id), '') : localStorage.removeItem(trainingKey(id))));
+/** A press of Train, Resume or One step. */
+export interface TrainingRequest {
+  id: string;
+  changes: Changes;
+  oneStep?: boolean;
 }
 
-export function chosenTheme(): string | undefined {
-  return ifAllowed(() => localStorage.getItem(THEME) ?? undefined);
-}
+/** Set from the press until the trainer has the run. */
+export const pendingRequest = kept<TrainingRequest | undefined>('request', undefined);
 
-export function rememberTheme(theme: string): void {
-  ifAllowed(() => localStorage.setItem(THEME, theme));
-}
+/** Set while this tab trains a lesson's runs, one after another. */
+export const lessonUnderWay = kept<{ id: string; seed: number } | undefined>('lesson-under-way', undefined);

@@ -1,11 +1,15 @@
 /** What a user can do to the page, and how its address follows. Components only show the state and call this. */
 import { messageOf } from '../../core/errors';
 import type { Plan } from '../../settings/plan';
-import { DEFAULT_PRESET } from '../../settings/presets';
+import { DEFAULT_PRESET, JOBS } from '../../settings/presets';
+import { environmentOf } from '../jobs';
 import type { Draft } from '../workers/draft';
-import { isMarkedTraining, lastShown, markTraining } from './bookmarks';
+import { lastShown, markTraining } from './bookmarks';
+import { forget, type Kept, kept } from './kept';
 import { hashOf, type Link, parseLink, type Route, samePlan, type View } from './link';
-import { type Fork, Page, type PageState } from './page-state';
+import { watchOtherTabs } from './other-tabs';
+import { ownSource } from './own-source';
+import { type Fork, forkOf, Page, type PageState } from './page-state';
 import { Training } from './training';
 
 export interface PageProps {
@@ -17,6 +21,14 @@ const DEFAULT_PLAN: Plan = { preset: DEFAULT_PRESET, settings: {} };
 /** Marks the entries of the history that this page wrote. Any other came from a link. */
 const OURS = 'rehearse';
 
+/** The settings of a job that is not on show. Those of the job on show are in the address. */
+const settingsOfJob = (preset: string): Kept<Plan['settings']> => kept(`job/${preset}/settings`, {});
+
+function draftOf(plan: Plan): Draft {
+  const hasEditor = [JOBS[plan.preset].environment, environmentOf(plan)].every((each) => each?.origin === 'file');
+  return { ...plan, data: [], source: hasEditor ? ownSource() : undefined };
+}
+
 export class Controller {
   readonly page: Page;
   readonly training: Training;
@@ -26,17 +38,18 @@ export class Controller {
   /** The hash as the page last wrote or read it. */
   private address = location.hash;
   /** The page was opened by a link with settings, and not by a reload. */
-  private readonly followedLink: boolean;
+  readonly followedLink: boolean;
 
   constructor(onChange: (state: PageState) => void) {
     const { view, item, plan, hide, problem } = parseLink(location.hash);
     this.followedLink = history.state !== OURS && (plan ?? problem) !== undefined;
+    const shown = lastShown();
     const state: PageState = {
       route: { view, item },
       hide,
-      draft: { ...(plan ?? DEFAULT_PLAN), data: [] },
+      draft: draftOf(plan ?? DEFAULT_PLAN),
       runs: [],
-      activity: !problem && lastShown() ? 'opening' : 'idle',
+      activity: !problem && shown ? 'opening' : 'idle',
       errors: { form: problem },
     };
     this.page = new Page(state, () => {
@@ -59,16 +72,16 @@ export class Controller {
       await page.refreshList();
       const last = opening ? page.state.runs.find(({ id, header }) => header && id === lastShown()) : undefined;
       const view = last && (await this.onRuns(() => page.ask((manager) => manager.view(last.id))));
-      if (opening)
-        page.setRun(view && (!this.followedLink || samePlan(view.plan, page.state.draft)) ? view : undefined);
+      const wanted = view && (!this.followedLink || (await this.asksFor(this.plan(), view.plan)));
+      if (opening) page.setRun(wanted ? view : undefined);
       page.set({ about });
     } catch (error) {
       page.setErrors({ page: messageOf(error) });
     }
-    if (!opening) return;
-    page.set({ activity: 'idle' });
-    const { run } = page.state;
-    if (run && !this.followedLink && isMarkedTraining(run.id)) await this.training.resume();
+    if (opening) page.set({ activity: 'idle' });
+    const resuming = opening && !this.followedLink ? this.training.resumeAfterReload() : undefined;
+    watchOtherTabs(page);
+    await resuming;
   }
 
   /** The address of a view, with the settings on show. */
@@ -87,14 +100,18 @@ export class Controller {
     return run?.plan ?? { preset: draft.preset, settings: draft.settings };
   }
 
+  /** The form's error goes, since it was about the form as it stood. */
   edit(change: Partial<Draft>): void {
-    this.page.set({ draft: { ...this.page.state.draft, ...change } });
+    const { draft, errors } = this.page.state;
+    this.page.set({ draft: { ...draft, ...change }, errors: { ...errors, form: undefined } });
   }
 
   chooseJob(preset: string): void {
     const { draft } = this.page.state;
     this.drafts.set(draft.preset, draft);
-    this.page.set({ draft: this.drafts.get(preset) ?? { preset, settings: {}, data: [] }, errors: {} });
+    settingsOfJob(draft.preset).set(draft.settings);
+    const next = this.drafts.get(preset) ?? draftOf({ preset, settings: settingsOfJob(preset).get() });
+    this.page.set({ draft: next, errors: {} });
   }
 
   /** Back to the untrained agent, with the run's settings and data. The run stays saved. */
@@ -109,8 +126,17 @@ export class Controller {
   }
 
   fork(fork: Fork): void {
-    this.page.set({ fork });
+    this.setFork(fork);
     this.go('try');
+  }
+
+  /** What was played from the fork before it is dropped. */
+  setFork(fork: Fork | undefined): void {
+    const { run } = this.page.state;
+    if (!run) return;
+    forget(`run/${run.id}/fork`);
+    forkOf(run.id).set(fork);
+    this.page.set({ fork });
   }
 
   /** Returns whether the run is now on show. */
@@ -125,7 +151,8 @@ export class Controller {
   async delete(id: string): Promise<void> {
     await this.onRuns(async () => {
       await this.page.ask((manager) => manager.delete(id));
-      markTraining(id, false);
+      markTraining(id, undefined);
+      forget(`run/${id}/`);
       if (this.page.state.run?.id === id) this.page.setRun(undefined);
     });
   }
@@ -143,13 +170,17 @@ export class Controller {
     const route: Route = { view, item };
     this.address = location.hash;
     if (history.state === OURS) return this.page.set({ route });
-    const other = plan && !samePlan(plan, this.plan());
+    const shown = this.plan();
     this.page.set({ route, hide });
     if (problem) this.page.setErrors({ form: problem, run: problem });
-    if (!other) return;
+    if (!plan || samePlan(plan, shown) || (await this.asksFor(plan, shown))) return;
     await this.training.pause();
-    this.page.set({ draft: { ...plan, data: [] }, errors: {} });
+    this.page.set({ draft: draftOf(plan), errors: {} });
     this.page.setRun(undefined);
+  }
+
+  private asksFor(wanted: Plan, plan: Plan): Promise<boolean> {
+    return this.page.ask((manager) => manager.asksFor(wanted, plan)).catch(() => false);
   }
 
   private writeAddress(): void {

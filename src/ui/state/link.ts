@@ -74,6 +74,7 @@ export function hashOf({ view, item, plan, hide }: Link): string {
   return `#/${view}${item && `/${item}`}${query.size > 0 ? `?${String(query).replaceAll('%2C', ',')}` : ''}`;
 }
 
+/** Letter for letter. `asksFor` compares the values, and needs the schema for that. */
 export function samePlan(first: Plan, second: Plan): boolean {
   const text = ({ preset, settings }: Plan): string => JSON.stringify([preset, Object.entries(settings).sort()]);
   return text(first) === text(second);

@@ -8,6 +8,7 @@ import type { About, RunManager, RunSummary } from '../workers/manager';
 import type { RunView } from '../workers/run-view';
 import { connectManager } from '../workers/workers';
 import { rememberShown } from './bookmarks';
+import { type Kept, kept } from './kept';
 import type { Route } from './link';
 
 /** An episode to take up in Try it. */
@@ -20,6 +21,9 @@ export interface Fork {
   step: number;
 }
 
+/** The fork that a run has open in Try it. */
+export const forkOf = (id: string): Kept<Fork | undefined> => kept<Fork | undefined>(`run/${id}/fork`, undefined);
+
 export interface PageState {
   route: Route;
   hide: string[];
@@ -31,6 +35,8 @@ export interface PageState {
   run?: RunView;
   /** `opening` looks for the last run, `preparing` comes before a new run exists, and `claiming` waits for its lock. */
   activity: 'opening' | 'idle' | 'preparing' | 'claiming' | 'training' | 'pausing';
+  /** Another tab is training the run on show. */
+  elsewhere?: boolean;
   progress?: ProgressEvent;
   /** Of late, evaluations included. */
   secondsPerStep?: number;
@@ -62,7 +68,7 @@ export class Page {
 
   setRun(run: RunView | undefined): void {
     rememberShown(run?.id ?? '');
-    this.set({ run, fork: run?.id === this.state.run?.id ? this.state.fork : undefined });
+    this.set({ run, elsewhere: false, fork: run && forkOf(run.id).get() });
   }
 
   async refreshList(): Promise<void> {

@@ -5,15 +5,17 @@ import type { Draft } from '../workers/draft';
 import { lastStepOf, withEvent } from '../workers/run-view';
 import type { Changes } from '../workers/trainer';
 import { TrainerConnection } from '../workers/workers';
-import { isMarkedTraining, markTraining } from './bookmarks';
+import { markTraining, pendingRequest, type TrainingRequest, trainingMark } from './bookmarks';
 import { type EndpointKeys, endpointIn } from './endpoint';
 import { hubToken } from './hub-token';
+import { announceTraining, HELD_ELSEWHERE } from './other-tabs';
 import type { Page, PageState } from './page-state';
 import { serverIn } from './server';
 import { stayAwake } from './wake-lock';
 
-const HELD_ELSEWHERE =
-  'Another tab is training this run. To go on here, pause it there or close that tab, then resume.';
+const IN_USE = 'This run is in use, probably by another tab. Try again in a moment, or close that tab.';
+const NO_PROGRESS =
+  'This run was interrupted again before it finished a step, so it waits for Resume. If the browser closed the tab for lack of memory, close other tabs first, or start a run with a smaller model.';
 /** Steps that the time left is judged by. */
 const PACE_STEPS = 12;
 
@@ -25,30 +27,38 @@ export class Training {
 
   constructor(private readonly page: Page) {}
 
-  /** Each of these three returns when the page is at rest again. */
-  start(draft: Draft): Promise<void> {
-    return this.whenIdle(() => this.startNew(draft));
+  /** This and each way to resume return when the page is at rest again. `onSaved` hears the new run's id. */
+  start(draft: Draft, onSaved?: (id: string) => void): Promise<void> {
+    return this.whenIdle(() => this.startNew(draft, onSaved));
   }
 
-  /**
-   * Without `changes` it is the page's own doing, after a reload. A run with an endpoint or a server goes on only
-   * from its own controls, which name the address, take the key, and say where to stop.
-   */
-  async resume(changes?: Changes, oneStep = false): Promise<void> {
+  /** A run with an endpoint or a server goes on only from its own controls, which name the address and take the key. */
+  async resume(changes: Changes = {}): Promise<void> {
+    if (!this.contactsOthers) await this.resumeFromControls(changes);
+  }
+
+  /** What `changes` leaves out stays as it is saved, which may be newer than what this tab shows. */
+  resumeFromControls(changes: Changes, oneStep = false): Promise<void> {
     const { run } = this.page.state;
-    if ((this.endpoint ?? this.server) !== undefined && changes?.steps === undefined) return;
-    return this.whenIdle(async () => ({ run: run && (await this.train(run.id, changes, oneStep)) }));
+    return this.whenIdle(async () => ({ run: run && (await this.train({ id: run.id, changes, oneStep })) }));
   }
 
-  stepOnce(): Promise<void> {
-    return this.resume({ steps: this.page.state.run?.config.steps }, true);
+  /** Goes on with what the page was doing to the run on show when it went away. */
+  async resumeAfterReload(): Promise<void> {
+    const [{ run }, request] = [this.page.state, pendingRequest.get()];
+    pendingRequest.set(undefined);
+    if (!run || this.contactsOthers) return;
+    if (request?.id === run.id) await this.resumeFromControls(request.changes, request.oneStep);
+    else if (trainingMark(run.id))
+      await this.whenIdle(async () => ({ run: await this.train({ id: run.id, changes: {} }, true) }));
   }
 
   /** The step under way is dropped. Resuming repeats it exactly. */
   async pause(): Promise<void> {
     const { run, activity } = this.page.state;
-    if (run && activity === 'training') markTraining(run.id, false);
-    if (this.trainer || activity === 'preparing') this.page.set({ activity: 'pausing' });
+    pendingRequest.set(undefined);
+    if (run && this.trainer) markTraining(run.id, undefined);
+    if (activity !== 'idle' && activity !== 'opening') this.page.set({ activity: 'pausing' });
     this.trainer?.stop();
     await this.stretch;
   }
@@ -62,17 +72,18 @@ export class Training {
     await this.stretch;
   }
 
-  private async startNew(draft: Draft): Promise<PageState['errors']> {
+  private async startNew(draft: Draft, onSaved?: (id: string) => void): Promise<PageState['errors']> {
     const { page } = this;
     const before = page.state.run;
     page.set({ activity: 'preparing', errors: {} });
     try {
       const id = await page.ask((manager) => manager.create(draft));
+      onSaved?.(id);
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
       // A value can be spelt so that the first screen reads it otherwise. Then the run's own controls ask first.
       if (this.endpoint !== endpointIn(draft.settings) || this.server !== serverIn(draft.settings)) return {};
-      const failure = this.pausing ? undefined : await this.train(id, {});
+      const failure = this.pausing ? undefined : await this.train({ id, changes: {} });
       if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
       page.setRun(before);
       return { form: failure };
@@ -90,28 +101,50 @@ export class Training {
     return serverIn(this.page.state.run?.settings ?? {});
   }
 
+  private get contactsOthers(): boolean {
+    return (this.endpoint ?? this.server) !== undefined;
+  }
+
   private get pausing(): boolean {
     return this.page.state.activity === 'pausing';
   }
 
   /** Trains until the run finishes, fails or is paused. Returns what went wrong, if anything did. */
-  private async train(id: string, changes?: Changes, oneStep = false): Promise<string | undefined> {
+  private async train(request: TrainingRequest, automatic = false): Promise<string | undefined> {
+    const { id } = request;
+    if (!automatic) pendingRequest.set(request);
+    this.page.set({ activity: 'claiming', errors: {} });
+    const release = await announceTraining(id);
+    let problem: string | undefined;
+    try {
+      this.page.set({ elsewhere: !release });
+      if (!release) return this.pausing ? undefined : HELD_ELSEWHERE;
+      if (automatic && trainingMark(id) === 'retrying') return NO_PROGRESS;
+      if (!this.pausing) problem = await this.runTrainer(request, automatic);
+      return problem;
+    } finally {
+      pendingRequest.set(undefined);
+      // The mark of a run that another tab has is that tab's.
+      if (release && problem !== IN_USE) markTraining(id, undefined);
+      await release?.();
+    }
+  }
+
+  private async runTrainer({ id, changes, oneStep }: TrainingRequest, automatic: boolean): Promise<string | undefined> {
     const trainer = new TrainerConnection();
     this.trainer = trainer;
     this.stepTimes = [];
-    this.page.set({ activity: 'claiming', errors: {} });
-    let ours = false;
     const letSleep = stayAwake();
     try {
-      ours = await trainer.claim(id, this.page.manager);
-      if (!ours) return HELD_ELSEWHERE;
+      if (!(await trainer.claim(id, this.page.manager))) return IN_USE;
       // Whoever had the lock may have trained further meanwhile, or paused the run on purpose.
       const now = await this.page.ask((manager) => manager.view(id));
-      const least = lastStepOf(now) + Number(oneStep);
-      if (changes) await trainer.change({ ...changes, steps: Math.max(least, changes.steps ?? now.config.steps) });
+      const least = lastStepOf(now) + (oneStep ? 1 : 0);
+      if (!automatic) await trainer.change({ ...changes, steps: Math.max(least, changes.steps ?? now.config.steps) });
       await this.show(id);
-      if (this.pausing || !(changes || isMarkedTraining(id))) return undefined;
-      markTraining(id, !oneStep);
+      if (this.pausing || (automatic && !trainingMark(id))) return undefined;
+      markTraining(id, oneStep ? undefined : automatic ? 'retrying' : 'training');
+      pendingRequest.set(undefined);
       this.page.set({ activity: 'training' });
       await trainer.train((event) => this.hear(event), oneStep ? least : undefined, {
         endpointKey: this.endpoint && this.keys.get(this.endpoint),
@@ -121,7 +154,6 @@ export class Training {
     } catch (error) {
       return this.pausing ? undefined : messageOf(error);
     } finally {
-      if (ours || (this.pausing && !changes)) markTraining(id, false);
       letSleep();
       trainer.close();
       this.trainer = undefined;
@@ -134,6 +166,8 @@ export class Training {
     if (event.event === 'progress') page.set({ progress: event });
     else if (run) page.set({ run: withEvent(run, event) });
     if (event.event === 'eval' && event.step === 0) page.refreshList();
+    if (run && (event.event === 'step' || event.event === 'warm-start') && trainingMark(run.id) === 'retrying')
+      markTraining(run.id, 'training');
     if (event.event !== 'step') return;
     this.stepTimes = [...this.stepTimes.slice(-PACE_STEPS), performance.now() / 1000];
     const [first, count] = [this.stepTimes[0], this.stepTimes.length - 1];

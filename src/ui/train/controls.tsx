@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { RunConfig } from '../../core/config';
 import { KeyField } from '../form/key-field';
 import { TokenField } from '../form/token-field';
@@ -7,11 +6,18 @@ import { isFromHub } from '../format';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { endpointIn } from '../state/endpoint';
+import { kept } from '../state/kept';
 import { serverIn } from '../state/server';
+import { useKept } from '../state/use-kept';
 import { lastStepOf, type RunView } from '../workers/run-view';
 
 /** What Resume offers to add to a finished run. */
 const MORE_STEPS = 10;
+
+interface Edits {
+  steps?: string;
+  backend?: RunConfig['backend'];
+}
 
 /** Or a double click on Resume would pause the run again. */
 function ignoreSecondClick(event: MouseEvent): void {
@@ -20,7 +26,7 @@ function ignoreSecondClick(event: MouseEvent): void {
 
 /** Pause and Resume are one button, and no button is ever disabled outright, so that each keeps the focus. */
 export function Controls({ run, state, controller }: PageProps & { run: RunView }): JSX.Element {
-  const [edits, setEdits] = useState<{ steps?: string; backend?: string }>({});
+  const [edits, setEdits] = useKept(kept<Edits>(`run/${run.id}/controls`, {}));
   const { steps = String(run.config.steps + (run.done ? MORE_STEPS : 0)), backend = run.config.backend } = edits;
   const resting = state.activity === 'idle';
   const offers = (path: string): boolean => resting && !state.hide.includes('settings') && !state.hide.includes(path);
@@ -29,11 +35,20 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   const downloads = [run.config.model, run.config.teacher.model].some((model) => model && isFromHub(model));
   const backends = state.about?.settings.find(({ path }) => path === 'backend')?.choices ?? [backend];
 
+  const moreUnasked = run.done && !offers('steps');
+
+  // Only what was chosen here is sent, since another tab may have changed the rest.
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (resting) controller.training.resume({ steps: Number(steps), backend: backend as RunConfig['backend'] });
+    const last = edits.steps !== undefined || run.done ? Number(steps) : undefined;
+    if (resting) controller.training.resumeFromControls({ steps: last, backend: edits.backend });
     else controller.training.pause();
-    setEdits({});
+    setEdits(undefined);
+  };
+  const stepOnce = (): void => {
+    if (!resting) return;
+    controller.training.resumeFromControls({ backend: edits.backend }, true);
+    setEdits({ steps: edits.steps });
   };
   return (
     <form class="row controls" aria-label="Pause or resume" onSubmit={submit}>
@@ -49,7 +64,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
           label="Resume on"
           value={backend}
           options={backends.map((name) => [name, name])}
-          onChange={(value) => setEdits({ ...edits, backend: value })}
+          onChange={(value) => setEdits({ ...edits, backend: value as Edits['backend'] })}
         />
       )}
       {offers('steps') && (
@@ -66,9 +81,9 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
       )}
       <div class="row">
         <button type="submit" class="primary" onClick={ignoreSecondClick} aria-disabled={state.activity === 'pausing'}>
-          {resting ? 'Resume' : 'Pause'}
+          {resting ? (moreUnasked ? `Resume, up to step ${steps}` : 'Resume') : 'Pause'}
         </button>
-        <button type="button" aria-disabled={!resting} onClick={() => controller.training.stepOnce()}>
+        <button type="button" aria-disabled={!resting} onClick={stepOnce}>
           One step
         </button>
         <button

@@ -19,10 +19,11 @@ function describe({ phase, detail, done, total }: ProgressEvent): [phase: string
   return [`Step ${done + 1} of ${total}`];
 }
 
-function statusOf(run: RunView, { activity, progress }: PageState): [phase: string, count?: string] {
+function statusOf(run: RunView, { activity, progress, elsewhere }: PageState): [phase: string, count?: string] {
   if (activity === 'claiming' || activity === 'preparing') return ['Starting the trainer…'];
   if (activity === 'pausing') return ['Pausing…'];
   if (activity === 'training') return progress ? describe(progress) : ['Opening the model…'];
+  if (elsewhere) return [`Training in another tab, at step ${lastStepOf(run)} of ${run.config.steps}`];
   return [run.done ? `Finished at step ${run.done.step}` : `Paused at step ${lastStepOf(run)} of ${run.config.steps}`];
 }
 

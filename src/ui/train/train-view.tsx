@@ -5,7 +5,7 @@ import { pointsOf } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
-import { downloadsFor, runName } from '../jobs';
+import { downloadsFor, nameAmong } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
@@ -45,7 +45,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   // Brings the keyboard, and a phone's screen, to a run that was just started or opened.
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
-  const name = runName(state.runs.find(({ id }) => id === run.id));
+  const name = nameAmong(state.runs, run.id);
   const latest = run.steps.at(-1);
   const fetches = downloadsFor(run.config.model, run.config.teacher.model);
   const { value: summary } = useAnswer(
@@ -79,7 +79,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
         </div>
         <LoopPicture run={run} progress={state.progress} summary={summary} />
       </div>
-      {state.activity === 'idle' ? (
+      {state.activity === 'idle' && !state.elsewhere ? (
         <BeforeAndAfter {...props} />
       ) : (
         summary?.episode && (

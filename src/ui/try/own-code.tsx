@@ -1,9 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 
 /** An environment may have come in someone else's run file, and a link may lead here. So it runs only on a click. */
 export function OwnCode({ source, children }: { source: string; children: ComponentChildren }): JSX.Element {
-  const [allowed, allow] = useState<string>();
+  const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-code', undefined, 'page'));
   if (allowed === source) return <>{children}</>;
   return (
     <div class="card stack">

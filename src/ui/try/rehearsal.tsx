@@ -8,13 +8,20 @@ import { Grade, Turns, taskText, turnsOf, Verdict } from '../episode/episode';
 import { significant } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
+import { kept as keptState } from '../state/kept';
 import type { Fork } from '../state/page-state';
+import { useKept } from '../state/use-kept';
 import type { StageConnection } from '../workers/workers';
 import { Help } from './help';
+import { seeThrough } from './moves';
 import { QueryHelp } from './query-help';
 import { type Entry, TurnEditor } from './turn-editor';
 
 interface Props {
+  /** Under which its state is kept. */
+  name: string;
+  /** An episode that was played on another version of the job is not shown. */
+  version: number;
   stage: StageConnection;
   task: string;
   text?: string;
@@ -29,6 +36,9 @@ interface Props {
 interface Played extends PlayResult {
   /** Who wrote each of the turns that were given. */
   speakers: string[];
+  /** Who wrote the turns after those. */
+  author: string;
+  version: number;
 }
 
 interface Move {
@@ -45,19 +55,34 @@ const TEMPERATURES = [
   ['1', 'A random sample'],
 ] as const;
 
-export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, queries }: Props): JSX.Element {
-  const [played, setPlayed] = useState<Played>();
-  const [entry, setEntry] = useState<Entry>({ text: fork?.action ?? '', isQuery: queries && !fork });
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<string>();
-  const [wanted, setWanted] = useState(fork?.step ?? Number.POSITIVE_INFINITY);
-  const [temperature, setTemperature] = useState('0');
-  const [editor, draws] = [useRef<HTMLTextAreaElement>(null), useRef(0)];
-  const goOn = useRef<HTMLButtonElement>(null);
-  const [waiting, setWaiting] = useState(fork !== undefined && downloads);
+const agentAt = (step?: number): string => (step === undefined ? 'Agent, untrained' : `Agent, step ${step}`);
+
+export function Rehearsal({
+  name,
+  version,
+  stage,
+  task,
+  text,
+  fork,
+  checkpoints,
+  downloads,
+  queries,
+}: Props): JSX.Element {
+  const typed = keptState<Entry>(`${name}/entry`, { text: fork?.action ?? '', isQuery: queries && !fork });
+  const [last, setPlayed] = useKept(keptState<Played | undefined>(`${name}/played`, undefined));
+  const played = last?.version === version ? last : undefined;
+  const [entry, setEntry] = useKept(typed);
+  const [busy, setBusy] = useKept(keptState(`${name}/busy`, false, 'page'));
+  const [error, setError] = useKept(keptState<string | undefined>(`${name}/error`, undefined, 'page'));
+  const [wanted, setWanted] = useKept(keptState(`${name}/checkpoint`, fork?.step ?? Number.POSITIVE_INFINITY));
+  const [temperature, setTemperature] = useKept(keptState(`${name}/temperature`, '0'));
+  const [draw, setDraw] = useKept(keptState(`${name}/draw`, 0));
+  const [editor, goOn] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLButtonElement>(null)];
+  const [waiting, setWaiting] = useState(fork !== undefined && downloads && !played && !busy);
   // A run keeps only some of its checkpoints.
   const step = checkpoints.findLast((kept) => kept <= wanted);
   const turns = played ? turnsOf(played.transcript) : [];
+  const authors = turns.map((_, turn) => played?.speakers[turn] ?? (played as Played).author);
 
   async function turnOf({ text, isQuery }: Entry): Promise<string> {
     return isQuery ? stage.call((remote) => remote.write(task, queryTurn(text))) : text;
@@ -67,24 +92,28 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, que
     const query = queries ? queryIn(await stage.call((remote) => remote.read(task, turn))) : undefined;
     return { text: query ?? turn, isQuery: query !== undefined };
   }
-  async function play({ kept, added, agent, next }: Move): Promise<void> {
+  const play = (move: Move): Promise<void> => seeThrough(playOut(move));
+  async function playOut({ kept, added, agent, next }: Move): Promise<void> {
     if (busy) return;
     setBusy(true);
     setError(undefined);
-    const [earlier, spoke] = played ? [turns, played.speakers] : [fork?.turns ?? [], []];
+    const [earlier, spoke] = played ? [turns, authors] : [fork?.turns ?? [], []];
     try {
       const given = added ? [...kept, await turnOf(added)] : kept;
-      const speakers = given.map((text, turn) => (text === earlier[turn] ? (spoke[turn] ?? 'Agent') : 'You'));
+      const speakers = given.map((text, turn) =>
+        text === earlier[turn] ? (spoke[turn] ?? agentAt(fork?.step)) : 'You',
+      );
       const nextEntry = await entryOf(next);
-      setPlayed({ ...(await stage.call((remote) => remote.play({ task, turns: given, agent }))), speakers });
-      setEntry((now) => (now === entry ? nextEntry : now)); // what was typed meanwhile stays
+      const result = await stage.call((remote) => remote.play({ task, turns: given, agent }));
+      setPlayed({ ...result, speakers, author: agentAt(agent?.step), version });
+      if (typed.get().text === entry.text) setEntry(nextEntry); // what was typed meanwhile stays
     } catch (failure) {
       setError(messageOf(failure));
     }
     setBusy(false);
   }
   useEffect(() => {
-    if (fork && !waiting) play({ kept: fork.turns, next: fork.action }).then(() => editor.current?.focus());
+    if (fork && !waiting && !played) play({ kept: fork.turns, next: fork.action }).then(() => editor.current?.focus());
   }, [waiting]);
   // The editor, which had the focus, goes when the episode ends.
   useEffect(() => {
@@ -95,7 +124,8 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, que
   const handOver = (): Promise<void> => {
     // If the given turns ended the episode by themselves, the agent starts afresh.
     const again = played && played.speakers.length < turns.length ? turns.slice(0, played.speakers.length) : [];
-    const agent = { step, temperature: Number(temperature), draw: draws.current++ };
+    const agent = { step, temperature: Number(temperature), draw };
+    setDraw(draw + 1);
     return play(played?.over ? { kept: again, agent } : { kept: turns, added: written, agent });
   };
   const finish = (): void => {
@@ -120,7 +150,13 @@ export function Rehearsal({ stage, task, text, fork, checkpoints, downloads, que
         <p class="task" dir="auto">
           {played ? taskText(played.transcript) : text}
         </p>
-        {played && <Turns transcript={played.transcript} speakers={played.speakers} onFork={forkAt} />}
+        {played && <Turns transcript={played.transcript} speakers={authors} onFork={forkAt} />}
+        {played?.cut && (
+          <p class="hint">
+            A reply here is too long for the agent, which reads only its beginning (rollout.maxReplyTokens and
+            rollout.maxTokens).
+          </p>
+        )}
         <output class="row">
           {busy && <span class="hint">Playing…</span>}
           {!busy && played?.over && (

@@ -1,16 +1,19 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { SPLITS, type Split } from '../../core/environment';
+import { derive } from '../../core/seed';
 import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
-import { runName, usesDatabases } from '../jobs';
+import { environmentOf, nameAmong, usesDatabases, versionOf } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
+import { kept } from '../state/kept';
 import { serverIn } from '../state/server';
 import { useAnswer } from '../state/use-answer';
+import { useKept } from '../state/use-kept';
 import { connectStage, type StageConnection } from '../workers/workers';
+import { afterMoves } from './moves';
 import { OutsideServer } from './outside-server';
 import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
@@ -18,12 +21,13 @@ import { Rehearsal } from './rehearsal';
 function TaskChoice(props: PageProps & { stage: StageConnection; downloads: boolean }): JSX.Element {
   const { stage, state, controller } = props;
   const { fork, run, runs } = state;
-  const [split, setSplit] = useState<Split>('dev');
-  const [chosen, choose] = useState<string>();
+  const owner = run ? `run/${run.id}` : `job/${state.draft.preset}`;
+  const [split, setSplit] = useKept(kept<Split>(`${owner}/split`, 'dev'));
+  const [chosen, choose] = useKept(kept(`${owner}/task`, ''));
   const { value: tasks, error } = useAnswer(split, () => stage.call((remote) => remote.tasks(split)));
   const label = tasks?.find(({ id }) => id === chosen) ?? tasks?.[0];
   const task = fork?.task ?? label?.id;
-  const leaveFork = (): void => controller.page.set({ fork: undefined });
+  const leaveFork = (): void => controller.setFork(undefined);
   return (
     <>
       <div class="card row controls">
@@ -55,6 +59,8 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
       {task !== undefined && (
         <Rehearsal
           key={fork ?? task}
+          name={fork ? `${owner}/fork/${derive(0, JSON.stringify(fork))}` : `${owner}/task/${task}`}
+          version={run ? 0 : versionOf(state.draft)}
           stage={stage}
           task={task}
           text={fork ? undefined : label?.text}
@@ -71,15 +77,16 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
 export function TryView(props: PageProps): JSX.Element {
   const { run, runs, draft, about } = props.state;
   const server = serverIn(run?.settings ?? draft.settings);
-  const [allowed, allow] = useState<string>();
-  // A stage for the run on show or, with none, for the first screen's job. It ends when the view does.
+  const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-server', undefined, 'page'));
+  // A stage for the run on show or, with none, for the first screen's job. It ends with the view, or with its last move.
   const { value: stage, error } = useAnswer(run?.id ?? draft, (of, signal) =>
-    connectStage(props.controller.page.manager, of, signal, hubToken.value, server),
+    connectStage(props.controller.page.manager, of, afterMoves(signal), hubToken.value, server),
   );
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
   const downloads = model !== undefined && isFromHub(model);
   const source = run ? run.config.env.source : draft.source;
+  const unstated = environmentOf(run?.plan ?? draft)?.unstated;
   const choice =
     stage &&
     (server !== undefined && server !== allowed ? (
@@ -92,11 +99,10 @@ export function TryView(props: PageProps): JSX.Element {
       <h1>Try it</h1>
       <p>
         Do a task yourself with the agent’s tools, hand it to the agent at any turn, or fork a turn and change it.{' '}
-        {run
-          ? `The agent is from the run “${runName(runs.find(({ id }) => id === run.id))}”.`
-          : 'The agent is untrained.'}
+        {run ? `The agent is from the run “${nameAmong(runs, run.id)}”.` : 'The agent is untrained.'}
         {downloads && ` Playing downloads ${model} from Hugging Face, unless this browser has it.`}
       </p>
+      {unstated && <p>{unstated}</p>}
       {error && <Notice kind="error">{error}</Notice>}
       {source === undefined ? choice : <OwnCode source={source}>{choice}</OwnCode>}
     </>

@@ -9,7 +9,16 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
-import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
+import {
+  asksFor,
+  configOf,
+  type Plan,
+  type Problems,
+  planOf,
+  problemsOf,
+  settingsOf,
+  withSettings,
+} from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
@@ -64,6 +73,14 @@ export class RunManager {
     await this.runs;
     const presets = Object.keys(PRESETS).map((preset) => [preset, settingsOf(configOf({ preset, settings: {} }))]);
     return { settings: listSettings(), presets: Object.fromEntries(presets), storageProblem: this.storageProblem };
+  }
+
+  problems(plan: Plan): Problems {
+    return problemsOf(plan);
+  }
+
+  asksFor(wanted: Plan, plan: Plan): boolean {
+    return asksFor(wanted, plan);
   }
 
   /** `columns` is the setting of that name. */

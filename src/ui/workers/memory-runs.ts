@@ -14,6 +14,8 @@ interface MemoryRun {
 
 export function memoryRuns(): Omit<RunDatabase, 'lock' | 'close'> {
   const runs = new Map<string, MemoryRun>();
+  // What the page keeps about a run goes by its id, which must not come back after a reload or in another tab.
+  const prefix = `memory-${Date.now()}`;
   let count = 0;
 
   function existing(id: string): MemoryRun {
@@ -29,7 +31,7 @@ export function memoryRuns(): Omit<RunDatabase, 'lock' | 'close'> {
   return {
     list: () => Promise.all([...runs].reverse().map(summarise)),
     async create(inputs, header, name) {
-      const [id, store] = [`memory-${++count}`, memoryStore()];
+      const [id, store] = [`${prefix}-${++count}`, memoryStore()];
       if (header) await store.setHeader(header);
       runs.set(id, { created: Date.now(), name, inputs: [...inputs], store });
       return id;

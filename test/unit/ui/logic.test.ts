@@ -7,6 +7,7 @@ import { METHODS } from '../../../src/rl/registry';
 import { configOf, planOf, settingsOf } from '../../../src/settings/plan';
 import { layOut } from '../../../src/ui/inspect/graph-layout';
 import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
+import { nameAmong } from '../../../src/ui/jobs';
 import { LESSONS } from '../../../src/ui/lessons/content';
 import { armPlan, findingsOf } from '../../../src/ui/lessons/content/lesson';
 import { differences, familiesOf } from '../../../src/ui/runs/families';
@@ -53,6 +54,25 @@ test.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '=1\n+2', '＝1'])(
     ]);
   },
 );
+
+test('runs are told apart by their names, and in a CSV by the settings that differ', () => {
+  const saved = (id, settings) => ({ id, header: { config: configOf({ preset: 'assistant', settings }) } });
+  const runs = [saved('c', { 'reward.offset': '-1' }), saved('b', { method: 'grpo' }), saved('a', {})];
+  const measured = runs.map(({ id, header: { config } }) => ({
+    name: nameAmong(runs, id),
+    seed: config.seed,
+    settings: settingsOf(config),
+    steps: stepsOf([1]),
+    evals: [],
+  }));
+  const { data } = Papa.parse(metricsCsv(measured), { header: true, skipEmptyLines: true });
+  expect(data.map((row) => [row.run, row['settings/method'], row['settings/reward.offset']])).toEqual([
+    ['assistant-v1, seed 1 (2)', 'loop', '-1'],
+    ['assistant-v1, grpo, seed 1', 'grpo', '0'],
+    ['assistant-v1, seed 1', 'loop', '0'],
+  ]);
+  expect(Object.keys(data[0]).filter((column) => column.startsWith('settings/'))).toHaveLength(2);
+});
 
 test('a name with a semicolon is quoted', () => {
   expect(metricsCsv([{ name: 'a;=1', seed: 1, steps: stepsOf([1]), evals: [] }])).toContain('"a;=1"');
@@ -109,17 +129,20 @@ test('a graph has a box for each edge at each turn, and joins paths that meet ag
   ]);
 });
 
-test('seeds of one experiment share a band, over the steps that all have', () => {
+test('seeds of one experiment share a band, unless one stands at another step', () => {
   const run = (settings, rewards) => {
     const config = configOf({ preset: 'assistant', settings });
     return { config, settings: settingsOf(config), steps: stepsOf(rewards), evals: [] };
   };
-  const runs = [run({}, [0, 1]), run({ seed: '2' }, [1]), run({ kl: '1' }, []), run({}, [])];
+  const runs = [run({}, [0, 1]), run({ seed: '2' }, [1, 1]), run({ kl: '1' }, []), run({}, [])];
   const families = familiesOf(runs);
   expect(families).toEqual([[runs[0], runs[1]], [runs[2]], [runs[3]]]);
   expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([
     { step: 1, value: 0.5, range: [0, 1] },
+    { step: 2, value: 1, range: [1, 1] },
   ]);
+  expect(familiesOf([runs[0], run({ seed: '3' }, [])]), 'a branch that waits at step 0').toHaveLength(2);
+  expect(familiesOf([run({ seed: '3' }, [0.5]), runs[0]]), 'a paused run').toHaveLength(2);
   expect(familiesOf([runs[0], run({ seed: '3' }, [0, 0])]), 'a branch').toHaveLength(2);
   expect(differences(families)).toEqual([
     ['seed', ['1, 2', '1', '1']],

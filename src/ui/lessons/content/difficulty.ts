@@ -7,7 +7,7 @@ export const difficulty: Lesson = {
   title: 'Easy and hard tasks',
   before: [
     'A step has room for 16 of the 72 tasks. So far they were dealt in turn. A curriculum chooses them by how they went last time.',
-    'One run prefers the tasks that it nearly always passes, and the other those that it nearly always fails. Neither picks a task that always passes or always fails, since such a group has no advantages.',
+    'One run prefers the tasks that it nearly always passes, and the other those that it nearly always fails. Neither prefers a task whose last attempts all passed or all failed, since such a group has no advantages. Such tasks still come up, because at least a quarter of each step is dealt in turn, to see how the other tasks go now.',
     'Held-out tasks are played with the same randomness as training here, which shows small differences that a best guess would hide.',
   ],
   question: 'The easy run will earn more reward. Will it be the better agent?',

@@ -38,6 +38,6 @@ export const groups: Lesson = {
   ],
   after: [
     'Without a baseline, every episode is pushed up hard, and the passes only a tenth harder. Over endless samples the common push would cancel. Over 128 it does not, and the agent grows sure of whatever it happened to write.',
-    'The third run was lucky in its rewards: here 0 happens to be a fair baseline. A group finds a fair one for any reward and for each task, with no second model to train. Read the episodes to see both formulas filled in.',
+    'The third run has no baseline either, but it was lucky in its rewards. A failure earns 0 and is not pushed at all, so only the passes are repeated. Subtracting the group’s mean works wherever the rewards lie, and for each task, with no second model to train. Read the episodes to see both formulas filled in.',
   ],
 };
