@@ -138,8 +138,8 @@ test('seeds of one experiment share a band, unless one stands at another step', 
   const families = familiesOf(runs);
   expect(families).toEqual([[runs[0], runs[1]], [runs[2]], [runs[3]]]);
   expect(acrossSeeds(families[0], { split: 'train', name: 'reward' })).toEqual([
-    { step: 1, value: 0.5, range: [0, 1] },
-    { step: 2, value: 1, range: [1, 1] },
+    { step: 1, value: 0.5, range: [0, 1], counts: { counted: 0, leftOut: 0 } },
+    { step: 2, value: 1, range: [1, 1], counts: { counted: 0, leftOut: 0 } },
   ]);
   expect(familiesOf([runs[0], run({ seed: '3' }, [])]), 'a branch that waits at step 0').toHaveLength(2);
   expect(familiesOf([run({ seed: '3' }, [0.5]), runs[0]]), 'a paused run').toHaveLength(2);
