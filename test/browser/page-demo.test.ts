@@ -306,4 +306,9 @@ test('after one visit to a host with no isolation headers, it trains offline, wi
   expect(await user.rested()).toBe('Finished at step 1');
   expect(await user.fact('Backend')).toMatch(/on 2 threads/);
   expect(await user.transcript('Step 1: training')).toContain('apis.');
+
+  await user.press('Reset');
+  await user.page.getByLabel('Model size').selectOption('bundled:assistant-medium-v1');
+  await user.press('Train');
+  expect(await user.refusal()).toMatch(/^The site cannot be reached.*assistant-medium-v1.*Go online/);
 });

@@ -60,12 +60,15 @@ test('a wrong value is flagged in its field and in Share, and a student can undo
 });
 
 test('a run is found by its link, and Try it and Runs keep what was done with it', async () => {
-  const address = link('steps=1&optimizer.learningRate=1e-3&seed=&rollout.maxReplyTokens=16&hide=settings');
+  const address = link('steps=1&optimizer.learningRate=1e-3&seed=&rollout.maxReplyTokens=16');
   const first = await visitors.visit(address);
   await first.press('Train');
   expect(await first.rested()).toBe('Finished at step 1');
+  const student = await secondTab(first, `${address}&hide=settings`);
+  await student.button('Resume, up to step 11').waitFor();
+  await student.page.close();
   const user = await secondTab(first, address);
-  await user.button('Resume, up to step 11').waitFor();
+  expect(await user.rested()).toBe('Finished at step 1');
 
   await user.go('Try it');
   await shows(user, 'house rules that no task states');
@@ -102,6 +105,17 @@ test('a run is found by its link, and Try it and Runs keep what was done with it
   await user.page.reload();
   await user.savedRuns.nth(2).waitFor();
   expect(await user.savedRuns.getByRole('checkbox', { checked: true }).count()).toBe(2);
+
+  await user.press('Branch assistant-v1, seed 1');
+  await user.field('steps').fill('many');
+  await user.page.reload();
+  await user.press('Branch assistant-v1, seed 1');
+  await user.press('Make the branch');
+  await user.alert.getByText('"steps" cannot be "many"').waitFor();
+  await user.field('steps').fill('05');
+  expect(await user.alert.count()).toBe(0);
+  await user.press('Make the branch');
+  await user.status.getByText('Paused at step 1 of 5').waitFor();
 });
 
 test('a second tab follows a run without harming it, and a reload goes on only while steps finish', async () => {
@@ -201,15 +215,17 @@ export default defineEnvironment({
   await expectAccessible(user);
 });
 
-test('a lesson goes on after a reload, and keeps its prediction, its seeds and its renamed runs', async () => {
-  const user = await visitors.visit(`${visitors.site.isolated}#/lessons/tokens`);
+test('a lesson goes on to its second run after a reload, and keeps its prediction, its seeds and its renamed runs', async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/lessons/reward`);
   const guess = user.page.getByRole('radio').first();
   const findings = user.page.getByRole('list', { name: 'What your runs show' });
   await guess.check();
   await user.press('Run the experiment');
   await user.page.locator('main[data-activity=training]').waitFor();
   await user.page.reload();
-  const found = await findings.innerText();
+  const found = await findings.innerText({ timeout: 400_000 });
+  expect(found).toMatch(/With earned rewards.*With shuffled rewards/s);
+  await shows(user, 'The shuffled run may rise at first');
   expect([await guess.isChecked(), await guess.isDisabled()]).toEqual([true, true]);
 
   await user.press('Set up another seed');
@@ -223,7 +239,7 @@ test('a lesson goes on after a reload, and keeps its prediction, its seeds and i
   await user.button('Rename Mine').waitFor();
   await user.page.reload();
   await user.go('Lessons');
-  await user.page.getByRole('link', { name: 'Which tokens learn' }).click();
+  await user.page.getByRole('link', { name: 'An episode and a checkable reward' }).click();
   expect(await user.field('Seed').inputValue()).toBe('2');
   await user.field('Seed').selectOption('1');
   expect(await findings.innerText()).toBe(found);

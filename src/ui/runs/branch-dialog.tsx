@@ -7,6 +7,8 @@ import { nameAmong } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
+import { kept } from '../state/kept';
+import { useKept } from '../state/use-kept';
 import { useProblems } from '../state/use-problems';
 import { useViews } from '../state/use-views';
 import type { RunSummary } from '../workers/manager';
@@ -21,18 +23,20 @@ export function BranchDialog({
   const { id, checkpoints } = summary;
   const [run] = useViews([id], props).views;
   const [step, setStep] = useState(checkpoints[checkpoints.length - 1]);
-  const [changed, setChanged] = useState<Plan['settings']>({});
+  const [changed, setChanged] = useKept(kept<Plan['settings']>(`run/${id}/branch`, {}));
   const { busy, error, start } = useWork();
-  const [tried, setTried] = useState<{ step: number; changed: Plan['settings'] }>();
+  const [tried, setTried] = useState<string>();
+  const asked = JSON.stringify([step, changed]);
   const problems = useProblems(controller, run && { ...run.plan, settings: { ...run.plan.settings, ...changed } });
 
   function branch(event: Event): void {
     event.preventDefault();
     if (busy) return;
-    setTried({ step, changed });
+    setTried(asked);
     start(async () => {
       const name = `${nameAmong(state.runs, id)}, from step ${step}`;
       const made = await controller.page.ask((manager) => manager.branch(id, step, changed, name));
+      setChanged(undefined);
       onClose();
       if (await controller.open(made)) controller.go('train');
     });
@@ -60,7 +64,7 @@ export function BranchDialog({
             onChange={setChanged}
           />
         )}
-        {error && tried?.step === step && tried.changed === changed && <Notice kind="error">{error}</Notice>}
+        {error && tried === asked && <Notice kind="error">{error}</Notice>}
         <button type="submit" class="primary" aria-disabled={busy}>
           Make the branch
         </button>

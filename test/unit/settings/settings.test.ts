@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { asksFor, problemsOf } from '../../../src/settings/plan';
+import { PRESETS } from '../../../src/settings/presets';
 import { listSettings, parseAssignment, resolveConfig } from '../../../src/settings/resolve';
 
 const resolve = (...assignments) => resolveConfig([{ model: 'm' }, ...assignments.map(parseAssignment)]);
@@ -75,6 +76,10 @@ test('a form is told which of its values are refused, or else why they cannot go
   expect([[...settings.keys()], combination]).toEqual([['seed', 'sede'], undefined]);
   expect(problemsOf(plan({ method: 'distill' })).combination).toMatch(/no teacher/);
   expect(problemsOf(plan({ kl: '.1' }))).toEqual({ settings: new Map() });
+});
+
+test.each(Object.keys(PRESETS))('the untouched form of %s is not flagged', (preset) => {
+  expect(problemsOf(plan({}, preset))).toEqual({ settings: new Map() });
 });
 
 test('a link asks for a run by its values, however they are written', () => {

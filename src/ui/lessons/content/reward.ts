@@ -38,6 +38,6 @@ export const reward: Lesson = {
   after: [
     'The agent already does the right thing now and then, by chance. The reward only has to point at those episodes, and the update makes everything in them a little likelier. What the passes have in common adds up, and the rest cancels out.',
     'The shuffled run may rise at first, but that is luck. The untrained agent finds a few tags, lists or folders almost equally likely, and on held-out tasks it always takes the likeliest. Any small push can tip such a tie, and a tie that tips the right way wins all the tasks of that kind at once.',
-    'Shuffled rewards point at nothing, so the weights go on wandering, and the lucky guesses tip away again. That makes shuffling a cheap control: a gain that survives it did not come from your reward.',
+    'Shuffled rewards point at nothing, so the weights go on wandering, most often for the worse, and the lucky guesses tip away again. That makes shuffling a cheap control: a gain that survives it did not come from your reward.',
   ],
 };
