@@ -11,7 +11,7 @@ import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
 import { chosenStep, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
-import { datasetSha256 } from '../settings/resume';
+import { checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
 import { modelCard } from './card';
@@ -19,7 +19,7 @@ import { criticSize } from './critic';
 import { mergeInto } from './merge';
 import { writeChatFiles, writeModelConfig } from './model-folder';
 import { BASE_FOLDER, writePeft } from './peft';
-import { PROVENANCE, provenanceOf } from './provenance';
+import { ENVIRONMENT_FILE, PROVENANCE, provenanceOf } from './provenance';
 import { type Sink, writeJson, writeText } from './sink';
 import { tensorsIn } from './tensors';
 import { WeightFiles } from './weight-files';
@@ -54,6 +54,7 @@ export async function exportModel(
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
   const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
   const source = await platform.openModel(config.model, config.revision);
+  await checkSameModel(await store.header(), source);
   const files = await readChatFiles(source);
   const shape = parseShape(files.modelConfig, source.name);
   const specs = isFull ? baseLayout(shape, shape.vocabulary) : loraLayout(shape, config.lora.rank);
@@ -74,6 +75,7 @@ export async function exportModel(
   if (format === 'peft') {
     await writeChatFiles(sink, files, config.chat);
     await writePeft(sink, trained, base.path, revision);
+    if (config.env.source !== undefined) await writeText(sink, ENVIRONMENT_FILE, config.env.source);
     const below: Sink = (name, parts) => sink(`${BASE_FOLDER}/${name}`, parts);
     if (shipsBase) await writeModel(below, (weights) => mergeInto(weights, source, shape));
   } else {
@@ -83,6 +85,8 @@ export async function exportModel(
     });
   }
   await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));
-  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, ...stateOf(METHODS[config.method], loop) });
+  const modelHashes = format === 'peft' && !shipsBase ? await source.hashes?.() : undefined;
+  const state = stateOf(METHODS[config.method], loop);
+  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, modelHashes, ...state });
   return step;
 }

@@ -4,6 +4,7 @@
  */
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { PAGE_ROWS } from '../../src/speed/rows';
 import { expectAccessible } from './page/checks';
 import type { PageDriver } from './page/driver';
 import { dataFile, TINY } from './page/inputs';
@@ -213,6 +214,23 @@ export default defineEnvironment({
   await user.go('Train');
   await shows(user, 'No check failed.');
   await expectAccessible(user);
+});
+
+test('Speed keeps its ticks and its results', async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/speed`);
+  // With no adapter, this row ends at once.
+  for (const { name } of PAGE_ROWS) await user.page.getByLabel(name).setChecked(name === 'matmul/webgpu');
+  await user.press('Measure');
+  const results = user.field('Result');
+  await results.waitFor();
+  await user.button('Measure').waitFor();
+  const measured = await results.inputValue();
+  expect(measured).toContain('matmul/webgpu');
+  await user.go('Runs');
+  await user.page.reload();
+  await user.go('Speed');
+  expect(await results.inputValue()).toBe(measured);
+  expect(await user.page.getByRole('checkbox', { checked: true }).count()).toBe(1);
 });
 
 test('a lesson goes on to its second run after a reload, and keeps its prediction, its seeds and its renamed runs', async () => {

@@ -104,7 +104,9 @@ export function Rehearsal({
         text === earlier[turn] ? (spoke[turn] ?? agentAt(fork?.step)) : 'You',
       );
       const nextEntry = await entryOf(next);
-      const result = await stage.call((remote) => remote.play({ task, turns: given, agent }));
+      const result = await stage.call((remote) =>
+        remote.play({ task, turns: given, agent, forkOf: fork?.place, step }),
+      );
       setPlayed({ ...result, speakers, author: agentAt(agent?.step), version });
       if (typed.get().text === entry.text) setEntry(nextEntry); // what was typed meanwhile stays
     } catch (failure) {
@@ -150,6 +152,12 @@ export function Rehearsal({
         <p class="task" dir="auto">
           {played ? taskText(played.transcript) : text}
         </p>
+        {played?.diverged && (
+          <Notice kind="warning">
+            The environment did not repeat what the run recorded, so the part before the fork differs from the episode
+            in Inspect. It may depend on chance, or have changed since.
+          </Notice>
+        )}
         {played && <Turns transcript={played.transcript} speakers={authors} onFork={forkAt} />}
         {played?.cut && (
           <p class="hint">

@@ -5,6 +5,7 @@ import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
 import { environmentOf, nameAmong, usesDatabases, versionOf } from '../jobs';
 import { Notice } from '../notice';
+import { MissingModel } from '../runs/missing-model';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { hubToken } from '../state/hub-token';
@@ -79,8 +80,8 @@ export function TryView(props: PageProps): JSX.Element {
   const server = serverIn(run?.settings ?? draft.settings);
   const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-server', undefined, 'page'));
   // A stage for the run on show or, with none, for the first screen's job. It ends with the view, or with its last move.
-  const { value: stage, error } = useAnswer(run?.id ?? draft, (of, signal) =>
-    connectStage(props.controller.page.manager, of, afterMoves(signal), hubToken.value, server),
+  const { value: stage, error } = useAnswer(run ? `${run.id} ${run.config.model}` : draft, (_of, signal) =>
+    connectStage(props.controller.page.manager, run?.id ?? draft, afterMoves(signal), hubToken.value, server),
   );
   const model =
     run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
@@ -104,6 +105,7 @@ export function TryView(props: PageProps): JSX.Element {
       </p>
       {unstated && <p>{unstated}</p>}
       {error && <Notice kind="error">{error}</Notice>}
+      {run && <MissingModel key={run.id} id={run.id} model={run.config.model} controller={props.controller} />}
       {source === undefined ? choice : <OwnCode source={source}>{choice}</OwnCode>}
     </>
   );
