@@ -131,11 +131,11 @@ test.each(['NT', 'NN', 'TN'])('a GPU that gets only products in the layout %s wr
 });
 
 test("contests compile in the background, and go by the GPU's clock", async () => {
-  const { compiled, ms } = await run('timing');
+  const { compiled, ms, hostMs } = await run('timing');
   expect(compiled.background).toBeGreaterThanOrEqual(5);
   expect(compiled.waiting).toBe(2); // The known log-probability, and its stock op.
   expect(ms).toBeGreaterThan(0);
-  expect(ms).toBeLessThan(400); // The host was busy for longer than that.
+  expect(ms).toBeLessThan(hostMs - 300); // The host spent 400 ms before it submitted anything.
 });
 
 test("where timestamps are refused, the contests go by the host's clock", async () => {

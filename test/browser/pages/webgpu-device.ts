@@ -292,9 +292,11 @@ export async function timing() {
     for (const start = performance.now(); performance.now() < start + 400; );
   }
   await device.watch.time(work, 1);
+  const start = performance.now();
   const ms = await device.watch.time(work, 1);
+  const hostMs = performance.now() - start;
   await device.dispose();
-  return { compiled, ms };
+  return { compiled, ms, hostMs };
 }
 
 /** Opens an adapter whose driver offers timestamps and then refuses them. */

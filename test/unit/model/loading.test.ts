@@ -205,7 +205,7 @@ describe('the memory plan', () => {
     expect(sizesOn(wide)).toEqual([128, 2048]);
     expect(sizesOn({ ...wide, maxTensorBytes: 2 ** 30 })).toEqual([256, 2048]);
     expect(sizesOn(wide, { memoryMiB: 8192, microBatchTokens: 600 }, 40)).toEqual([64, 512]);
-    expect(sizesOn(wide, { memoryMiB: 1400 })).toEqual(sizesOn({ ...wide, widePasses: false }, { memoryMiB: 1400 }));
+    expect(sizesOn(wide, { memoryMiB: 1400 })).toEqual([32, 128]);
   });
 
   test('holds the cache and the activations together where both fit, unless a teacher needs the room', () => {
