@@ -1,17 +1,17 @@
 /** The check before training, as far as it needs no weights. `trial.ts` has the rest. */
-import type { ChatFormat } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Environment } from '../core/environment';
-import { isInputError, messageOf } from '../core/errors';
+import { isInputError } from '../core/errors';
 import { buildEnvironment } from '../envs';
 import { descriptorOf } from '../envs/list';
 import { weightsOf } from '../rl/rewards';
 import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
 import * as soundness from '../rollout/soundness';
-import { chatFormatOf } from '../run/chat-format';
 import type { Job } from '../run/session';
 import { checkCombination } from '../settings/combinations';
-import { cannotReadOwnText } from '../settings/presets';
+import { checkStepSize } from '../settings/step-size';
+import { checkModel } from './model';
+import { prompts } from './prompts';
 
 export type Finding = soundness.Finding;
 export type Report = (finding: Finding) => void;
@@ -35,20 +35,15 @@ export interface Checkup extends CheckResult {
   prompt?: string;
 }
 
-/** The checks that need the model's tokenizer, which are skipped with a warning where that cannot be had. */
+/** The checks that need the model's tokenizer. */
 async function checkPrompts(
   { config, platform }: Checked,
   environment: Environment,
   report: Report,
   played?: readonly soundness.Played[],
 ): Promise<Pick<Checkup, 'prompt'>> {
-  let chat: ChatFormat;
-  try {
-    chat = await chatFormatOf(config, platform);
-  } catch (error) {
-    report({ name: 'context', status: 'warn', text: `Not checked, for want of the tokenizer: ${messageOf(error)}` });
-    return {};
-  }
+  const chat = await checkModel(config, platform, report);
+  if (!chat) return {};
   try {
     await checkRoom(environment, chat, config.rollout);
     if (played) report(await soundness.context(played, environment, chat, config.rollout, mustFit(config)));
@@ -78,21 +73,22 @@ export async function runShortCheckup(checked: Checked, report: Report): Promise
   return { ...counts, ...(await checkPrompts(checked, environment, report)) };
 }
 
-/** Reports each finding as it is made. Of the model it reads only the tokenizer and the chat template. */
+/** Reports each finding as it is made. It reads none of the model's weights. */
 export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
   const { config, dataset, platform } = checked;
   checkCombination(config);
+  checkStepSize(config);
   const environment = buildEnvironment(config, dataset, platform.serverAccess);
   const all = await soundness.playAll(environment);
   report(soundness.faults(all));
+  if (soundness.gaveUp(all)) return soundness.countsOf(all);
   report(await soundness.determinism(all, buildEnvironment(config, dataset, platform.serverAccess)));
   report(soundness.solutions(all, config));
+  report(await prompts(all, environment));
   report(soundness.idling(all));
   report(soundness.overlap(all));
   const parts = unknownParts(all, config);
   if (parts) report(parts);
-  const unreadable = descriptorOf(config.env).origin === 'file' && cannotReadOwnText(config.model);
-  if (unreadable) report({ name: 'model', status: 'warn', text: unreadable });
   await reportNotes(environment, report);
   return { ...soundness.countsOf(all), ...(await checkPrompts(checked, environment, report, all)) };
 }

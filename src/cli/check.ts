@@ -25,7 +25,7 @@ export const check: Command = {
     );
     if (prompt !== undefined)
       output.print({ event: 'sample', prompt }, `\nThe model reads one task as:\n\n${prompt}\n`);
-    if (flags.trial) {
+    if (flags.trial && !failed.has('model')) {
       const { runTrial } = await import('../check/trial'); // tfjs takes a while to load
       await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report);
     }

@@ -33,9 +33,15 @@ export async function openRun(folder: string): Promise<{ store: RunStore; config
 const ECHO_MS = 1000;
 export const INTERRUPTED = 130;
 
+const controller = new AbortController();
+
+/** Stops whatever waits on `interruption`, as Ctrl-C does. */
+export function interrupt(): void {
+  controller.abort();
+}
+
 /** Aborts on Ctrl-C or a polite kill, so that locks are let go. A second one ends the process at once. */
 export function interruption(): AbortSignal {
-  const controller = new AbortController();
   let first: number | undefined;
   for (const name of ['SIGINT', 'SIGTERM']) {
     process.on(name, () => {

@@ -1,11 +1,13 @@
 import { parseArgs } from 'node:util';
-import { MAX_SOURCE_LENGTH, type RunConfig } from '../core/config';
+import type { RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject, parseJsonFile } from '../core/json';
 import { readUserText } from '../platform/node/files';
+import { ownEnvironmentIn } from '../platform/node/own-file';
 import { withWholePaths } from '../platform/node/whole-paths';
 import { cannotReadOwnText, OWN_PRESET, presetSettings, settingsWithoutPreset } from '../settings/presets';
 import { parseAssignment, resolveConfig } from '../settings/resolve';
+import { checkSamePreset } from '../settings/resume';
 import type { Settings } from '../settings/schema';
 import { readTaskIds } from './task-ids';
 
@@ -83,17 +85,6 @@ async function readConfigFile(path: string): Promise<JsonObject> {
   return settings;
 }
 
-/** The environment in the file that the user named, if she did. A stored run has its text, and needs no file. */
-async function ownEnvironmentIn(given: (object | undefined)[]): Promise<Partial<RunConfig['env']> | undefined> {
-  const { file, source } = resolveConfig([presetSettings(), ...given]).env;
-  if (file === undefined) return undefined;
-  const text = (source ?? (await readUserText(file))).replace(/\r\n?/g, '\n');
-  if (text.trim() === '') throw new InputError(`${file} is empty. Start from one of the files in examples/.`);
-  if (text.length > MAX_SOURCE_LENGTH)
-    throw new InputError(`${file} has more than ${MAX_SOURCE_LENGTH.toLocaleString('en')} characters. Shorten it.`);
-  return { name: 'own', file, source: text };
-}
-
 /** `--env` with an address names an OpenEnv server or, beside `--task-ids`, AppWorld's. */
 async function serverIn({ env, 'task-ids': folder }: Flags): Promise<Settings['env']> {
   const url = env !== undefined && /^(http|ws)s?:\/\//i.test(env) ? env : undefined;
@@ -115,7 +106,10 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   if (server && stored?.env.name === 'appworld') server.name = 'appworld';
   const named = { model, data, backend, env: server };
   const given = [file, named, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
-  const env = await ownEnvironmentIn(flags.env === undefined || server ? given : [{ env: { file: flags.env } }]);
+  // A stored run has its environment's text, so only a file that is named now is read.
+  const naming = flags.env === undefined || server ? given : [{ env: { file: flags.env } }];
+  const env = await ownEnvironmentIn(resolveConfig([presetSettings(), ...naming]).env);
+  if (stored && flags.preset !== undefined) checkSamePreset(flags.preset, stored, [...given, { env }]);
   const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
   const preset = outside ?? presetSettings(flags.preset ?? (env && OWN_PRESET));
   const config = resolveConfig([stored ?? preset, ...given, { env }]);

@@ -27,7 +27,7 @@ export const importAdapter: Command = {
     if (plan.settings.model === BASE_FOLDER) plan.settings.model = resolve(flags.adapter, BASE_FOLDER);
     if (!plan.settings.model && !flags.model)
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);
-    const wanted = await configFrom(flags, configOf(plan));
+    const wanted = await configFrom({ ...flags, preset: undefined }, configOf(plan));
     const dataSha256 = datasetSha256(await datasetFor(wanted));
     const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = folderStore(out);

@@ -3,7 +3,7 @@ import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
 import { check } from './check';
-import { type Command, INTERRUPTED } from './command';
+import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
 import { experiment } from './experiment';
 import { exportRun } from './export';
@@ -72,19 +72,29 @@ async function main(args: string[]): Promise<void> {
   await command.run({ flags, files, output, platform: nodePlatform(import.meta.url) }).finally(() => output.clearBar());
 }
 
+/** What a shell reports for a program that SIGPIPE ended. */
+const READER_LEFT = 141;
+let outputError: NodeJS.ErrnoException | undefined;
+
 function report(error: unknown): number {
   if (error instanceof Error && error.name === 'AbortError') {
-    console.error('Interrupted. Finished steps of training are saved; train or pretrain goes on with --resume.');
-    return INTERRUPTED;
+    const cause = outputError ? 'Stopped, because the output was closed' : 'Interrupted';
+    console.error(`${cause}. Finished steps of training are saved; train or pretrain goes on with --resume.`);
+    return outputError ? READER_LEFT : INTERRUPTED;
   }
   console.error(isInputError(error) ? printable(error.message) : error);
   return isInputError(error) ? 2 : 1;
 }
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));
+// A reader such as `head` may leave early. Long work then stops as it does on Ctrl-C, and lets go of its lock.
+process.stdout.on('error', (error) => {
+  outputError ??= error;
+  interrupt();
+});
+process.stderr.on('error', () => {}); // there is nowhere left to say it
 
 const code = await main(process.argv.slice(2)).then(() => 0, report);
 // Dawn and open ports would keep the process alive, so it ends itself once its output is through.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-process.exit(code);
+if (!outputError || outputError.code === 'EPIPE') process.exit(code);
+process.exit(report(new InputError(`The output cannot be written (${outputError.message}). Send it elsewhere.`)));

@@ -1,9 +1,13 @@
-/** A folder of files that appears whole or not at all, and never in place of anything. */
+/** A folder of files that appear only once all are written, and never in place of anything. */
 import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors';
 import type { Sink } from '../export/sink';
+import { ifPresent } from '../store/node/files';
+
+/** A freshly formatted disk has this. */
+const SYSTEM_FOLDER = 'lost+found';
 
 export async function fillNewFolder<Result>(
   path: string,
@@ -13,9 +17,17 @@ export async function fillNewFolder<Result>(
   const refuse = (error: unknown): never => {
     throw new InputError(`${path}: it cannot be written (${messageOf(error)}). Name another folder.`);
   };
-  const held = await readdir(path).catch((error) => (error.code === 'ENOENT' ? [] : refuse(error)));
-  if (held.length > 0) throw new InputError(`${path} is not empty, and is never overwritten. Name another folder.`);
-  const staging = `${resolve(path)}.partial-${randomBytes(4).toString('hex')}`;
+  /** Returns whether the folder exists. */
+  async function checkEmpty(own?: string): Promise<boolean> {
+    const held = await ifPresent(readdir(path)).catch(refuse);
+    const other = held?.find((name) => name !== own && name !== SYSTEM_FOLDER);
+    if (other === undefined) return held !== undefined;
+    throw new InputError(`${path} is not empty, and is never overwritten: it holds ${other}. Name another folder.`);
+  }
+  const exists = await checkEmpty();
+  const suffix = `.partial-${randomBytes(4).toString('hex')}`;
+  // A folder that exists may be a mount point or a link, which cannot be replaced. It is filled from inside.
+  const staging = exists ? join(path, suffix) : resolve(path) + suffix;
   try {
     const result = await fill(async (name, parts) => {
       signal.throwIfAborted();
@@ -23,8 +35,9 @@ export async function fillNewFolder<Result>(
       await mkdir(dirname(file), { recursive: true }).catch(refuse);
       await writeFile(file, parts).catch(refuse);
     });
-    // This fails if the folder has been filled meanwhile.
-    await rename(staging, resolve(path)).catch(refuse);
+    await checkEmpty(basename(staging));
+    if (!exists) await rename(staging, resolve(path)).catch(refuse);
+    else for (const name of await readdir(staging)) await rename(join(staging, name), join(path, name)).catch(refuse);
     return result;
   } finally {
     await rm(staging, { recursive: true, force: true });

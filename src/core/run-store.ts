@@ -12,6 +12,8 @@ export interface RunHeader {
   dataSha256: string;
   /** Of a model from a folder. A run that was stored without them gets them when it is next trained. */
   modelHashes?: ModelHashes;
+  /** Of a teacher that scores every step. */
+  teacherSha256?: string;
   /** The kernel variants that timing chose on `webgpu`, so that a resume sums in the same order. */
   kernelChoice?: JsonObject;
 }

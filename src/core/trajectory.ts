@@ -44,6 +44,9 @@ export interface Fault {
   fault: string;
 }
 
+/** In the fault of a task whose prompt is too long to be played. */
+export const NO_ROOM = 'which leaves the model no room';
+
 export type Rollout = Trajectory | Fault;
 
 export function isFault(rollout: Rollout): rollout is Fault {
@@ -91,6 +94,8 @@ export interface Simulator {
 
 /** Another agent to learn from. */
 export interface Teacher {
+  /** Of the folder and the checkpoint of a teacher that every step depends on. */
+  sha256?: string;
   /** Its turns on each task, whether or not they pass. */
   attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]>;
   /** Only a local teacher with the student's tokenizer can. */

@@ -11,7 +11,7 @@ import { shortError, toolbox } from './tools';
 const HELD_OUT = 0.15;
 
 /** Equal tasks go to the same split. */
-function shareOf<Item>(all: readonly Item[], split: Split): Item[] {
+export function shareOf<Item>(all: readonly Item[], split: Split): Item[] {
   const texts = all.map((task) => JSON.stringify(task));
   const kinds = shuffled([...new Set(texts)], derive(0, 'splits'));
   const held = kinds.length < 3 ? 0 : Math.max(1, Math.round(HELD_OUT * kinds.length));

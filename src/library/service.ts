@@ -12,6 +12,7 @@ import type { Platform } from '../run/platform';
 import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
+import { checkSamePreset } from '../settings/resume';
 import { openAgent } from './agent';
 import type { ServiceApi } from './protocol';
 import type { Agent, CheckpointOptions, JobOptions } from './types';
@@ -30,6 +31,7 @@ function checkOptions(request: object, own: string[]): void {
 
 function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
   const usual = presetSettings(preset);
+  if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
   return resolveConfig([stored ?? usual, settings]);
 }
 

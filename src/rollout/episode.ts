@@ -5,7 +5,14 @@ import type { Environment, Episode, Message, Outcome, Task, ToolSchema } from '.
 import { messageOf } from '../core/errors';
 import type { Json } from '../core/json';
 import type { Completion, SampleRequest } from '../core/policy';
-import type { EpisodeJob, Rollout, StopReason, Trajectory, Turn } from '../core/trajectory';
+import {
+  type EpisodeJob,
+  NO_ROOM,
+  type Rollout,
+  type StopReason,
+  type Trajectory,
+  type Turn,
+} from '../core/trajectory';
 
 /** What the loop needs of a chat format. */
 export type TokenFormat = Pick<ChatFormat, 'begin' | 'extend' | 'parse' | 'clip' | 'decode'>;
@@ -82,6 +89,11 @@ async function play(task: Task, episode: Episode, world: World<TokenFormat>, act
   const turns: Turn[] = [];
   let tokens: Int32Array = new Int32Array();
   let context = chat.begin(opening, tools);
+  if (context.length >= limits.maxTokens) {
+    throw new Error(
+      `The prompt has ${context.length} tokens, ${NO_ROOM} in rollout.maxTokens=${limits.maxTokens}. Shorten the prompt, or raise that setting`,
+    );
+  }
   let version = 0;
   const progress = async (): Promise<number> => {
     if (!world.payTurns) return 0;

@@ -32,8 +32,10 @@ export interface Played {
 
 /** Of each split, for the slower checks. */
 const SAMPLE = 50;
+/** The check has failed by then, and a fault may take a whole budget to happen. */
+const EQUAL_FAULTS = 5;
 
-async function play(environment: Environment, task: Task, actions: readonly Message[]): Promise<Play> {
+export async function play(environment: Environment, task: Task, actions: readonly Message[]): Promise<Play> {
   const episode = await environment.open(task);
   const seen: unknown[] = [await episode.start()];
   for (const action of actions) {
@@ -56,10 +58,25 @@ async function playBoth(environment: Environment, task: Task, split: Split): Pro
   return played;
 }
 
+/** Whether the last task is one too many with the same fault. */
+export function gaveUp(all: readonly Played[]): boolean {
+  const fault = all.at(-1)?.fault;
+  return fault !== undefined && all.filter((each) => each.fault === fault).length >= EQUAL_FAULTS;
+}
+
+/** Every task, unless it gives up. */
 export async function playAll(environment: Environment): Promise<Played[]> {
   const all: Played[] = [];
-  for (const split of SPLITS)
-    for (const task of await environment.tasks(split)) all.push(await playBoth(environment, task, split));
+  const times = new Map<string, number>();
+  for (const split of SPLITS) {
+    for (const task of await environment.tasks(split)) {
+      const played = await playBoth(environment, task, split);
+      all.push(played);
+      if (played.fault === undefined) continue;
+      times.set(played.fault, (times.get(played.fault) ?? 0) + 1);
+      if (times.get(played.fault) === EQUAL_FAULTS) return all;
+    }
+  }
   return all;
 }
 
@@ -78,7 +95,8 @@ const verdicts =
 export function faults(all: readonly Played[]): Finding {
   const say = verdicts('faults');
   const found = all.filter(({ fault }) => fault !== undefined);
-  if (found.length > 0) return say('fail', `The environment fails on ${some(found, all)}:\n${found[0].fault}`);
+  const ending = gaveUp(all) ? `\nThe check stopped after ${EQUAL_FAULTS} equal faults.` : '';
+  if (found.length > 0) return say('fail', `The environment fails on ${some(found, all)}:\n${found[0].fault}${ending}`);
   return say('pass', `All ${all.length} tasks play without an error.`);
 }
 
@@ -100,6 +118,16 @@ export async function determinism(all: readonly Played[], second: Environment): 
   return say('pass', `A second load gives the same tasks, and ${replayed} of them play the same again.`);
 }
 
+/** The first turn of a solution that was answered with an error, such as a tool's refusal of its arguments. */
+function firstError({ solved, solution }: Played): string | undefined {
+  const [, ...replies]: Message[][] = JSON.parse((solved as Play).seen);
+  const turn = replies.findIndex((reply) => reply.some(({ isError }) => isError));
+  if (turn < 0) return undefined;
+  const { content, toolCalls: [call] = [] } = solution[turn];
+  const action = call ? `${call.name}(${JSON.stringify(call.arguments)})` : JSON.stringify(content);
+  return `Its turn ${turn + 1}, ${action.slice(0, 200)}, gets the reply:\n${replies[turn].find(({ isError }) => isError)?.content}`;
+}
+
 export function solutions(all: readonly Played[], { warmStart }: RunConfig): Finding {
   const say = verdicts('solutions');
   const tried = all.filter(({ solved }) => solved);
@@ -112,10 +140,8 @@ export function solutions(all: readonly Played[], { warmStart }: RunConfig): Fin
   const failed = tried.filter(({ solved }) => !solved?.outcome.success);
   if (failed.length === 0) return say('pass', `The solution passes all ${tried.length} tasks that it was played on.`);
   const missed = failed[0].solved?.outcome.checks.flatMap(({ name, passed }) => (passed ? [] : name)).join(', ');
-  return say(
-    'fail',
-    `The solution fails ${some(failed, tried)}${missed && ` (on ${missed})`}. Mend the solution or the reward.`,
-  );
+  const cause = firstError(failed[0]) ?? 'Mend the solution or the reward.';
+  return say('fail', `The solution fails ${some(failed, tried)}${missed && ` (on ${missed})`}. ${cause}`);
 }
 
 export function idling(all: readonly Played[]): Finding {

@@ -15,6 +15,9 @@ export class WorkerLost extends Error {
   override readonly name = 'WorkerLost';
 }
 
+/** It had work, and was silent for too long. */
+export class WorkerTimedOut extends WorkerLost {}
+
 export class WatchedWorker {
   lost?: WorkerLost;
   private readonly remote: Remote<SimulatorApi>;
@@ -31,7 +34,7 @@ export class WatchedWorker {
     private readonly timeoutSeconds: number,
   ) {
     this.remote = wrap<SimulatorApi>(handle.endpoint);
-    handle.onDeath((cause) => this.close(`A simulator worker died: ${cause}`));
+    handle.onDeath((cause) => this.close(new WorkerLost(`A simulator worker died: ${cause}`)));
     const watchedSample: SampleForEpisode = (episode, request) => {
       this.heard(-1);
       return sample(episode, request).finally(() => this.heard(+1));
@@ -47,8 +50,8 @@ export class WatchedWorker {
     return this.unlessLost(work(this.remote)).finally(() => this.heard(-1));
   }
 
-  close(cause = 'The simulator was closed'): void {
-    this.lost ??= new WorkerLost(cause);
+  close(cause = new WorkerLost('The simulator was closed')): void {
+    this.lost ??= cause;
     clearTimeout(this.timer);
     this.handle.terminate();
     for (const reject of this.pending) reject(this.lost);
@@ -69,6 +72,6 @@ export class WatchedWorker {
     clearTimeout(this.timer);
     if (this.busy <= 0 || this.lost) return;
     const cause = `The environment did not answer within ${this.timeoutSeconds} s (rollout.timeoutSeconds)`;
-    this.timer = setTimeout(() => this.close(cause), 1000 * this.timeoutSeconds);
+    this.timer = setTimeout(() => this.close(new WorkerTimedOut(cause)), 1000 * this.timeoutSeconds);
   }
 }

@@ -9,7 +9,7 @@ import { EndpointClient } from '../endpoint/client';
 import { heldOutCarry } from '../rl/method';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
 import { checkCombination } from '../settings/combinations';
-import { checkResumable, datasetSha256 } from '../settings/resume';
+import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
@@ -69,13 +69,17 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
-  const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
+  const lastStep = (await store.steps()).at(-1);
+  const stored = lastStep === undefined ? undefined : await store.header();
   if (stored) checkResumable(stored, config, dataSha256);
+  if (stored) checkStepsAhead(stored, config, lastStep as number);
   await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
     const pinned = { ...config, revision: source.revision ?? config.revision };
-    await store.setHeader({ config: pinned, dataSha256, modelHashes: await source.hashes?.(), kernelChoice });
     const teacher = await teacherFor(job, backend, client);
+    checkSameTeacher(stored, teacher?.sha256);
+    const modelHashes = await source.hashes?.();
+    await store.setHeader({ config: pinned, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice });
     const parts = {
       about: { backend: backend.name, device: backend.description, model: config.model },
       simulator: client && config.reward.judge ? judged(simulator, client) : simulator,

@@ -1,15 +1,17 @@
 /** A second model on the student's device, loaded when it is first needed. */
 
 import { readChatFiles } from '../chat/read-files';
+import { sha256Hex } from '../core/bytes';
 import { episodesAtOnce, type RunConfig } from '../core/config';
 import type { Message, Task } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
-import type { Checkpoint } from '../core/run-store';
+import type { Checkpoint, RunHeader } from '../core/run-store';
 import { type Fault, isFault, type Teacher } from '../core/trajectory';
 import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { SimulatorPool } from '../rollout/pool';
+import { checkSameModel } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { bestKeptStep } from './chosen-step';
 import { type Job, policySettings } from './session';
@@ -17,6 +19,7 @@ import { type Job, policySettings } from './session';
 interface Identity {
   /** The student's, but for what says which model this is. */
   config: RunConfig;
+  header?: RunHeader;
   checkpoint?: Checkpoint;
 }
 
@@ -35,6 +38,7 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
   return {
     config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
+    header,
     checkpoint: await store.checkpoint(step),
   };
 }
@@ -51,11 +55,17 @@ async function checkSameTokens(student: ModelSource, teacher: ModelSource): Prom
   );
 }
 
+async function sha256Of(source: ModelSource, checkpoint?: Checkpoint): Promise<string> {
+  const weights = checkpoint && (await sha256Hex(new Uint8Array(checkpoint.learner.weights.slice().buffer)));
+  return sha256Hex(new TextEncoder().encode(JSON.stringify([await source.hashes?.(), weights])));
+}
+
 /** `scores` says whether it will be asked to score the student's tokens. */
 export async function localTeacher(job: Job, backend: Backend, scores: boolean): Promise<Teacher> {
   const { dataset, platform } = job;
-  const { config, checkpoint } = await identify(job);
+  const { config, header, checkpoint } = await identify(job);
   const source = await platform.openModel(config.model, config.revision);
+  await checkSameModel(header, source);
   await readShape(source);
   if (scores) await checkSameTokens(await platform.openModel(job.config.model, job.config.revision), source);
   let policy: Policy | undefined;
@@ -68,6 +78,7 @@ export async function localTeacher(job: Job, backend: Backend, scores: boolean):
   }
 
   return {
+    sha256: scores ? await sha256Of(source, checkpoint) : undefined,
     async attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]> {
       const { sampler } = await load(signal);
       const pool = new SimulatorPool(
@@ -76,12 +87,8 @@ export async function localTeacher(job: Job, backend: Backend, scores: boolean):
         sampler,
         descriptorOf(config.env).seating?.(config.env),
       );
-      const rollouts = await pool
-        .roll(
-          tasks.map((task) => ({ task, key: 0, temperature: 0 })),
-          signal,
-        )
-        .finally(() => pool.close());
+      const jobs = tasks.map((task) => ({ task, key: 0, temperature: 0 }));
+      const rollouts = await pool.during(signal, () => pool.roll(jobs, signal)).finally(() => pool.close());
       return rollouts.map((rollout) => (isFault(rollout) ? rollout : rollout.turns.map(({ action }) => action)));
     },
     score: async (batch, temperature, signal) => (await load(signal)).learner.score(batch, temperature, signal),

@@ -71,8 +71,8 @@ export async function withSession(
     descriptorOf(config.env).seating?.(config.env),
   );
   try {
-    await simulator.tasks('train');
-    for (const note of await simulator.reviewData())
+    await simulator.during(signal, () => simulator.tasks('train'));
+    for (const note of await simulator.during(signal, () => simulator.reviewData()))
       emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
     backend = await startBackend(config, platform, stored?.kernelChoice);
     let shown = '';
@@ -86,7 +86,8 @@ export async function withSession(
       onProgress,
       signal,
     });
-    await use({ backend, policy, simulator, source });
+    const session = { backend, policy, simulator, source };
+    await simulator.during(signal, () => use(session));
   } finally {
     simulator.close();
     policy?.dispose();

@@ -89,7 +89,7 @@ export class Interpreter {
   }
 
   /** Runs a script, and every promise job that it starts. Gives the next state; a throw leaves `image` as it was. */
-  run(image: Image, script: Script, host: Host, now: number, budgets: Budgets): Image {
+  run(image: Image, script: Script, host: Host, now: number, budgets: Budgets, sparse = false): Image {
     const { ffi, context, machine } = this;
     this.host = host;
     machine.now = now;
@@ -104,7 +104,7 @@ export class Interpreter {
         if (value) ffi.QTS_FreeValuePointer(context, value);
       }
     });
-    return machine.save(image === this.fresh ? undefined : image);
+    return machine.save(image === this.fresh ? undefined : image, sparse);
   }
 
   /** Has the prelude follow `result` to its end. */

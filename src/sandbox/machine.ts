@@ -8,6 +8,7 @@
 import loadModule from '@jitl/quickjs-wasmfile-release-sync/emscripten-module';
 import type { QuickJSFFI } from '@jitl/quickjs-wasmfile-release-sync/ffi';
 import { BudgetError, type Budgets, DEFAULT_BUDGETS, LARGEST_BUDGETS } from './budgets';
+import { type Span, spansInUse } from './heap-spans';
 import { type Meters, metered } from './meter';
 import { readWasm } from './read-wasm';
 
@@ -24,8 +25,12 @@ export type EmscriptenModule = Awaited<ReturnType<typeof loadModule>>;
 /** The interface's own types tell each kind of pointer from the others. To us they are all numbers. */
 export type Ffi = Record<keyof QuickJSFFI & `QTS_${string}`, (...args: (number | string | boolean)[]) => number>;
 
-/** The static data, then the heap. */
-export type Image = Uint8Array;
+export interface Image {
+  /** The static data, then the heap. The last ends where the heap does. */
+  spans: readonly Span[];
+  /** What the spans hold, end to end. */
+  bytes: Uint8Array;
+}
 
 export class Machine {
   /** What `Date.now()` gives inside. */
@@ -68,15 +73,21 @@ export class Machine {
     return new Uint32Array(this.memory.buffer, block, this.sizeOf(block) / 4 - 1);
   }
 
-  /** Writes over `spare` if that has the right size. */
-  save(spare?: Image): Image {
-    const statics = this.bytes.subarray(0, this.heapStart - STACK_BYTES);
-    const heap = this.bytes.subarray(this.heapStart, this.meters.pages.value * PAGE);
-    const length = statics.length + heap.length;
-    const image = spare?.length === length ? spare : new Uint8Array(length);
-    image.set(statics);
-    image.set(heap, statics.length);
-    return image;
+  /**
+   * Writes over `spare` if that has the right size. A `sparse` image leaves out free memory, so it shrinks when data is
+   * dropped. When it is put back, that memory still holds the bytes of other images.
+   */
+  save(spare?: Image, sparse = false): Image {
+    const heap: Span = [this.heapStart, this.meters.pages.value * PAGE];
+    const spans: Span[] = [[0, this.heapStart - STACK_BYTES], ...(sparse ? spansInUse(this.words, heap) : [heap])];
+    const length = spans.reduce((sum, [start, end]) => sum + end - start, 0);
+    const bytes = spare?.bytes.length === length ? spare.bytes : new Uint8Array(length);
+    let offset = 0;
+    for (const [start, end] of spans) {
+      bytes.set(this.bytes.subarray(start, end), offset);
+      offset += end - start;
+    }
+    return { spans, bytes };
   }
 
   /**
@@ -84,10 +95,13 @@ export class Machine {
    * QuickJS has been left in mid-step, and its state is not worth saving.
    */
   runFrom(image: Image, budgets: Budgets, work: () => void): void {
-    const heap = image.subarray(this.heapStart - STACK_BYTES);
-    this.bytes.set(image.subarray(0, this.heapStart - STACK_BYTES));
-    this.bytes.set(heap, this.heapStart);
-    this.setMeters(heap.length, budgets);
+    let offset = 0;
+    for (const [start, end] of image.spans) {
+      this.bytes.set(image.bytes.subarray(offset, offset + end - start), start);
+      offset += end - start;
+    }
+    const [, heapEnd] = image.spans[image.spans.length - 1];
+    this.setMeters(heapEnd - this.heapStart, budgets);
     try {
       work();
     } catch (error) {

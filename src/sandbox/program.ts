@@ -1,4 +1,4 @@
-/** Code that the host calls into again and again, such as a user's environment. Like a shell, it is an image. */
+/** Code that the host calls into again and again, such as a user's environment. It is a sparse image. */
 import type { Json } from '../core/json';
 import { uniformStream } from '../core/seed';
 import type { Budgets } from './budgets';
@@ -26,9 +26,15 @@ export class Program {
     private readonly random: () => number,
   ) {}
 
+  /** The bytes that a copy takes, and that each `run` moves. */
+  get size(): number {
+    return this.image.bytes.length;
+  }
+
   /** A copy that shares nothing with this one. `key` decides its `Math.random`. */
-  fork(key: number): Program {
-    return new Program(this.interpreter, this.image.slice(), this.options, uniformStream(key));
+  fork(key: number, budgets = this.options.budgets): Program {
+    const image = { ...this.image, bytes: this.image.bytes.slice() };
+    return new Program(this.interpreter, image, { ...this.options, budgets }, uniformStream(key));
   }
 
   /**
@@ -48,7 +54,7 @@ export class Program {
       },
     };
     const { now, budgets } = this.options;
-    this.image = this.interpreter.run(this.image, { name, text, echo: false }, host, now, budgets);
+    this.image = this.interpreter.run(this.image, { name, text, echo: false }, host, now, budgets, true);
     if (uncaught) throw uncaught;
   }
 }

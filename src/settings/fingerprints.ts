@@ -1,10 +1,11 @@
-/** How a trainer elsewhere tells that a server has the environment and the tokenizer that it expects. */
+/** Hashes by which a trainer knows that a server has what it expects, and by which runs are told apart. */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import type { JsonObject } from '../core/json';
+import type { ModelHashes } from '../core/model-source';
 import { descriptorOf } from '../envs/list';
 import { OPTION_TYPES } from '../envs/option-types';
 import { datasetSha256 } from './resume';
@@ -40,4 +41,9 @@ export function environmentSha256({ env, reward }: RunConfig, dataset: Dataset):
 
 export function tokenizerSha256({ tokenizer }: ChatFiles): string {
   return digest(tokenizer.replace(/^\uFEFF/, ''));
+}
+
+/** Two runs with equal settings may still differ in these. */
+export function contentsOf({ env }: RunConfig, modelHashes?: ModelHashes): { environment?: string; model?: string } {
+  return { environment: env.source && digest(env.source), model: modelHashes && digest(JSON.stringify(modelHashes)) };
 }

@@ -7,7 +7,8 @@ import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import type { RunHeader } from '../core/run-store';
-import { listSettings } from './resolve';
+import { PRESETS, presetSettings } from './presets';
+import { listSettings, resolveConfig } from './resolve';
 
 export function datasetSha256(dataset: Dataset): string {
   const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
@@ -55,4 +56,37 @@ export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256:
       `The data is not what this run was started on (${stored.config.data.join(', ')}). Give the same data, or start a new run.`,
     );
   }
+}
+
+export function checkSameTeacher(stored: RunHeader | undefined, sha256?: string): void {
+  if (!stored?.teacherSha256 || !sha256 || stored.teacherSha256 === sha256) return;
+  const { model, run } = stored.config.teacher;
+  throw new InputError(
+    `The teacher ${run ?? model} has other weights or files than when this run was started. Restore it, or start a new run.`,
+  );
+}
+
+/** Only a change is refused, so that a run which was stored with such a value can still be opened. */
+export function checkStepsAhead(stored: RunHeader, { steps }: RunConfig, lastStep: number): void {
+  if (steps >= lastStep || steps === stored.config.steps) return;
+  throw new InputError(
+    `This run is at step ${lastStep}, so it cannot stop at step ${steps}. Raise steps, or evaluate or export an earlier step.`,
+  );
+}
+
+/**
+ * A stored run's settings take the place of a preset, so naming another would be ignored. A run does not store its
+ * preset's name, so we accept any that, under the settings `given` beside it, comes closest to the run.
+ */
+export function checkSamePreset(name: string, stored: RunConfig, given: readonly (object | undefined)[]): void {
+  const paths = listSettings().map(({ path }) => path);
+  function distance(preset: string): number {
+    const config = resolveConfig([presetSettings(preset), ...given]);
+    return paths.filter((path) => JSON.stringify(jsonAt(config, path)) !== JSON.stringify(jsonAt(stored, path))).length;
+  }
+  const [closest] = Object.keys(PRESETS).sort((a, b) => distance(a) - distance(b));
+  if (distance(name) <= distance(closest)) return;
+  throw new InputError(
+    `This run keeps its own settings, which are closest to the preset "${closest}", and would ignore the preset "${name}". Leave the preset out, or start a new run.`,
+  );
 }

@@ -30,6 +30,7 @@ const headerSchema = z.looseObject({
   config: runConfigSchema,
   dataSha256: z.string(),
   modelHashes: z.record(z.string(), z.string()).optional(),
+  teacherSha256: z.string().optional(),
   kernelChoice: jsonObject.optional(),
 });
 

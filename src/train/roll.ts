@@ -8,6 +8,7 @@ import type { Curriculum } from '../rl/curriculum';
 import { ONE_EPISODE } from '../rl/method';
 import { asConfigured } from '../rl/rewards';
 import type { Parts } from './parts';
+import { checkSomeTaskFits } from './room';
 
 export interface Rolled {
   /** All that was played, which the metrics describe, and those of them to learn from. */
@@ -49,6 +50,7 @@ export async function rollStep(
   const rolled: Rolled = { played: [], groups: [], faults: [] };
   for (let round = 0; round <= (method.admit ? REFILLS : 0) && rolled.groups.length < tasksPerStep; round++) {
     const rollouts = await playRound(tasksPerStep - rolled.groups.length);
+    await checkSomeTaskFits(rollouts, tasks, simulator, signal);
     const groups = Array.from({ length: rollouts.length / groupSize }, (_, g) => ({
       task: rollouts[g * groupSize].task,
       trajectories: graded(rollouts.slice(g * groupSize, (g + 1) * groupSize)),

@@ -3,12 +3,16 @@ import { z } from 'zod';
 import { messageOf } from '../../core/errors';
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
-import { ApiError, DEFAULT_BUDGETS, openShell, Program, type Shell } from '../../sandbox';
-import { HARNESS } from './harness';
+import { ApiError, BudgetError, DEFAULT_BUDGETS, openShell, Program, type Shell } from '../../sandbox';
+import { HARNESS, MAX_TASKS } from './harness';
+import { lineOfPart, PartError } from './parts';
 import { compile, errorAt, type Source } from './source';
 
 /** For each call of one of her functions. */
 const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 100_000_000, memory: 32 * 2 ** 20 };
+/** For her file's top level, and for a list of tasks. */
+const LOADING_BUDGETS = { ...BUDGETS, instructions: 1_000_000_000, memory: 64 * 2 ** 20 };
+const TOO_MUCH = `Look for a loop that never ends, or make fewer tasks: at most ${MAX_TASKS}, in 64 MiB.`;
 const MAX_RUNS_IN_CALL = 200;
 const MAX_SHELLS = 64;
 const NOW = Date.parse('2025-01-01T00:00:00Z');
@@ -38,35 +42,52 @@ export class Guest {
 
   static async load(source: Source): Promise<Guest> {
     const script = await compile(source);
-    const program = await Program.open({ now: NOW, budgets: BUDGETS }, derive(0, 'file'));
+    const program = await Program.open({ now: NOW, budgets: LOADING_BUDGETS }, derive(0, 'file'));
     program.run('harness', HARNESS, () => undefined);
     try {
       program.run(SCRIPT, script, () => undefined);
     } catch (error) {
       throw errorAt(source, lineIn(String((error as Error).cause)), messageOf(error));
     }
-    return new Guest(source, program, 0);
+    return new Guest(source, program, 0, true);
   }
 
   private constructor(
     private readonly source: Source,
     private readonly program: Program,
     private readonly key: number,
+    private readonly hasTasks: boolean,
   ) {}
 
   /** A copy, so that even her top-level variables are never shared. `key` decides its `Math.random`. */
   fork(key: number): Guest {
-    return new Guest(this.source, this.program.fork(key), key);
+    return new Guest(this.source, this.program.fork(key), key, this.hasTasks);
+  }
+
+  /** A copy for episodes to start from. Each call moves its whole memory, so that must not hold the tasks. */
+  async withoutTasks(): Promise<Guest> {
+    const copy = this.fork(this.key);
+    await copy.ask({ method: 'forgetTasks', part: 'the file', read: () => {} });
+    // A file that keeps much must still leave its episodes room.
+    const { memory } = copy.size > BUDGETS.memory / 2 ? LOADING_BUDGETS : BUDGETS;
+    return new Guest(this.source, copy.program.fork(this.key, { ...BUDGETS, memory }), this.key, false);
+  }
+
+  /** In bytes. */
+  get size(): number {
+    return this.program.size;
   }
 
   async ask<Answer>({ method, args = [], part, read }: Question<Answer>): Promise<Answer> {
     const runs: z.infer<typeof shellRun>[] = [];
+    const items: Json[][] = [];
     let line: number | undefined;
     let ending: { result?: Json; failure?: z.infer<typeof failure> } | undefined;
     const serve = (request: Json): void =>
       this.program.run('harness', '$serve()', (name, value) => {
         if (name === 'request') return request;
         if (name === 'enter' && typeof value === 'number') line = value;
+        if (name === 'items') items.push(JSON.parse(String(value)));
         if (name === 'result') ending = { result: typeof value === 'string' ? JSON.parse(value) : undefined };
         if (name === 'failure') ending = { failure: failure.parse(value) };
         if (name === 'shell' && runs.push(shellRun.parse(value)) > MAX_RUNS_IN_CALL)
@@ -81,11 +102,13 @@ export class Guest {
         serve({ method: 'resume', args: [id, { ...observation }] });
       }
       if (!ending) throw new Error('it waits for a promise that never settles');
-      if (!ending.failure) return read(ending.result);
+      if (!ending.failure) return read(items.length > 0 ? items.flat() : ending.result);
       line = lineIn(ending.failure.stack) ?? line;
       throw new Error(ending.failure.message);
     } catch (error) {
-      throw errorAt(this.source, line, `in ${part}: ${messageOf(error)}`);
+      if (error instanceof PartError) line = lineOfPart(await compile(this.source), error);
+      const remedy = this.hasTasks && error instanceof BudgetError ? `. ${TOO_MUCH}` : '';
+      throw errorAt(this.source, line, `in ${part}: ${messageOf(error)}${remedy}`);
     }
   }
 

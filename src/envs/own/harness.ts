@@ -1,16 +1,19 @@
 import { STRUCTURED_CLONE } from './clone';
 
+/** In one list. */
+export const MAX_TASKS = 200_000;
+
 /**
  * The code that runs inside QuickJS around a user's file. It stands in for `../author.ts`, and calls her functions.
  *
  * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `shell` for
- * each piece of code to run elsewhere, and at last `result` or `failure`. The host trusts none of it.
+ * each piece of code to run elsewhere, `items` for each part of a list of tasks, and at last `result` or `failure`. The host trusts none of it.
  */
 export const HARNESS = `{
   'use strict';
   const host = apis.host;
   const waiting = new Map();
-  let definition, context, toolbox, shells = 0, runs = 0;
+  let exported, definition, context, toolbox, shells = 0, runs = 0;
 
   const library = {
     defineEnvironment: (given) => given,
@@ -43,22 +46,55 @@ export const HARNESS = `{
     typeof object === 'object' && object !== null && !Array.isArray(object)
       ? Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]))
       : object;
-  const outlined = (value) => (typeof value === 'function' ? '[function]' : value);
+  // An outline goes no deeper than the host reads, so that a part is refused for its name or kind, whatever it holds.
+  const outlined = (value) => (typeof value === 'function' ? '[function]' : Array.isArray(value) ? [] : value);
+  const shallow = (value) => (typeof value === 'object' ? null : outlined(value));
+  const parameter = (kind) => (Array.isArray(kind) ? kind : outlined(kind));
+  const outlinedTool = (tool) =>
+    mapped(outlined(tool), (value, key) => (key === 'parameters' ? mapped(outlined(value), parameter) : shallow(value)));
+
+  // A long list leaves in parts, since its whole text might not fit beside it.
+  function handOver(tasks) {
+    if (!Array.isArray(tasks)) return tasks;
+    if (tasks.length > ${MAX_TASKS})
+      throw 'there are ' + tasks.length + ' tasks, and the limit is ${MAX_TASKS}. Give fewer.';
+    for (let first = 0; first < tasks.length; first += 500) {
+      const texts = Array.from(tasks.slice(first, first + 500), (task, i) => {
+        try {
+          return JSON.stringify(task, finite) ?? 'null';
+        } catch (error) {
+          throw 'task ' + (first + i) + ': ' + (error?.message ?? error);
+        }
+      });
+      host.items('[' + texts + ']');
+    }
+    return [];
+  }
 
   const methods = {
     async load() {
       const module = { exports: {} };
       await globalThis.$file(require, module, module.exports);
-      const exported = module.exports;
+      exported = module.exports;
       definition = exported.default ?? ('tasks' in exported ? exported : undefined);
-      return mapped(definition, (value, key) => {
+      return mapped(outlined(definition), (value, key) => {
         if (key === 'tasks' && Array.isArray(value)) return '[list]';
-        if (key === 'tools' && typeof value !== 'function') return mapped(value, (tool) => mapped(tool, outlined));
-        return key === 'rewards' ? mapped(value, outlined) : outlined(value);
+        return key === 'tools' ? mapped(outlined(value), outlinedTool) : mapped(outlined(value), shallow);
       });
     },
-    tasks: (split) => (Array.isArray(definition.tasks) ? definition.tasks : call(definition, 'tasks', split)),
-    challenge: () => call(definition, 'challenge'),
+    tasks: async (split) =>
+      handOver(Array.isArray(definition.tasks) ? definition.tasks : await call(definition, 'tasks', split)),
+    challenge: async () => handOver(await call(definition, 'challenge')),
+    // We let go of the tasks, and QuickJS frees them unless one of her other functions can still reach them.
+    forgetTasks() {
+      delete globalThis.$file;
+      const { tasks, challenge, ...rest } = definition;
+      const usesThis = (part) => typeof part === 'function' && /\\bthis\\??\\.\\w|=\\s*this\\b/.test(part);
+      if (Object.values(rest).some(usesThis)) return;
+      delete exported.default;
+      definition = rest;
+      exported = undefined;
+    },
     generate: (key) => call(definition, 'generate', key),
     async state(task, start) {
       context = { ...start, task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
@@ -85,19 +121,39 @@ export const HARNESS = `{
 
   // JSON would turn these into {} or leave them out, and say nothing.
   const OPAQUE = [Map, Set, WeakMap, WeakSet, RegExp, Error, ArrayBuffer, Function, Promise];
-  function plain(_key, value) {
-    const kind = Object(value) === value && OPAQUE.find((each) => value instanceof each);
-    if (kind) throw new TypeError('it gave a value of type ' + kind.name + ', which is not plain data');
+  const at = (key) => (key === '' ? '' : ' for "' + key + '"');
+  function plain(key, value) {
+    if (Object(value) !== value || Object.getPrototypeOf(value) === Object.prototype || Array.isArray(value)) return value;
+    const kind = OPAQUE.find((each) => value instanceof each);
+    if (kind) throw new TypeError('it gave' + at(key) + ' a value of type ' + kind.name + ', which is not plain data');
     return value;
+  }
+  const isLost = (value) => typeof value === 'number' && !Number.isFinite(value);
+  function finite(key, value) {
+    if (!isLost(value)) return plain(key, value);
+    throw new TypeError('it gave' + at(key) + ' the number ' + value + ', which JSON cannot hold. Use a finite number, or text');
+  }
+  // The model may cause such a number, as by dividing by zero, and then reads it by name.
+  const spelt = (key, value) => (isLost(value) ? String(value) : plain(key, value));
+  // In a tool's schema, an infinite bound and none mean the same.
+  const REPLACERS = { tool: spelt, toolCall: spelt, onText: spelt, load: plain, toolbox: plain };
+
+  function describe(thrown) {
+    if (typeof thrown !== 'object' || thrown instanceof Error) return String(thrown);
+    try {
+      return 'it threw ' + JSON.stringify(thrown);
+    } catch {
+      return 'it threw an object with the keys ' + Object.keys(thrown).join(', ');
+    }
   }
 
   async function serve() {
     const { method, args } = host.request();
     if (method === 'resume') return waiting.get(args[0])(args[1]);
     try {
-      host.result(JSON.stringify(await methods[method](...args), plain));
+      host.result(JSON.stringify(await methods[method](...args), REPLACERS[method] ?? finite));
     } catch (error) {
-      host.failure({ message: String(error), stack: String(error?.stack) });
+      host.failure({ message: describe(error), stack: String(error?.stack) });
     }
   }
   Object.defineProperty(globalThis, '$serve', { value: serve });

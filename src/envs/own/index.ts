@@ -2,6 +2,7 @@
 import { ownSource } from '../../core/config';
 import type { Environment, Task } from '../../core/environment';
 import { messageOf } from '../../core/errors';
+import { sleep } from '../../core/sleep';
 import type { Builder } from '../descriptor';
 import { fromDefinition } from '../from-definition';
 import type { own } from './descriptor';
@@ -27,8 +28,16 @@ async function load(source: Source, needed: Record<string, string>): Promise<Env
 /** Runs nothing until it is first used. Without a solution in the file, `solve` gives no turns. */
 export function ownEnvironment(source: Source, needed: Record<string, string> = {}): Environment {
   let loading: Promise<Required<Environment>> | undefined;
-  const loaded = (): Promise<Required<Environment>> =>
-    (loading ??= load(source, needed) as Promise<Required<Environment>>);
+  let ready: Required<Environment> | undefined;
+  async function loaded(): Promise<Required<Environment>> {
+    if (ready) return ready;
+    loading ??= load(source, needed) as Promise<Required<Environment>>;
+    const environment = await loading;
+    // Episodes that waited together would otherwise advance in lockstep, and none could report before all were done.
+    await sleep(0);
+    ready = environment;
+    return environment;
+  }
   return {
     async tasks(split): Promise<Task[]> {
       const tasks = await (await loaded()).tasks(split);

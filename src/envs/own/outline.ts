@@ -3,6 +3,7 @@ import type { ToolSchema } from '../../core/environment';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { checkMetricName, expect } from '../results';
 import { schemaOf } from '../tools';
+import { inPart } from './parts';
 
 /** A definition without its code. */
 export interface Outline {
@@ -28,9 +29,14 @@ const OPTIONAL_FUNCTIONS = [
 ];
 const PARTS = ['tasks', 'system', 'prompt', 'tools', 'rewards', ...OPTIONAL_FUNCTIONS];
 
+function expectOf(owner: JsonObject, key: string, holds: boolean, otherwise: string): asserts holds {
+  inPart(owner, key, () => expect(holds, otherwise));
+}
+
 function expectOnly(keys: string[], object: JsonObject, owner: string): void {
   const stray = Object.keys(object).find((key) => !keys.includes(key));
-  expect(stray === undefined, `${owner} has no part "${stray}". Its parts are: ${keys.join(', ')}.`);
+  if (stray !== undefined)
+    expectOf(object, stray, false, `${owner} has no part "${stray}". Its parts are: ${keys.join(', ')}.`);
 }
 
 function readTool([name, tool]: [string, Json | undefined]): ToolSchema {
@@ -52,12 +58,14 @@ function rewardNames({ rewards, success, grade }: JsonObject): string[] {
     'rewards must name at least one function, as in { correct: ({ task, answer }) => answer === task.answer }.',
   );
   for (const [name, reward] of Object.entries(rewards)) {
-    expect(reward === FUNCTION, `rewards.${name} must be a function.`);
-    expect(
+    expectOf(rewards, name, reward === FUNCTION, `rewards.${name} must be a function.`);
+    expectOf(
+      rewards,
+      name,
       /^[\p{L}_][\p{L}\d_]*$/u.test(name),
       `the reward "${name}" needs a name of letters, digits and underscores.`,
     );
-    checkMetricName('reward', name);
+    inPart(rewards, name, () => checkMetricName('reward', name));
   }
   return Object.keys(rewards);
 }
@@ -66,16 +74,31 @@ export function readOutline(value: Json | undefined): Outline {
   expect(isJsonObject(value), 'it exports no environment. Write `export default defineEnvironment({ … })`.');
   expectOnly(PARTS, value, 'an environment');
   const { tasks, system, prompt, tools = {} } = value;
-  expect(tasks === '[list]' || tasks === FUNCTION, 'tasks must be a list, or a function from a split to a list.');
-  expect(prompt === FUNCTION, 'prompt must be a function that returns the user’s message.');
-  expect(system === undefined || typeof system === 'string', 'system must be text, or a function that returns it.');
+  expectOf(
+    value,
+    'tasks',
+    tasks === '[list]' || tasks === FUNCTION,
+    'tasks must be a list, or a function from a split to a list.',
+  );
+  expectOf(value, 'prompt', prompt === FUNCTION, 'prompt must be a function that returns the user’s message.');
+  expectOf(
+    value,
+    'system',
+    system === undefined || typeof system === 'string',
+    'system must be text, or a function that returns it.',
+  );
   for (const part of OPTIONAL_FUNCTIONS)
-    expect(value[part] === undefined || value[part] === FUNCTION, `${part} must be a function.`);
-  expect(isJsonObject(tools) || tools === FUNCTION, 'tools must be an object, with each tool under its name.');
+    expectOf(value, part, value[part] === undefined || value[part] === FUNCTION, `${part} must be a function.`);
+  expectOf(
+    value,
+    'tools',
+    isJsonObject(tools) || tools === FUNCTION,
+    'tools must be an object, with each tool under its name.',
+  );
   return {
     functions: PARTS.filter((part) => value[part] === FUNCTION),
     system,
-    tools: isJsonObject(tools) ? Object.entries(tools).map(readTool) : [],
-    rewards: rewardNames(value),
+    tools: isJsonObject(tools) ? Object.entries(tools).map((tool) => inPart(tools, tool[0], () => readTool(tool))) : [],
+    rewards: inPart(value, 'rewards', () => rewardNames(value)),
   };
 }

@@ -3,6 +3,7 @@ import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
 import type { Action, AnyDefinition, Context, Reply, Tool } from '../author';
 import { reply } from '../author';
+import { shareOf } from '../from-definition';
 import * as read from '../results';
 import type { Guest } from './guest';
 import type { Outline } from './outline';
@@ -24,8 +25,9 @@ function asActions(value: unknown): Action[] {
 /** `original` is the guest as it is once the file's top level has run. It is only ever forked. */
 export async function proxyOf(original: Guest, outline: Outline): Promise<Definition> {
   const has = (part: string): boolean => outline.functions.includes(part);
+  const lean = await original.withoutTasks();
   const fresh = <Answer>(key: number, part: string, args: Json[], reader: Reader<Answer>): Promise<Answer> =>
-    original.fork(key).ask({ method: part, args, part, read: reader });
+    lean.fork(key).ask({ method: part, args, part, read: reader });
   const inEpisode =
     <Answer>(part: string, reader: Reader<Answer>) =>
     ({ state }: Episode): Promise<Answer> =>
@@ -34,8 +36,10 @@ export async function proxyOf(original: Guest, outline: Outline): Promise<Defini
     part: string,
     reader: Reader<Answer>,
   ): ((episode: Episode) => Promise<Answer>) | undefined => (has(part) ? inEpisode(part, reader) : undefined);
-  const tasksOf = (split: string): Promise<unknown[]> =>
-    fresh(derive(0, 'tasks', split), 'tasks', [split], read.readTasks);
+  const listOf = (part: 'tasks' | 'challenge', split: string): Promise<unknown[]> =>
+    original.fork(derive(0, 'tasks', split)).ask({ method: part, args: [split], part, read: read.readTasks });
+  // Only one worker is asked for tasks, so the others never fetch them.
+  let all: Promise<unknown[]> | undefined;
 
   const tools = outline.tools.map(({ name, description, parameters }): [string, Tool<unknown, State>] => [
     name,
@@ -58,13 +62,15 @@ export async function proxyOf(original: Guest, outline: Outline): Promise<Defini
   ]);
 
   return {
-    tasks: has('tasks') ? tasksOf : await tasksOf('train'),
-    challenge: has('challenge')
-      ? () => fresh(derive(0, 'tasks', 'challenge'), 'challenge', [], read.readTasks)
-      : undefined,
+    async tasks(split): Promise<unknown[]> {
+      if (has('tasks')) return listOf('tasks', split);
+      all ??= listOf('tasks', 'train');
+      return shareOf(await all, split);
+    },
+    challenge: has('challenge') ? () => listOf('challenge', 'challenge') : undefined,
     generate: has('generate') ? (key) => fresh(key, 'generate', [key], read.readTask) : undefined,
     async setup({ id = '', carry, task, state }): Promise<void> {
-      state.guest = original.fork(derive(0, 'episode', id));
+      state.guest = lean.fork(derive(0, 'episode', id));
       await state.guest.ask({
         method: 'state',
         args: [task as Json, { id, carry } as Json],

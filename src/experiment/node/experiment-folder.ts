@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
+import type { ModelSource } from '../../core/model-source';
 import { readUserText } from '../../platform/node/files';
-import { checkResumable } from '../../settings/resume';
+import { checkResumable, checkSameModel } from '../../settings/resume';
 import { writeFailed } from '../../store/errors';
 import { replaceFile } from '../../store/node/files';
+import { folderSource } from '../../store/node/folder-source';
 import { folderStore } from '../../store/node/folder-store';
 import { lockFolder } from '../../store/node/lock-folder';
 import { RECORD } from '../../store/run-layout';
@@ -63,8 +65,8 @@ export async function readRun(out: string, { variant, seed, folder, config }: Pl
   };
 }
 
-/** Throws if the run was begun as something else than it is planned to be now. */
-export async function checkUnchanged(out: string, run: PlannedRun): Promise<void> {
+/** Throws if the run was begun as something else than it is planned to be now. `models` saves hashing a folder twice. */
+export async function checkUnchanged(out: string, run: PlannedRun, models: Map<string, ModelSource>): Promise<void> {
   const { config, teacher } = run;
   const folder = join(out, run.folder);
   const store = folderStore(folder);
@@ -72,6 +74,8 @@ export async function checkUnchanged(out: string, run: PlannedRun): Promise<void
   if (!header || lastStep === undefined) return;
   await within(`The variant ${JSON.stringify(run.variant)} has changed since ${folder} was begun`, async () => {
     checkResumable(header, { ...config, revision: config.revision ?? header.config.revision }, run.dataSha256);
+    if (!models.has(config.model)) models.set(config.model, folderSource(config.model));
+    await checkSameModel(header, models.get(config.model) as ModelSource);
     if (lastStep > config.steps)
       throw new InputError(`It is at step ${lastStep}, past steps=${config.steps}. Raise steps, or start a new run.`);
     if (teacher && (await folderStore(join(out, teacher.folder)).steps()).at(-1) !== teacher.config.steps)

@@ -4,11 +4,13 @@ import { dirname, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
 import { datasetFor } from '../../platform/node/files';
+import { ownEnvironmentIn } from '../../platform/node/own-file';
 import { withWholePaths } from '../../platform/node/whole-paths';
 import { checkCombination } from '../../settings/combinations';
 import { DEFAULT_PRESET, presetSettings } from '../../settings/presets';
 import { resolveConfig } from '../../settings/resolve';
 import { datasetSha256 } from '../../settings/resume';
+import { checkStepSize } from '../../settings/step-size';
 import { type Design, noSuchVariant } from '../design';
 import { folderNameOf } from '../file-name';
 
@@ -44,7 +46,12 @@ export function presetOf({ variants, preset }: Design, variant: string): string 
 }
 
 /** From weakest to strongest: the preset, the shared settings, the variant's, the command line's. */
-function configOf(design: Design, variant: string, file: string, overrides: readonly object[]): RunConfig {
+async function configOf(
+  design: Design,
+  variant: string,
+  file: string,
+  overrides: readonly object[],
+): Promise<RunConfig> {
   const [preset, { settings }] = [presetOf(design, variant), design.variants[variant]];
   if ([design.settings, settings, ...overrides].some((layer) => layer && 'seed' in layer))
     throw new InputError(
@@ -55,8 +62,12 @@ function configOf(design: Design, variant: string, file: string, overrides: read
     dirname(file),
     '@',
   );
-  const config = withWholePaths(resolveConfig([written, ...overrides]), '.', '@');
+  const beside = { env: { file: written.env.file && resolve(dirname(file), written.env.file) } };
+  const named = withWholePaths(resolveConfig([written, beside, ...overrides]), '.', '@');
+  // It is read once, so that all runs have the same text even if the file is edited meanwhile.
+  const config = resolveConfig([named, { env: await ownEnvironmentIn(named.env) }]);
   checkCombination(config);
+  checkStepSize(config);
   return config;
 }
 
@@ -69,7 +80,7 @@ export async function planRuns(design: Design, { file, out }: Places, overrides:
     if (students.includes(variant))
       throw new InputError(`${file}: teacher.run goes round in a circle: ${chain.join(' → ')}. One must come first.`);
     const checked = await within(`${file}, variant ${JSON.stringify(variant)}`, async () => {
-      const config = configOf(design, variant, file, overrides);
+      const config = await configOf(design, variant, file, overrides);
       const teacher = config.teacher.run?.startsWith('@') ? config.teacher.run.slice(1) : undefined;
       if (teacher !== undefined && !Object.hasOwn(design.variants, teacher))
         throw new InputError(`teacher.run: ${noSuchVariant(teacher, design)}`);

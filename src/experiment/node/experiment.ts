@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError, messageOf } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
+import type { ModelSource } from '../../core/model-source';
 import type { Design } from '../design';
 import { RESULTS_FORMAT, RESULTS_VERSION, type RunResult } from '../results';
 import { checkUnchanged, lockExperiment, readRun, writeResults } from './experiment-folder';
@@ -86,8 +87,9 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
 
   const unlock = await lockExperiment(out);
   try {
+    const models = new Map<string, ModelSource>();
     for (const run of runs) {
-      await checkUnchanged(out, run);
+      await checkUnchanged(out, run, models);
       results.set(run, await readRun(out, run));
     }
     for (const run of runs.filter(isFinished)) tell(run, { event: 'run', status: 'skipped' });

@@ -4,8 +4,16 @@ import type { RunView } from '../workers/run-view';
 /** These change where and how far a run goes, and not what it learns on the way. */
 const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;
 
-function settingsWithData({ settings, config, dataSha256 }: RunView): Record<string, string> {
-  return { ...settings, data: config.data.length > 0 ? `${config.data.join(', ')} (${dataSha256.slice(0, 8)})` : '' };
+const withHash = (name: string, hash?: string): string => (hash ? `${name} (${hash.slice(0, 8)})` : name);
+
+/** Files go by their content as well as their names. The name of a folder that was picked in the page has its hash. */
+function settingsWithData({ settings, config, dataSha256, contents }: RunView): Record<string, string> {
+  return {
+    ...settings,
+    model: config.model.startsWith('local:') ? config.model : withHash(config.model, contents?.model),
+    data: config.data.length > 0 ? withHash(config.data.join(', '), dataSha256) : '',
+    ...(contents?.environment && { 'env.file': withHash(config.env.file ?? 'Your environment', contents.environment) }),
+  };
 }
 
 /** A branch has its parent's first step, to the millisecond. */

@@ -9,6 +9,7 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
+import { contentsOf } from '../../settings/fingerprints';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
@@ -92,9 +93,10 @@ export class RunManager {
   }
 
   async view(id: string): Promise<RunView> {
-    const { config, dataSha256 } = await this.header(id);
+    const { config, dataSha256, modelHashes } = await this.header(id);
+    const contents = contentsOf(config, modelHashes);
     const events = await (await this.runs).store(id).outline();
-    return viewOf({ id, config, dataSha256, plan: planOf(config), settings: settingsOf(config) }, events);
+    return viewOf({ id, config, dataSha256, contents, plan: planOf(config), settings: settingsOf(config) }, events);
   }
 
   async episodes(id: string, { step, split }: EpisodesKey): Promise<EpisodesEvent | undefined> {

@@ -19,6 +19,8 @@ export interface RunIdentity {
   id: string;
   config: RunConfig;
   dataSha256: string;
+  /** Of the text of an environment, and the files of a model from a folder. */
+  contents?: { environment?: string; model?: string };
   plan: Plan;
   /** Every setting as text, by its path. */
   settings: Plan['settings'];

@@ -1,6 +1,6 @@
 /** `--env` and the check before training, in the built program. `npm test` builds it first. */
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -54,7 +54,13 @@ function rehearse(line) {
 }
 
 async function complaints(parts, settings = {}) {
-  const config = resolveConfig([PRESETS.own, small, settings, { env: { source: file(parts) } }]);
+  const config = resolveConfig([
+    PRESETS.own,
+    small,
+    { rollout: { maxTokens: parts.includes('tools') ? 2000 : undefined } },
+    settings,
+    { env: { source: file(parts) } },
+  ]);
   const found = [];
   await runCheckup(
     { config, dataset: { questions: [], passages: [] }, platform: nodePlatform(import.meta.url) },
@@ -63,12 +69,24 @@ async function complaints(parts, settings = {}) {
   return found.filter(({ status }) => status !== 'pass').map(({ status, name, text }) => `${status} ${name}: ${text}`);
 }
 
+const TOOL = "tools: { dial: { description: 'Dial.', parameters: { n: 'integer' }, run: () => 'ok' } },";
+
 test('a sound environment gets no complaint', async () => {
   expect(await complaints('')).toEqual([]);
 });
 
 test.each([
   ["solve: () => ['x'],", {}, /^fail solutions: .*10 of 10.*on right/],
+  [
+    `${TOOL} solve: ({ n }) => [{ tool: 'dial', args: { n: 'x' } }],`,
+    {},
+    /turn 1, dial\(\{"n":"x"\}\).*\n.*wrong arguments.*"n"/,
+  ],
+  [`${TOOL} solve: ({ n }) => [{ tool: 'dial', args: { m: n } }],`, {}, /^fail solutions: .*\n.*"n" is missing/],
+  [`${TOOL} solve: ({ n }) => [{ tool: 'dail', args: { n } }],`, {}, /dail.*\n.*unknown tool. The tools are: dial/],
+  ["prompt: (task) => 'Say ' + task.n,", {}, /^fail prompts: .*different solutions.*"Say undefined"/],
+  ['prompt: () => null.x,', {}, /^fail faults: .*5 of 5 tasks.*stopped after 5 equal faults/s],
+  ['', { model: './nowhere' }, /^fail model: .*nowhere is not a folder/],
   ['solve: undefined,', {}, /^fail solutions: .*warm start/],
   ['rewards: { right: () => true },', {}, /^fail idling/],
   ["rewards: { right: ({ answer }) => answer !== '', tidy: () => 1 },", {}, /^warn idling/],
@@ -81,6 +99,26 @@ test.each([
   ['', { reward: { parts: 'rihgt=1' } }, /^fail rewards: .*reward, right/],
 ])('the check finds what is wrong with %j %j', async (parts, settings, complaint) => {
   expect(await complaints(parts, settings)).toEqual([expect.stringMatching(complaint)]);
+});
+
+test.each([
+  ['a reply tells them apart', "onText: (text, { task }) => String(task.n), solve: ({ n }) => ['?', String(n)],"],
+  ['either solution passes both', "rewards: { right: ({ answer }) => answer !== '' },"],
+])('tasks may have the same prompt if %s', async (_reason, parts) => {
+  expect(await complaints(`prompt: () => 'Well?', ${parts}`)).toEqual([]);
+});
+
+test('without a solution, the check warns if every prompt is the same', async () => {
+  expect(await complaints("prompt: (task) => 'Say ' + task.n, solve: undefined,")).toContainEqual(
+    expect.stringMatching(/^warn prompts: All 10 tasks have the same prompt: "Say undefined"/),
+  );
+});
+
+test('the check fails a model of a kind that cannot be loaded', async () => {
+  const other = join(home, 'other');
+  cpSync(model, other, { recursive: true });
+  writeFileSync(join(other, 'config.json'), files['config.json'].replace('llama', 'mamba'));
+  expect(await complaints('', { model: other })).toEqual([expect.stringMatching(/^fail model: .*mamba/)]);
 });
 
 test('the check finds an environment whose episodes depend on each other', async () => {
@@ -123,7 +161,7 @@ test(
     expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
     expect(events.find(({ event }) => event === 'sample').prompt).toMatch(/Répète \d/);
     expect(events.map(({ event, name = event }) => name).join()).toBe(
-      'faults,determinism,solutions,idling,overlap,context,sample,memory,signal,time',
+      'faults,determinism,solutions,prompts,idling,overlap,context,sample,memory,signal,time',
     );
     expect(status).toBe(0);
     const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');

@@ -1,6 +1,6 @@
 /** The built program, run as a user would. `npm test` builds it first. */
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -107,6 +107,14 @@ test('a person gets a table, and the transcripts if asked', async () => {
     /on simd: WebAssembly.*test at step 0: success 0\.000 \(95% interval.*user> hue of gem.*step +reward.*Done at step 1/s,
   );
   expect(stdout).not.toMatch(/[^\P{Cc}\n\t]/u);
+});
+
+test('training whose reader leaves does not claim success, and lets go of its lock', { tags: 'slow' }, async () => {
+  const { code, stderr } = await rehearse(`train ${job} --out left --steps 999 --set warmStart.demonstrations=0`, {
+    onOutput: (child) => child.stdout.destroy(),
+  });
+  expect({ code, stderr }).toEqual({ code: 141, stderr: expect.stringMatching(/output was closed.*--resume/) });
+  expect(readdirSync(join(home, 'left')).filter((name) => name.startsWith('lock'))).toEqual([]);
 });
 
 test('play takes whole turns, and grades the last', async () => {

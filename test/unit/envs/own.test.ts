@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
 import * as author from '../../../src/envs/author';
 import { ownEnvironment } from '../../../src/envs/own';
+import { Guest } from '../../../src/envs/own/guest';
 import { asConfigured } from '../../../src/rl/rewards';
 import { demonstrate } from '../../../src/rollout/scripted';
 import { resolveConfig } from '../../../src/settings/resolve';
@@ -64,6 +65,7 @@ test('a tool gets only arguments that fit, and a mistake of the model is an obse
 test.each([
   ['\n\nnull.x', /^mine\.ts:9: in rewards\.r: TypeError.*\n {2}9 \| null\.x/],
   ["throw 'no'", /^mine\.ts:7: in rewards\.r: no/],
+  ['throw { code: 4 }', /^mine\.ts:7: in rewards\.r: it threw \{"code":4\}/],
   ['return NaN', /^mine\.ts:7: in rewards\.r: it must return a finite number.*NaN/],
   ['', /^mine\.ts:7: .*returned nothing/],
   ['for (;;);', /^mine\.ts:7: .*instruction budget/],
@@ -80,7 +82,18 @@ test.each([
   [file('solve: (,'), /^mine\.ts:7: SyntaxError/],
   [file('', '\nlet a; let a;'), /^mine\.ts:3: SyntaxError/],
   [file('', "\nimport fs from 'node:fs'; fs.x;"), /^mine\.ts:3: .*"node:fs" cannot be imported/],
-  [file('reward: {},'), /has no part "reward"/],
+  [file('reward: { r: () => 1 },', 'const x = { reward: 1 };'), /^mine\.ts:7: .*has no part "reward"/],
+  [file('tools: [{ run() {} }],'), /^mine\.ts:7: .*tools must be an object/],
+  [file('tools: {\nt() {} },'), /^mine\.ts:8: .*tools\.t needs a description/],
+  [file("tools: { t: { description: '', run() {},\nparams: { f() {} } } },"), /^mine\.ts:8: .*has no part "params"/],
+  [
+    file("tools: {\nt: { description: '', parameters: { n: Number }, run() {} } },"),
+    /^mine\.ts:8: .*parameters\.n cannot/,
+  ],
+  [file('tasks: [{ n: 1 }, { n: [{ most: 1 / 0 }] }],'), /task 1: it gave for "most" the number Infinity/],
+  [file('tasks: () => [NaN],'), /^mine\.ts:7: in tasks: task 0: it gave the number NaN/],
+  [file('tasks: Array(200_001),'), /there are 200001 tasks, and the limit is 200000/],
+  [file('', "const big = []; for (;;) big.push('x'.repeat(1e6) + big.length);"), /memory budget.*fewer tasks/],
   [file('rewards: { success: () => 1 },'), /needs another name/],
   [file("tools: { t: { description: '', parameters: { n: 'int' }, run() {} } },"), /parameters\.n cannot be "int"/],
   [file('tasks: () => [new Set()],'), /^mine\.ts:7: in tasks: .*Set, which is not plain data/],
@@ -153,6 +166,58 @@ test('the model’s code cannot see her globals, and its endless loop is no faul
     'Error: there are no APIs here.',
     expect.stringContaining('instruction budget'),
   ]);
+});
+
+test('a number that is not finite reaches the model by its name', async () => {
+  const environment = load(file("tools: { t: { description: 'd', run: () => ({ ratio: 1 / 0 }) } },"));
+  expect((await play(environment, call('t'))).turns[0].observation).toBe('{"ratio":"Infinity"}');
+});
+
+test.each([
+  ['a list', 'tasks: make(),', ''],
+  ['a variable', 'tasks: all,', 'const all = make();'],
+  ['a function of a variable', 'tasks: () => all, challenge: () => all,', 'export const all = make();'],
+])('an episode’s memory does not grow with tasks that are %s', async (_kind, tasks, top) => {
+  async function sizeWith(count) {
+    const make = `const make = () => Array.from({ length: ${count} }, (_, n) => ({ n, text: 'word '.repeat(40) + n }));`;
+    const guest = await Guest.load({ file: 'mine.ts', text: file(tasks, make + top) });
+    await guest.ask({ method: 'load', part: 'the file', read() {} });
+    return [guest.size, (await guest.withoutTasks()).size];
+  }
+  const [[, few], [whole, many]] = [await sizeWith(10), await sizeWith(10_000)];
+  expect(whole).toBeGreaterThan(few + 2e6);
+  expect(many).toBeLessThan(1.5 * few);
+});
+
+test.each([
+  ['tasks: all, prompt: () => all[9999].text,', 'const all = make();'],
+  ['tasks: all, prompt: () => all[9999].text,', 'export const all = make();'],
+  ['tasks: make(), prompt() { return this.tasks[9999].text },', ''],
+  ['tasks: make(), prompt: () => make()[9999].text,', ''],
+])('an episode can still reach the tasks, and use the memory that they left: %s %s', async (parts, top) => {
+  const make = "const make = () => Array.from({ length: 10_000 }, (_, n) => ({ n, text: 'word ' + n }));";
+  expect((await play(load(file(parts, make + top)))).messages[0].content).toBe('word 9999');
+});
+
+test('episodes that take turns keep what they stored where the tasks had been', async () => {
+  const onText = `onText(text, { state }) {
+    state.kept = [...(state.kept ?? []).slice(-1), Array.from({ length: 3000 }, (_, i) => text + i)];
+    return state.kept.map((each) => each[0] + each[2999]).join();
+  },`;
+  const environment = load(file(`tasks: Array.from({ length: 10_000 }, (_, n) => ({ n })), ${onText}`));
+  const [task] = await environment.tasks('dev');
+  const [a, b] = [await environment.open(task), await environment.open(task)];
+  for (const episode of [a, b]) await episode.start();
+  const heard = [];
+  for (const [i, text] of [...'uvwxyz'].entries()) heard.push((await [a, b][i % 2].step(say(text))).reply[0].content);
+  expect(heard.slice(-2)).toEqual(['w0w2999,y0y2999', 'x0x2999,z0z2999']);
+});
+
+test('a file may have more than 100,000 tasks', { tags: 'slow' }, async () => {
+  const environment = load(file("tasks: Array.from({ length: 120_000 }, (_, n) => ({ n, text: 'word ' + n })),"));
+  const tasks = await environment.tasks('train');
+  expect(tasks).toHaveLength(84_000);
+  expect((await play(environment, say(String(tasks[0].data.n)))).outcome.reward).toBe(1);
 });
 
 test('one list is dealt out so that equal tasks stay in one split', async () => {

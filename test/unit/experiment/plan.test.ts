@@ -55,6 +55,14 @@ test('paths are relative to the file, and a hub id is left alone', async () => {
   expect(b.config.teacher.run).toBe(join(home, 'old'));
 });
 
+test('an environment’s file is read from beside the experiment’s, and its text is part of the plan', async () => {
+  const home = scratchFolder();
+  writeFileSync(join(home, 'mine.js'), 'export default {};\r\n');
+  const [{ config }] = await plan({ preset: 'own', settings: { env: { file: 'mine.js' } } }, [], home);
+  expect(config.env).toMatchObject({ name: 'own', file: join(home, 'mine.js'), source: 'export default {};\n' });
+  await expect(plan({ settings: { env: { file: 'gone.js' } } }, [], home)).rejects.toThrow('gone.js: there is no such');
+});
+
 test('a student follows the teacher of its own seed', async () => {
   const runs = await plan({ seeds: [1, 2], variants: { student: taughtBy('@teacher'), teacher: {} } });
   expect(runs.map(({ variant, config }) => [variant, config.teacher.run])).toEqual([

@@ -93,16 +93,12 @@ test.each([1000, 200])('a huge reply is cut with a marker, leaving room to answe
   expect(trajectory.outcome.reward).toBe(1);
 });
 
-test('a full context, and too many turns, are named stops', async () => {
+test('a full context and too many turns are named stops, and a prompt that leaves no room is a fault', async () => {
   const asking = Array(9).fill(said('<ask>x</ask>'));
   const opening = (await play(asking)).requests[0].tokens.length;
   expect(await play(asking)).toMatchObject({ stop: 'turns', turns: { length: 4 } });
   expect(await play(asking, { maxTokens: opening + 15 })).toMatchObject({ stop: 'context', turns: { length: 1 } });
-  expect(await play(asking, { maxTokens: opening })).toMatchObject({
-    stop: 'context',
-    turns: [],
-    outcome: { reward: 0 },
-  });
+  expect((await play(asking, { maxTokens: opening })).fault).toContain(`The prompt has ${opening} tokens`);
 });
 
 test('a right answer that ends at the limit keeps its reward', async () => {

@@ -3,12 +3,14 @@ import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { checkUnchanged } from '../../../src/experiment/node/experiment-folder';
 import { exportModel } from '../../../src/export/export-model';
 import { openAgent } from '../../../src/library/agent';
 import { runEvaluation } from '../../../src/run/jobs';
 import { memoryStore } from '../../../src/store/memory-store';
 import { withHashes } from '../../../src/store/model-hashes';
 import { folderSource } from '../../../src/store/node/folder-source';
+import { folderStore } from '../../../src/store/node/folder-store';
 import { memorySource } from '../../support/random-model';
 import { toySource } from '../../support/toy';
 import { inProcessWorker, runToy } from '../../support/toy-run';
@@ -81,4 +83,25 @@ test('each shard is hashed in blocks of 4 MiB, however its bytes arrive', async 
     'a.safetensors': sha256(sha256(long.subarray(0, 2 ** 22)) + sha256(long.subarray(2 ** 22))),
     'b.safetensors': sha256(sha256(short)),
   });
+});
+
+test('a student refuses to resume under a teacher whose weights have changed', async () => {
+  const { root, model } = await trained();
+  const teacher = join(root, 'teacher');
+  cpSync(model, teacher, { recursive: true });
+  const options = { store: memoryStore(), platform };
+  const train = (steps) => runToy({ ...SMALL, model, method: 'distill', teacher: { model: teacher }, steps }, options);
+  await train(0);
+  await train(1);
+  changeAWeight(teacher);
+  await expect(train(2)).rejects.toThrow(`The teacher ${teacher} has other weights`);
+});
+
+test('an experiment refuses to go on with a run whose model has changed', async () => {
+  const { root, model } = await trained();
+  await runToy({ ...SMALL, model, steps: 0 }, { store: folderStore(join(root, 'run')), platform });
+  const run = { ...(await folderStore(join(root, 'run')).header()), variant: 'a', folder: 'run' };
+  await checkUnchanged(root, run, new Map());
+  changeAWeight(model);
+  await expect(checkUnchanged(root, run, new Map())).rejects.toThrow('model.safetensors differs');
 });

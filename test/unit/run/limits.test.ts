@@ -1,0 +1,100 @@
+/** Runs that are too large, too slow or asked for something that they cannot do. */
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fromDefinition } from '../../../src/envs/from-definition';
+import { folderHome } from '../../../src/platform/node/run-home';
+import { startRun } from '../../../src/run/start';
+import { memoryStore } from '../../../src/store/memory-store';
+import { toyConfig, toyDefinition } from '../../support/toy';
+import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
+import { filesIn, scratchFolder } from '../store/folders';
+
+const small = { eval: { every: 0, test: false }, workers: 1, steps: 1, groupSize: 4 };
+const withParts = (parts, options = {}) => ({
+  platform: { spawnSimulator: () => inProcessWorker(() => fromDefinition({ ...toyDefinition, ...parts })) },
+  ...options,
+});
+const never = () => new Promise(() => {});
+const oneLongPrompt = withParts({ prompt: ({ id, task }) => (id.endsWith('bd') ? 'ab'.repeat(50) : task.door) });
+
+test('a task whose prompt is too long is named, counted and left out, in training and in a score', async () => {
+  const events = await runToy({ ...small, kl: 0.1, eval: { every: 1, test: false } }, oneLongPrompt);
+  expect(ofKind(events, 'step')[0].metrics).toMatchObject({ faults: 4, episodes: 12 });
+  expect(ofKind(events, 'eval')[0]).toMatchObject({ tasks: 3, metrics: { faults: 1 } });
+  expect(ofKind(events, 'warning').map(({ message }) => message)).toContainEqual(
+    expect.stringMatching(/train-bd.*The prompt has 102 tokens.*rollout\.maxTokens=32/),
+  );
+});
+
+test('a step that draws only a long prompt does not end the run', async () => {
+  const events = await runToy({ ...small, kl: 0.1, tasksPerStep: 1, steps: 4 }, oneLongPrompt);
+  const faults = ofKind(events, 'step').map(({ metrics }) => metrics.faults);
+  expect(faults.sort()).toEqual([0, 0, 0, 4]);
+});
+
+test('a run in which no prompt fits is refused', async () => {
+  await expect(runToy({ ...small, kl: 0.1 }, withParts({ prompt: () => 'ab'.repeat(50) }))).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(/None of 4 training tasks.*rollout\.maxTokens/),
+  });
+});
+
+test('a step of too many episodes is refused before anything is written', async () => {
+  const home = scratchFolder();
+  const request = { run: join(home, 'run'), configure: () => toyConfig({ tasksPerStep: 4096, groupSize: 1024 }) };
+  await expect(startRun(folderHome, request, {})).rejects.toThrow('4,194,304 episodes a step, and the limit is 16,384');
+  expect(filesIn(home)).toEqual({});
+});
+
+test('a time-out while the tasks load is bad input, with a remedy', async () => {
+  await expect(runToy({ rollout: { timeoutSeconds: 0.05 } }, withParts({ tasks: never }))).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(/rollout\.timeoutSeconds\) while loading its tasks\. Raise/),
+  });
+});
+
+test.each(['tasks', 'grade'])('a stop does not wait for a function %s that never returns', async (part) => {
+  const stopping = new AbortController();
+  const hang = () => {
+    stopping.abort();
+    return never();
+  };
+  const run = runToy(
+    { ...small, rollout: { timeoutSeconds: 9999 } },
+    withParts({ [part]: hang }, { signal: stopping.signal }),
+  );
+  await expect(run).rejects.toMatchObject({ name: 'AbortError' });
+});
+
+const twenty = () => Array.from({ length: 20 }, (_, n) => ({ n, door: 'a', secret: 'c' }));
+const runAway = () => {
+  throw new Error('instruction budget exceeded');
+};
+
+test.each([8, 2])(
+  'a run of %i tasks a step gives up once five have run away, and waits for no other',
+  async (tasksPerStep) => {
+    const seen = new Set();
+    // Where a step has more than five tasks, all episodes but the first five hang.
+    const prompt = ({ id }) => (tasksPerStep > 5 && (seen.has(id) || seen.add(id).size > 5) ? never() : runAway());
+    await expect(
+      runToy({ ...small, tasksPerStep, steps: 9 }, withParts({ tasks: twenty, prompt })),
+    ).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringMatching(/each of its first 5 tasks.*instruction budget/),
+    });
+  },
+);
+
+test('a run goes on if only some of its tasks run away', async () => {
+  const prompt = ({ task }) => (task.n < 4 ? runAway() : 'a');
+  const events = await runToy({ ...small, tasksPerStep: 20 }, withParts({ tasks: twenty, prompt }));
+  expect(ofKind(events, 'step')[0].metrics).toMatchObject({ faults: 16, episodes: 64 });
+});
+
+test('a resume cannot stop at a step that the run has passed', async () => {
+  const store = memoryStore();
+  await runToy({ ...small, steps: 2 }, { store });
+  await expect(runToy({ ...small, steps: 1 }, { store })).rejects.toThrow('at step 2, so it cannot stop at step 1');
+  expect((await store.header()).config.steps).toBe(2);
+});
