@@ -1,6 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { ownSource } from '../core/config';
 import { InputError } from '../core/errors';
+import { descriptorOf } from '../envs/list';
 import { BASE_FOLDER } from '../export/peft';
 import { datasetFor } from '../platform/node/files';
 import { configOf } from '../settings/plan';
@@ -28,6 +30,7 @@ export const importAdapter: Command = {
     if (!plan.settings.model && !flags.model)
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);
     const wanted = await configFrom({ ...flags, preset: undefined }, configOf(plan));
+    if (descriptorOf(wanted.env).origin === 'file') ownSource(wanted.env); // an adapter holds no code
     const dataSha256 = datasetSha256(await datasetFor(wanted));
     const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = folderStore(out);

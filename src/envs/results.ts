@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Message } from '../core/environment';
 import { isJsonObject, type JsonObject } from '../core/json';
+import { plainWords } from '../core/plain-words';
 import type { Grade } from './author';
 
 /** A reward or a metric is logged by its name, beside these. */
@@ -19,7 +20,7 @@ export function checkMetricName(kind: 'reward' | 'metric', name: string): void {
 
 function shaped<Value>(schema: z.ZodType<Value>, what: string): (value: unknown) => Value {
   return (value) => {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = schema.safeParse(value, { error: plainWords });
     if (!error) return data;
     const [{ path, message }] = error.issues;
     throw new Error(`it must return ${what}, and returned ${shown(value)}. ${[...path, message].join(': ')}.`);

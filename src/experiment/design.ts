@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { SPLITS, type Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import { parseJsonFile } from '../core/json';
+import { plainWords } from '../core/plain-words';
 import { runConfigSchema } from '../settings/schema';
 import type { Metric } from './curves';
 
@@ -60,7 +61,7 @@ export function describeIssue({ path, message }: z.core.$ZodIssue): string {
 
 /** Checks all but the runs' own settings. With no comparisons, there is one of every variant. */
 export function parseDesign(text: string, file: string): Design {
-  const parsed = designSchema.safeParse(parseJsonFile(text, file));
+  const parsed = designSchema.safeParse(parseJsonFile(text, file), { error: plainWords });
   if (!parsed.success)
     throw new InputError(parsed.error.issues.map((issue) => `${file}, at ${describeIssue(issue)}`).join('\n'));
   const { title, variants } = parsed.data;

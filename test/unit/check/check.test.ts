@@ -1,6 +1,6 @@
 /** `--env` and the check before training, in the built program. `npm test` builds it first. */
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -171,7 +171,7 @@ test(
 );
 
 test(
-  'a run keeps its environment: it resumes without the file, and refuses a changed one',
+  'a run keeps its environment: it resumes and exports without the file, and refuses a changed one',
   { tags: 'slow' },
   () => {
     writeFileSync(join(home, 'mine.js'), file());
@@ -184,6 +184,17 @@ test(
     expect(rehearse('train --env mine.js --out run --steps 2 --resume').stderr).toMatch(/mine\.js has changed/);
     rmSync(join(home, 'mine.js'));
     expect(rehearse('train --out run --steps 2 --resume').events.at(-1)).toMatchObject({ event: 'done', step: 2 });
+
+    expect(rehearse('export --run run --format peft --out adapter').status).toBe(0);
+    expect(rehearse('import --adapter adapter --out back')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--env FILE'),
+    });
+    writeFileSync(join(home, 'again.js'), file());
+    expect(rehearse('import --adapter adapter --env again.js --backend simd --out back').status).toBe(0);
+    const headerOf = (run) => JSON.parse(readFileSync(join(home, run, 'run.json'), 'utf8')).header;
+    expect(headerOf('back').config.env.source).toBe(file());
+    expect(headerOf('back').modelHashes).toEqual(headerOf('run').modelHashes);
   },
   120_000,
 );

@@ -14,10 +14,11 @@ const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { r
 
 test.each([
   ['{"title": ', /e.json is not valid JSON/],
-  [{ seed: 1 }, /Unrecognized key: "seed"/],
+  [{ seed: 1 }, /Nothing is called "seed" here/],
   [{ seeds: [1, 1] }, /at seeds: Give each only once/],
   [{ variants: {} }, /at variants: Give at least one/],
-  [{ threshold: 70 }, /at threshold/],
+  [{ threshold: 70 }, /at threshold: Give at most 1/],
+  [{ seeds: 3 }, /at seeds: Give a list/],
   [{ comparisons: [{ title: 'C', variants: ['a', 'toString'] }] }, /no variant "toString". Choose from: a/],
   [{ comparisons: [{ title: 'C', variants: ['a'], metrics: ['success'] }] }, /metrics\[0\]: .*SPLIT:NAME/],
   [{ variants: { a: {}, b: { settings: { groupsize: 2 } } } }, /variant "b": .*Did you mean "groupSize"/],

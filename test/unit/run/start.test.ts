@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -31,6 +31,12 @@ test('a folder with a checkpoint and no header is refused, and not trained on', 
   const request = { run, configure: () => configOf(PLAN), refusal: 'It holds a run.' };
   await expect(startRun(folderHome, request, {} as Job)).rejects.toThrow('It holds a run.');
   expect(await folderStore(run).events()).toEqual([]);
+});
+
+test('under Node, the library’s env.file is read as the command line’s is', async () => {
+  const file = 'examples/calendar.js';
+  const { config } = await folderHome.read(configOf({ preset: 'own', settings: { 'env.file': file } }));
+  expect(config.env.source).toBe(await readFile(file, 'utf8'));
 });
 
 test('the page trains a run that is kept in memory, through its port', async () => {
