@@ -7,7 +7,8 @@ export const MAX_TASKS = 200_000;
  * The code that runs inside QuickJS around a user's file. It stands in for `../author.ts`, and calls her functions.
  *
  * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `shell` for
- * each piece of code to run elsewhere, `items` for each part of a list of tasks, and at last `result` or `failure`. The host trusts none of it.
+ * each piece of code to run elsewhere, `items` for each part of a list of tasks, and at last `result` or `failure`.
+ * The host trusts none of it.
  */
 export const HARNESS = `{
   'use strict';
@@ -89,7 +90,9 @@ export const HARNESS = `{
     forgetTasks() {
       delete globalThis.$file;
       const { tasks, challenge, ...rest } = definition;
-      const usesThis = (part) => typeof part === 'function' && /\\bthis\\??\\.\\w|=\\s*this\\b/.test(part);
+      // The word also occurs in prompts, so only a member of it, or its use as a value, counts.
+      const THIS = /\\bthis\\s*(\\??\\.[\\w[]|\\[)|([=([,:]|\\.\\.\\.|\\breturn)\\s*this\\s*[,;)\\]}\\n]/;
+      const usesThis = (part) => typeof part === 'function' && THIS.test(part);
       if (Object.values(rest).some(usesThis)) return;
       delete exported.default;
       definition = rest;

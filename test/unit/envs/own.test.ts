@@ -175,6 +175,7 @@ test('a number that is not finite reaches the model by its name', async () => {
 
 test.each([
   ['a list', 'tasks: make(),', ''],
+  ['a list beside a prompt with the word "this"', "tasks: make(), prompt: () => 'Read this. Then do this, now.',", ''],
   ['a variable', 'tasks: all,', 'const all = make();'],
   ['a function of a variable', 'tasks: () => all, challenge: () => all,', 'export const all = make();'],
 ])('an episode’s memory does not grow with tasks that are %s', async (_kind, tasks, top) => {
@@ -193,6 +194,9 @@ test.each([
   ['tasks: all, prompt: () => all[9999].text,', 'const all = make();'],
   ['tasks: all, prompt: () => all[9999].text,', 'export const all = make();'],
   ['tasks: make(), prompt() { return this.tasks[9999].text },', ''],
+  ["tasks: make(), prompt() { return this['tasks'][9999].text },", ''],
+  ['tasks: make(), prompt() { return last(this) },', 'const last = ({ tasks }) => tasks[9999].text;'],
+  ['tasks: make(), prompt() { const { tasks } = this; return tasks[9999].text },', ''],
   ['tasks: make(), prompt: () => make()[9999].text,', ''],
 ])('an episode can still reach the tasks, and use the memory that they left: %s %s', async (parts, top) => {
   const make = "const make = () => Array.from({ length: 10_000 }, (_, n) => ({ n, text: 'word ' + n }));";
