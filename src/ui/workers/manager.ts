@@ -14,6 +14,7 @@ import { contentsOf } from '../../settings/fingerprints';
 import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
+import { checkStepSize } from '../../settings/step-size';
 import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
@@ -152,9 +153,12 @@ export class RunManager {
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
     checkCanLearn(config);
+    checkStepSize(config);
     const store = runs.store(id);
     await store.checkpoint(step);
-    return this.adopt({ name, inputs: await runs.inputs(id), store }, { ...header, config }, step);
+    // A branch may have another teacher, which it records when it is first trained.
+    const own = { ...header, config, teacherSha256: undefined };
+    return this.adopt({ name, inputs: await runs.inputs(id), store }, own, step);
   }
 
   async pack(id: string, name: string): Promise<Blob> {

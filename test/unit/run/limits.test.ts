@@ -1,10 +1,13 @@
 /** Runs that are too large, too slow or asked for something that they cannot do. */
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { wrap } from 'comlink';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import type { RunStore } from '../../../src/core/run-store';
 import { fromDefinition } from '../../../src/envs/from-definition';
 import { folderHome } from '../../../src/platform/node/run-home';
 import { startRun } from '../../../src/run/start';
 import { memoryStore } from '../../../src/store/memory-store';
+import { RunManager } from '../../../src/ui/workers/manager';
 import { toyConfig, toyDefinition } from '../../support/toy';
 import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
 import { filesIn, scratchFolder } from '../store/folders';
@@ -44,6 +47,27 @@ test('a step of too many episodes is refused before anything is written', async 
   const request = { run: join(home, 'run'), configure: () => toyConfig({ tasksPerStep: 4096, groupSize: 1024 }) };
   await expect(startRun(folderHome, request, {})).rejects.toThrow('4,194,304 episodes a step, and the limit is 16,384');
   expect(filesIn(home)).toEqual({});
+});
+
+test('a branch has the same limit, and is not tied to its parent’s teacher', async () => {
+  vi.stubGlobal('navigator', {});
+  onTestFinished(() => vi.unstubAllGlobals());
+  const manager = new RunManager();
+  async function storeOf(id) {
+    const port = await manager.lend(id);
+    onTestFinished(() => port.close());
+    return wrap<RunStore>(port);
+  }
+  const id = await manager.create({ preset: 'search', settings: {}, data: [] });
+  const [parent, trained] = [await storeOf(id), memoryStore()];
+  await runToy({ ...small, steps: 0 }, { store: trained });
+  await parent.commit(await trained.checkpoint(0), [], []);
+  await parent.setHeader({ ...(await parent.header()), teacherSha256: 'ab' });
+
+  const huge = { tasksPerStep: '4096', groupSize: '1024' };
+  await expect(manager.branch(id, 0, huge, 'Huge')).rejects.toThrow('the limit is 16,384');
+  const branch = await storeOf(await manager.branch(id, 0, { 'teacher.model': 'a/b' }, 'Taught'));
+  expect((await branch.header()).teacherSha256).toBeUndefined();
 });
 
 test('a time-out while the tasks load is bad input, with a remedy', async () => {
