@@ -70,6 +70,11 @@ const asZip = (name: string, bytes: Uint8Array) => ({ name, mimeType: 'applicati
 const runsView = () => visitors.visit(`${visitors.site.isolated}#/runs`);
 const pickModel = (user: PageDriver, folder: string) => user.field('Pick the model’s folder').setInputFiles(folder);
 
+async function giveModel(user: PageDriver): Promise<void> {
+  await pickModel(user, folderOf('renamed', tinyModel()));
+  await user.page.getByText('This browser now has the run’s model.').waitFor();
+}
+
 async function downloaded({ page }: PageDriver, button: Locator): Promise<Buffer> {
   const [download] = await Promise.all([page.waitForEvent('download'), button.click()]);
   return readFileSync(await download.path());
@@ -176,8 +181,11 @@ test.each(ROWS)(
     await other.field('Open a run file').setInputFiles(asZip('mine.rehearse.zip', runFile));
     await openNewest(other, 2);
     if (onFolder) {
-      await pickModel(other, folderOf('renamed', tinyModel()));
-      await other.page.getByText('This browser now has the run’s model.').waitFor();
+      await other.field('Up to step').fill('2');
+      await other.press('Resume');
+      expect(await other.alert.innerText()).toContain('Pick its folder again');
+      await giveModel(other);
+      expect(await other.rested()).toMatch(/at step 1/);
     }
     await resumeTo(other, 2);
   },
@@ -190,26 +198,34 @@ test('a run on a model folder takes only a folder with the same content, whoever
   programIn(home).run(`train --env say.js --model ${model} --backend simd ${settings.join(' ')} --out run`);
   const files = Object.entries(filesIn(join(home, 'run'))).map(([path, text]) => [path, strToU8(text, true)]);
 
-  async function resumeOnTheRightFolder(runFile: Uint8Array, refusal: string, step: number) {
+  async function refusedIn(runFile: Uint8Array, refusal: string) {
     const user = await runsView();
     await user.field('Open a run file').setInputFiles(asZip('run.zip', runFile));
     await openNewest(user, 1);
     await pickModel(user, changed);
     expect(await user.alert.innerText()).toContain(refusal);
-    await expectAccessible(user);
-    await pickModel(user, folderOf(`renamed-${step}`, tinyModel()));
-    await user.page.getByText('This browser now has the run’s model.').waitFor();
-    await resumeTo(user, step);
     return user;
   }
-  const user = await resumeOnTheRightFolder(zipSync(Object.fromEntries(files)), 'config.json differs', 2);
+  const user = await refusedIn(zipSync(Object.fromEntries(files)), 'config.json differs');
+  await expectAccessible(user);
+  await user.go('Try it');
+  await giveModel(user);
+  await user.press('Run the environment');
+  await letTheAgentFinish(user);
+  const secondTab = await visitors.drive(await user.page.context().newPage(), `${visitors.site.isolated}#/runs`);
+  await openNewest(secondTab, 1);
+  await resumeTo(secondTab, 2);
 
-  await user.go('Runs');
-  const saved = unzipSync(await downloaded(user, user.page.getByRole('button', { name: /^Save / })));
+  await secondTab.go('Runs');
+  const saved = unzipSync(await downloaded(secondTab, secondTab.page.getByRole('button', { name: /^Save / })));
   const record = JSON.parse(strFromU8(saved['run.json']));
   const withoutHashes = { ...record, header: { ...record.header, modelHashes: undefined } };
   const older = zipSync({ ...saved, 'run.json': strToU8(JSON.stringify(withoutHashes)) });
-  await resumeOnTheRightFolder(older, 'tiny is not the model that this run was trained on', 3);
+  const other = await refusedIn(older, 'tiny is not the model that this run was trained on');
+  await other.go('Runs');
+  await other.page.getByRole('button', { name: /^Export / }).click();
+  await giveModel(other);
+  expect(unzipSync(await downloaded(other, other.button('Download')))).toHaveProperty(['base/model.safetensors']);
 });
 
 test('an import takes a folder, an environment file, mapped columns, a folder of documents and settings', async () => {

@@ -93,7 +93,7 @@ export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): voi
               />
             </div>
             {base && <p class="hint">{base}</p>}
-            {error && !form.folder && downloadsFor(form.model.trim()) && <TokenField />}
+            {!form.folder && downloadsFor(form.model.trim()) && <TokenField />}
             <ImportJob plan={form.facts.plan} form={form} onEdit={edit} {...props} />
           </>
         )}
