@@ -68,6 +68,8 @@ export interface PlayResult {
   /** Graded as it stands. */
   transcript: Transcript;
   over: boolean;
+  /** A reply was cut for the agent, or would be if it took over. */
+  cut: boolean;
   /** The turns of a fork that were left as they were did not go as the run recorded them. */
   diverged: boolean;
 }
@@ -180,6 +182,11 @@ export class Stage {
       over = false;
       return undefined;
     };
+    let cut = false;
+    const clip: ChatFormat['clip'] = (text, most) => {
+      cut ||= chat.clip(text, Math.min(most, rollout.maxReplyTokens)) !== text;
+      return chat.clip(text, most);
+    };
     const wider = agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY;
     // The run's limits cut the recorded replies, so a person's own begin only after those.
     const limits = { ...rollout, ...((agent || unchanged === 0) && wider) };
@@ -191,7 +198,8 @@ export class Stage {
     };
     // Training reported the reward that its settings make. There is no judge here to do its part.
     const asTrained = forkOf?.split === 'train' && !reward.judge;
-    const world = { environment: this.environment, chat, limits, payTurns: asTrained && reward.mode === 'turns' };
+    const payTurns = asTrained && reward.mode === 'turns';
+    const world = { environment: this.environment, chat: { ...chat, clip }, limits, payTurns };
     const played = await attempt(task, world, past ? replaying(past, unchanged, chat, onward) : onward, carry);
     this.policy?.sampler.release();
     const result = asTrained && over ? asConfigured(finished(played), reward) : finished(played);
@@ -201,7 +209,7 @@ export class Stage {
       );
     }
     const diverged = past !== undefined && !hasSamePast(past, unchanged, result.messages);
-    return { transcript: transcripts([result])[0], over, diverged };
+    return { transcript: transcripts([result])[0], over, cut, diverged };
   }
 
   async close(): Promise<void> {

@@ -98,7 +98,7 @@ async function expectForksToItself(stage, { transcript, forkOf }) {
     expect(fork).toMatchObject({ over: false, diverged: false });
   }
   const whole = await stage.play({ task: recorded.task, turns, forkOf });
-  expect(whole).toEqual({ transcript: recorded, over: true, diverged: false });
+  expect(whole).toEqual({ transcript: recorded, over: true, cut: expect.any(Boolean), diverged: false });
 }
 
 test.each(Object.keys(PRESETS))(
