@@ -10,6 +10,7 @@ import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
 import { checkCanLearn } from '../../settings/combinations';
+import { contentsOf } from '../../settings/fingerprints';
 import {
   asksFor,
   configOf,
@@ -22,6 +23,7 @@ import {
 } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
+import { checkStepSize } from '../../settings/step-size';
 import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
@@ -111,9 +113,10 @@ export class RunManager {
   }
 
   async view(id: string): Promise<RunView> {
-    const { config, dataSha256 } = await this.header(id);
+    const { config, dataSha256, modelHashes } = await this.header(id);
+    const contents = contentsOf(config, modelHashes);
     const events = await (await this.runs).store(id).outline();
-    return viewOf({ id, config, dataSha256, plan: planOf(config), settings: settingsOf(config) }, events);
+    return viewOf({ id, config, dataSha256, contents, plan: planOf(config), settings: settingsOf(config) }, events);
   }
 
   async episodes(id: string, { step, split }: EpisodesKey): Promise<EpisodesEvent | undefined> {
@@ -167,9 +170,12 @@ export class RunManager {
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
     checkCanLearn(config);
+    checkStepSize(config);
     const store = runs.store(id);
     await store.checkpoint(step);
-    return this.adopt({ name, inputs: await runs.inputs(id), store }, { ...header, config }, step);
+    // A branch may have another teacher, which it records when it is first trained.
+    const own = { ...header, config, teacherSha256: undefined };
+    return this.adopt({ name, inputs: await runs.inputs(id), store }, own, step);
   }
 
   async pack(id: string, name: string): Promise<Blob> {
