@@ -34,11 +34,10 @@ export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): voi
   const modelId = useId();
   const edit = (change: Partial<Importing>): void => setForm((now) => now && { ...now, ...change });
 
-  function read(picked: File[]): void {
+  function read(files: File[]): void {
     setForm(undefined);
     start(async (signal) => {
-      if (picked.length === 0) return;
-      const files = picked.map((file) => new File([file], file.webkitRelativePath || file.name));
+      if (files.length === 0) return;
       const facts = await exchange(signal, (remote) => remote.read(files));
       const { model } = facts.plan.settings;
       setForm({
