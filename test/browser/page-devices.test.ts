@@ -54,6 +54,7 @@ test('a model folder trains where workers have no createWritable and no webkitRe
     writeFileSync(join(folder, name), content);
   const user = await visit();
   await user.fill({ folder, data });
+  await user.page.getByText('Train will use the folder boxer.').waitFor();
   const manager = await vi.waitUntil(() => user.page.workers().find((each) => /manager/.test(each.url())), 60_000);
   await manager.evaluate(
     'delete FileSystemFileHandle.prototype.createWritable; delete File.prototype.webkitRelativePath',
