@@ -1,6 +1,7 @@
 /** A comparison's chart as a file of its own. Lines differ by marker and dashes as well as by colour. */
 import { scaleLinear } from 'd3-scale';
 import { area, line } from 'd3-shape';
+import { countsText } from '../core/counts';
 import { dashesFor, MOST_MARKERS, markerFor } from './chart-looks';
 import type { Point } from './curves';
 import { CHART_NOTE } from './notes';
@@ -23,6 +24,10 @@ function label(text: string, x: number, y: number, attributes = ''): string {
 function clipped(text: string, most: number): string {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join('')}…` : text;
+}
+
+function sourceOf(last: Point | undefined): string {
+  return last?.counts ? `step ${last.step}: ${countsText(last.counts)}` : 'no results on dev';
 }
 
 export function svgOf({ title, lines, lastStep }: ComparisonReport): string {
@@ -49,7 +54,7 @@ export function svgOf({ title, lines, lastStep }: ComparisonReport): string {
       ...(points.length <= MOST_MARKERS ? points.map(({ step, value }) => marker(x(step), y(value))) : []),
       stroke(`M${PLOT.left},${row}h44`),
       marker(PLOT.left + 22, row),
-      label(clipped(name, 80) + (points.length === 0 ? ' (no results on dev)' : ''), PLOT.left + 54, row),
+      label(`${clipped(name, 55)} (${sourceOf(points.at(-1))})`, PLOT.left + 54, row),
     ];
   });
   const height = LEGEND.top + lines.length * LEGEND.rowHeight;

@@ -9,7 +9,7 @@ import { baseLayout, loraLayout } from '../model/layout';
 import { parseShape } from '../model/shape';
 import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
-import { chosenStep, type StepChoice } from '../run/chosen-step';
+import { chosenCheckpoint, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
 import { datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
@@ -52,7 +52,7 @@ export async function exportModel(
   const isFull = config.tuning === 'full';
   if (isFull && format === 'peft')
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
-  const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
+  const { step, learner, loop } = await chosenCheckpoint(store, choice);
   const source = await platform.openModel(config.model, config.revision);
   const files = await readChatFiles(source);
   const shape = parseShape(files.modelConfig, source.name);

@@ -6,7 +6,7 @@ import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
-import { chosenStep } from '../run/chosen-step';
+import { chosenCheckpoint } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
 import { type RunHome, startRun } from '../run/start';
@@ -88,10 +88,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
-      reply = await openAgent(
-        { ...context, config },
-        store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),
-      );
+      reply = await openAgent({ ...context, config }, store && (await chosenCheckpoint(store, request.step ?? 'last')));
     },
 
     reply: (messages, options) => inTurn(() => reply(messages, options)),

@@ -5,6 +5,7 @@ import type { RunConfig } from '../core/config';
 import type { Corpus } from '../core/corpus';
 import { InputError } from '../core/errors';
 import type { PretrainEvent } from '../core/events';
+import { checkBeforeSaving } from '../core/finite';
 import type { Sequence } from '../core/policy';
 import type { RunStore } from '../core/run-store';
 import { derive } from '../core/seed';
@@ -77,7 +78,9 @@ export async function pretrain(job: Pretraining, backend: Backend): Promise<Mode
       tokens += sum(batch.map((example) => example.tokens.length));
       losses.push(loss);
       if (step % CHECKPOINT_EVERY !== 0 && step !== stop) continue;
-      await store.commit({ step, learner: state, loop: { recipe: { ...recipe }, tokens } }, [], []);
+      const checkpoint = { step, learner: state, loop: { recipe: { ...recipe }, tokens } };
+      checkBeforeSaving(checkpoint, 'Lower the rates.');
+      await store.commit(checkpoint, [], []);
       const { updates } = recipe;
       job.report({ event: 'pretrain', step, updates, parameters: state.weights.length, tokens, loss: mean(losses) });
       losses = [];

@@ -1,5 +1,6 @@
 import { InputError } from '../core/errors';
-import type { RunStore } from '../core/run-store';
+import { checkBeforeUsing } from '../core/finite';
+import type { Checkpoint, RunStore } from '../core/run-store';
 import { bestStepIn } from '../train/held-out';
 
 export type StepChoice = number | 'best' | 'last';
@@ -21,4 +22,11 @@ export async function chosenStep(store: Steps, step: StepChoice): Promise<number
       ? 'This run was never evaluated on dev, so it has no best step. Name a step.'
       : 'This run has no checkpoint yet. Train it first.',
   );
+}
+
+export async function chosenCheckpoint(
+  store: Steps & Pick<RunStore, 'checkpoint'>,
+  step: StepChoice,
+): Promise<Checkpoint> {
+  return checkBeforeUsing(await store.checkpoint(await chosenStep(store, step)));
 }

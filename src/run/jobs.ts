@@ -13,7 +13,7 @@ import { checkResumable, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
-import { chosenStep, type StepChoice } from './chosen-step';
+import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
 import { type Job, withSession } from './session';
@@ -101,7 +101,7 @@ export interface CheckpointChoice {
 /** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
 export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
   const judge = job.config.reward.judge ? connect(job) : undefined;
-  const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
+  const checkpoint = choice && (await chosenCheckpoint(choice.store, choice.step));
   const header = await choice?.store.header();
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
   await withSession(job, header?.kernelChoice, async ({ policy, simulator: pool }) => {

@@ -11,7 +11,7 @@ import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { SimulatorPool } from '../rollout/pool';
 import type { Backend } from '../tensor/backend';
-import { bestKeptStep } from './chosen-step';
+import { bestKeptStep, chosenCheckpoint } from './chosen-step';
 import { type Job, policySettings } from './session';
 
 interface Identity {
@@ -35,7 +35,7 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   const { model: own, revision, tuning, baseWeights, lora, chat, method } = header.config;
   return {
     config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
-    checkpoint: await store.checkpoint(step),
+    checkpoint: await chosenCheckpoint(store, step),
   };
 }
 

@@ -12,8 +12,15 @@ function refuseFirst(refusals: readonly Refusal[]): void {
   if (refusal) throw new InputError(refusal[1]);
 }
 
-/** Refuses steps of RL in which the reward could never reach the gradient. */
-export function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward }: RunConfig): void {
+/** The optimiser works in f32, whose smallest normal number is just above 1e-38. A GPU may take anything less for 0. */
+const LEAST_EPSILON = 1e-37;
+
+/** Refuses an optimiser that would divide by zero, and steps of RL in which the reward could never reach the gradient. */
+export function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward, optimizer }: RunConfig): void {
+  if (optimizer.epsilon < LEAST_EPSILON)
+    throw new InputError(
+      `optimizer.epsilon=${optimizer.epsilon} is too small for 32-bit numbers, so AdamW would divide by zero. Set it to ${LEAST_EPSILON} or more; 1e-8 is usual.`,
+    );
   if (steps === 0) return;
   const { baseline, needs, needsSkills } = METHODS[method];
   refuseFirst([

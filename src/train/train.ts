@@ -3,6 +3,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { maxSampled, type RunConfig } from '../core/config';
 import type { RunEvent } from '../core/events';
+import { checkBeforeSaving, checkBeforeUsing } from '../core/finite';
 import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
 import type { Trajectory } from '../core/trajectory';
@@ -20,6 +21,8 @@ import { tokenMetrics, traceStep } from './trace';
 import { trainingTasks } from './training-tasks';
 import { warmStart } from './warm-start';
 import { isIdle, stepWarnings } from './warnings';
+
+const OTHER_REMEDIES = 'lower optimizer.maxGradNorm, or raise optimizer.epsilon.';
 
 /** Goes on from the store's last checkpoint, if it has one. Aborting loses only the step under way. */
 export async function* train(config: RunConfig, parts: Parts, signal: AbortSignal): AsyncGenerator<RunEvent> {
@@ -41,10 +44,11 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
   yield* recovered;
 
   let checkpoint: Checkpoint | undefined = resumedFrom === undefined ? undefined : await store.checkpoint(resumedFrom);
-  if (checkpoint) learner.restore(checkpoint.learner);
+  if (checkpoint) learner.restore(checkBeforeUsing(checkpoint).learner);
   else {
     const events = yield* warmStart(config, parts, tasks, signal);
     checkpoint = { step: 0, learner: await learner.snapshot(), loop: stateOf(method, {}) };
+    checkBeforeSaving(checkpoint, `Lower warmStart.learningRate, ${OTHER_REMEDIES}`);
     await store.commit(checkpoint, events, []);
     yield* events;
   }
@@ -87,6 +91,10 @@ export async function* train(config: RunConfig, parts: Parts, signal: AbortSigna
     const loop = { curriculum: curriculum.state(), idleSteps, ...state };
     checkpoint = { step, learner: await learner.snapshot(), loop };
     const keep = [0, heldOut.bestStep ?? 0, step - 1, ...spacedSteps(step, config.keptCheckpoints)];
+    checkBeforeSaving(
+      checkpoint,
+      `The run stays at step ${step - 1}. In a new one, lower optimizer.learningRate, ${OTHER_REMEDIES}`,
+    );
     await store.commit(checkpoint, events, keep);
     diagnosis.hear(events);
     yield* events;

@@ -23,6 +23,8 @@ function whyNoSignal(metrics: Metrics): string {
   if (metrics['turns/mean'] === 0) {
     return 'the model never got a turn. Raise rollout.maxTokens above the length of the prompt, or mend the faults reported.';
   }
+  if (metrics.frac_reward_zero_std < 1)
+    return 'these differ by too little for the method. Raise the weights in reward.parts, or use a method that standardises rewards.';
   if (metrics['groups/all_good'] === 1)
     return 'every rollout passes. The tasks are too easy; add harder ones, or stop here.';
   if (metrics['groups/all_bad'] < 1) {

@@ -54,6 +54,7 @@ test('each score has the episodes that it counts and those left out, over all se
     'Mean dev success over the curve': '893 (7)',
     'Episodes played': '48 (5)',
   });
+  expect(svgOf(reportOf(results).comparisons[0])).toContain('base (step 2: 293 episodes, 7 left out)');
 });
 
 test('the cost of the threshold counts to its first crossing, and says who never got there', () => {

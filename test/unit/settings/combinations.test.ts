@@ -15,6 +15,8 @@ test.each(['loop', 'rloo', 'grpo', 'dr-grpo', 'dapo', 'gspo', 'sage'])('%s is re
 test.each([
   [{ method: 'ppo', groupSize: 1, tasksPerStep: 1 }, /cancels the reward of a lone episode/],
   [{ reward: { parts: 'reward=0' } }, /Every weight in reward.parts is 0/],
+  [{ optimizer: { epsilon: 1e-50 } }, /epsilon=1e-50 is too small/],
+  [{ optimizer: { epsilon: 1e-40 }, steps: 0 }, /epsilon=1e-40 is too small/],
 ])('%j cannot learn, and is refused', (settings, message) => {
   expect(checking(settings)).toThrow(message);
 });

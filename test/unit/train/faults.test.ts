@@ -23,6 +23,13 @@ test.each([
     expect(metrics['sampling/sampling_logp_difference/mean']).toBeGreaterThan(0);
 });
 
+test('rewards that differ by less than the method keeps are not said to be equal', async () => {
+  let calls = 0;
+  const options = graded(() => ({ reward: (calls++ % 2) / 1000, success: false }));
+  const [warning] = ofKind(await runToy({ ...quiet, steps: 3, groupSize: 4 }, options), 'warning');
+  expect(warning).toMatchObject({ code: 'no-signal', message: expect.stringContaining('differ by too little') });
+});
+
 test('rewards that throw, are NaN or are missing are counted, shown and left out of the baseline', async () => {
   let calls = 0;
   const grades = [
