@@ -75,6 +75,16 @@ describe('a run of the demo', { tags: 'slow' }, () => {
     await expectAccessible(user);
   });
 
+  test('says of each value in the legend which step it is from, and how many episodes it counts', async () => {
+    const chart = user.run.locator('.chart').first();
+    const sources = () => chart.locator('.legend small').allInnerTexts();
+    const from = (step: number, episodes: number) => `at step ${step}, on ${episodes} episodes, 0 left out`;
+    expect((await sources()).toSorted()).toEqual([from(4, 12), from(4, 24), from(4, 64)]);
+    // Step 2 is half way along, and test was last measured at step 0.
+    await chart.locator('svg').first().hover();
+    await expect.poll(async () => (await sources()).toSorted()).toEqual([from(0, 24), from(2, 12), from(2, 64)]);
+  });
+
   test('is found again by its address in a new tab, and by Back', async () => {
     const tab = await visitors.drive(await user.page.context().newPage(), user.page.url());
     await tab.run.waitFor();

@@ -108,7 +108,11 @@ function gigpoLines(group: readonly Trace[], index: number, method: Method): Lin
     const among = rivals.length === 1 ? 'alone at its observation' : `among ${returns.map(show).join(', ')}`;
     return [
       returnLine(`Turn ${turn + 1}, discounted return`, trace, turn, DISCOUNT),
-      { label: `Turn ${turn + 1}, ${among}`, formula: `${show(plainByTurn(trace)[turn])} + ${term}`, result },
+      {
+        label: `Turn ${turn + 1} with GiGPO, ${among}`,
+        formula: `${show(plainByTurn(trace)[turn])} + ${term}`,
+        result,
+      },
     ];
   });
 }
