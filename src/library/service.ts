@@ -88,7 +88,11 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
-      reply = await openAgent({ ...context, config }, store && (await chosenCheckpoint(store, request.step ?? 'last')));
+      reply = await openAgent(
+        { ...context, config },
+        store && (await chosenCheckpoint(store, request.step ?? 'last')),
+        await store?.header(),
+      );
     },
 
     reply: (messages, options) => inTurn(() => reply(messages, options)),

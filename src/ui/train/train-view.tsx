@@ -5,8 +5,9 @@ import { pointsOf } from '../../experiment/curves';
 import { Chart } from '../chart/chart';
 import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
-import { downloadsFor, runName } from '../jobs';
+import { downloadsFor, nameAmong } from '../jobs';
 import { Notice } from '../notice';
+import { MissingModel } from '../runs/missing-model';
 import type { PageProps } from '../state/controller';
 import { useAnswer } from '../state/use-answer';
 import { lastStepOf, type RunView } from '../workers/run-view';
@@ -45,7 +46,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   // Brings the keyboard, and a phone's screen, to a run that was just started or opened.
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
-  const name = runName(state.runs.find(({ id }) => id === run.id));
+  const name = nameAmong(state.runs, run.id);
   const latest = run.steps.at(-1);
   const fetches = downloadsFor(run.config.model, run.config.teacher.model);
   const { value: summary } = useAnswer(
@@ -71,6 +72,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
       )}
       {state.errors.run && <Notice kind="error">{state.errors.run}</Notice>}
       {state.errors.run?.includes(NO_SPACE) && <OutOfSpace id={run.id} name={name} {...props} />}
+      <MissingModel id={run.id} model={run.config.model} controller={controller} />
       <Warnings run={run} />
       <div class="split">
         <div class="card stack">
@@ -79,7 +81,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
         </div>
         <LoopPicture run={run} progress={state.progress} summary={summary} />
       </div>
-      {state.activity === 'idle' ? (
+      {state.activity === 'idle' && !state.elsewhere ? (
         <BeforeAndAfter {...props} />
       ) : (
         summary?.episode && (
