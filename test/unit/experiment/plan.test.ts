@@ -14,10 +14,11 @@ const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { r
 
 test.each([
   ['{"title": ', /e.json is not valid JSON/],
-  [{ seed: 1 }, /Unrecognized key: "seed"/],
+  [{ seed: 1 }, /Nothing is called "seed" here/],
   [{ seeds: [1, 1] }, /at seeds: Give each only once/],
   [{ variants: {} }, /at variants: Give at least one/],
-  [{ threshold: 70 }, /at threshold/],
+  [{ threshold: 70 }, /at threshold: Give at most 1/],
+  [{ seeds: 3 }, /at seeds: Give a list/],
   [{ comparisons: [{ title: 'C', variants: ['a', 'toString'] }] }, /no variant "toString". Choose from: a/],
   [{ comparisons: [{ title: 'C', variants: ['a'], metrics: ['success'] }] }, /metrics\[0\]: .*SPLIT:NAME/],
   [{ variants: { a: {}, b: { settings: { groupsize: 2 } } } }, /variant "b": .*Did you mean "groupSize"/],
@@ -53,6 +54,14 @@ test('paths are relative to the file, and a hub id is left alone', async () => {
     teacher: { model: 'owner/name' },
   });
   expect(b.config.teacher.run).toBe(join(home, 'old'));
+});
+
+test('an environment’s file is read from beside the experiment’s, and its text is part of the plan', async () => {
+  const home = scratchFolder();
+  writeFileSync(join(home, 'mine.js'), 'export default {};\r\n');
+  const [{ config }] = await plan({ preset: 'own', settings: { env: { file: 'mine.js' } } }, [], home);
+  expect(config.env).toMatchObject({ name: 'own', file: join(home, 'mine.js'), source: 'export default {};\n' });
+  await expect(plan({ settings: { env: { file: 'gone.js' } } }, [], home)).rejects.toThrow('gone.js: there is no such');
 });
 
 test('a student follows the teacher of its own seed', async () => {
