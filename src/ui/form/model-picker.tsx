@@ -70,9 +70,7 @@ export function ModelPicker({ model, onChange }: Props): JSX.Element {
           <FileInput folder onPick={onChange} />
         </label>
       )}
-      {typeof model !== 'string' && model.length > 0 && (
-        <p>Train will use the folder {model[0].name.split('/')[0]}.</p>
-      )}
+      {typeof model !== 'string' && model.length > 0 && <p>Train will use the folder {model[0].name.split('/')[0]}.</p>}
       {typeof model === 'string' && choice === 'folder' && (
         <p>Until you pick another, it is the copy of {shortModelName(model)}, if this browser has it.</p>
       )}
