@@ -36,6 +36,8 @@ export interface Trajectory {
   version: number;
   /** Where a rollout is a chain of tasks: this one's place in it, and the outcomes of them all. */
   chain?: { place: number; outcomes: Outcome[] };
+  /** `reward.offset`. It is kept apart from the reward, so that no discount or early end changes how much of it is paid. */
+  offset?: number;
 }
 
 /** An episode lost to the environment or the machine. It is counted and left out, and is never a reward of zero. */
@@ -43,6 +45,9 @@ export interface Fault {
   task: Task;
   fault: string;
 }
+
+/** In the fault of a task whose prompt is too long to be played. */
+export const NO_ROOM = 'which leaves the model no room';
 
 export type Rollout = Trajectory | Fault;
 
@@ -58,6 +63,8 @@ export function graded(rollouts: readonly Rollout[]): Trajectory[] {
 export interface Group {
   task: Task;
   trajectories: Trajectory[];
+  /** The method will not learn from it. It is only shown. */
+  refused?: boolean;
 }
 
 export interface EpisodeJob {
@@ -91,6 +98,8 @@ export interface Simulator {
 
 /** Another agent to learn from. */
 export interface Teacher {
+  /** Of the folder and the checkpoint of a teacher that every step depends on. */
+  sha256?: string;
   /** Its turns on each task, whether or not they pass. */
   attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]>;
   /** Only a local teacher with the student's tokenizer can. */

@@ -6,12 +6,13 @@ import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
-import { chosenStep } from '../run/chosen-step';
+import { chosenCheckpoint } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
 import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
+import { checkSamePreset } from '../settings/resume';
 import { openAgent } from './agent';
 import type { ServiceApi } from './protocol';
 import type { Agent, CheckpointOptions, JobOptions } from './types';
@@ -30,6 +31,7 @@ function checkOptions(request: object, own: string[]): void {
 
 function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
   const usual = presetSettings(preset);
+  if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
   return resolveConfig([stored ?? usual, settings]);
 }
 
@@ -90,7 +92,8 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
       reply = await openAgent(
         { ...context, config },
-        store && (await store.checkpoint(await chosenStep(store, request.step ?? 'last'))),
+        store && (await chosenCheckpoint(store, request.step ?? 'last')),
+        await store?.header(),
       );
     },
 

@@ -9,11 +9,11 @@ import { EndpointClient } from '../endpoint/client';
 import { heldOutCarry } from '../rl/method';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
 import { checkCombination } from '../settings/combinations';
-import { checkResumable, datasetSha256 } from '../settings/resume';
+import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
-import { chosenStep, type StepChoice } from './chosen-step';
+import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
 import { deviceOf, type Job, withSession } from './session';
@@ -31,8 +31,8 @@ async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): 
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
 }
 
-function connect({ config, platform }: Job): EndpointClient {
-  return new EndpointClient(config.endpoint, platform.endpointKey);
+function connect({ config, platform, emit }: Job): EndpointClient {
+  return new EndpointClient(config.endpoint, platform.endpointKey, {}, emit);
 }
 
 /** Devices that may be lost in a row, with no step finished between them. */
@@ -65,16 +65,21 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
-  checkCombination(config);
+  checkCombination(config, { mustLearn: !(await store.steps()).some((step) => step > 0) });
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
-  const stored = (await store.steps()).length > 0 ? await store.header() : undefined;
+  const lastStep = (await store.steps()).at(-1);
+  const stored = lastStep === undefined ? undefined : await store.header();
   if (stored) checkResumable(stored, config, dataSha256);
-  await withSession(job, stored?.kernelChoice, async ({ backend, policy, simulator, revision }) => {
+  if (stored) checkStepsAhead(stored, config, lastStep as number);
+  await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
-    await store.setHeader({ config: { ...config, revision: revision ?? config.revision }, dataSha256, kernelChoice });
+    const pinned = { ...config, revision: source.revision ?? config.revision };
     const teacher = await teacherFor(job, backend, client);
+    checkSameTeacher(stored, teacher?.sha256);
+    const modelHashes = await source.hashes?.();
+    await store.setHeader({ config: pinned, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice });
     const parts = {
       about: { backend: backend.name, device: deviceOf(backend, config), model: config.model },
       simulator: client && config.reward.judge ? judged(simulator, client) : simulator,
@@ -101,10 +106,12 @@ export interface CheckpointChoice {
 /** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
 export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
   const judge = job.config.reward.judge ? connect(job) : undefined;
-  const checkpoint = await choice?.store.checkpoint(await chosenStep(choice.store, choice.step));
+  const checkpoint = choice && (await chosenCheckpoint(choice.store, choice.step));
   const header = await choice?.store.header();
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
-  await withSession(job, header?.kernelChoice, async ({ policy, simulator: pool }) => {
+  // Whoever names another model asks to try the checkpoint on that one.
+  const stored = header && header.config.model !== job.config.model ? { ...header, modelHashes: undefined } : header;
+  await withSession(job, stored, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {

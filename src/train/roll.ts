@@ -8,6 +8,7 @@ import type { Curriculum } from '../rl/curriculum';
 import { ONE_EPISODE } from '../rl/method';
 import { asConfigured } from '../rl/rewards';
 import type { Parts } from './parts';
+import { checkSomeTaskFits } from './room';
 
 export interface Rolled {
   /** All that was played, which the metrics describe, and those of them to learn from. */
@@ -49,6 +50,7 @@ export async function rollStep(
   const rolled: Rolled = { played: [], groups: [], faults: [] };
   for (let round = 0; round <= (method.admit ? REFILLS : 0) && rolled.groups.length < tasksPerStep; round++) {
     const rollouts = await playRound(tasksPerStep - rolled.groups.length);
+    await checkSomeTaskFits(rollouts, tasks, simulator, signal);
     const groups = Array.from({ length: rollouts.length / groupSize }, (_, g) => ({
       task: rollouts[g * groupSize].task,
       trajectories: graded(rollouts.slice(g * groupSize, (g + 1) * groupSize)),
@@ -58,6 +60,7 @@ export async function rollStep(
     rolled.groups.push(...groups.filter((group) => method.admit?.(group) ?? true));
     rolled.faults.push(...rollouts.filter(isFault));
   }
+  if (rolled.groups.length > 0) return rolled;
   // A step with nothing to learn still has episodes to show.
-  return rolled.groups.length > 0 ? rolled : { ...rolled, groups: rolled.played.slice(0, tasksPerStep) };
+  return { ...rolled, groups: rolled.played.slice(0, tasksPerStep).map((group) => ({ ...group, refused: true })) };
 }

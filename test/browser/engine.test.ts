@@ -6,7 +6,7 @@ import { ofKind, testSuccess } from '../support/toy-run';
 
 let browser: BrowserSession;
 beforeAll(async () => {
-  browser = await openBrowser({ webgpu: true });
+  browser = await openBrowser({ webgpu: true, quickShaders: true });
 });
 afterAll(() => browser?.close());
 
@@ -78,6 +78,7 @@ test.each([
   async (model, message) => {
     const settings = {
       steps: 1,
+      method: 'reinforce',
       groupSize: 1,
       workers: 1,
       eval: { every: 0, test: false },

@@ -1,5 +1,6 @@
 /** The platform in a browser's worker, given where its code and its public files lie. */
 
+import { InputError } from '../../core/errors';
 import type { WorkerHandle } from '../../rollout/watched-worker';
 import type { Platform } from '../../run/platform';
 import { importedSource, isImportedName } from '../../store/browser/imported-models';
@@ -10,6 +11,8 @@ import { jsonEntries } from '../../store/file-cache';
 import type { HubAccess } from '../../store/hub/client';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
+import { isHandheld } from './handheld';
+import { whyNoThreads } from './threads';
 import { onWorkerError } from './worker-errors';
 
 export interface Surroundings {
@@ -23,7 +26,11 @@ export interface Surroundings {
 
 export function workerPlatform(surroundings: Surroundings): Platform {
   async function readPublicFile(path: string): Promise<Uint8Array> {
-    const response = await fetch(surroundings.publicUrl(path));
+    const response = await fetch(surroundings.publicUrl(path)).catch(() => {
+      throw new InputError(
+        `The site cannot be reached, and this browser has no copy of ${path} yet. Go online, and try again.`,
+      );
+    });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     return new Uint8Array(await response.arrayBuffer());
   }
@@ -46,9 +53,10 @@ export function workerPlatform(surroundings: Surroundings): Platform {
 
   return {
     cores: navigator.hardwareConcurrency || 1,
+    handheld: isHandheld(),
     gpu: async () => navigator.gpu,
     choiceCache: jsonEntries(opfsCache()),
-    spawnThread: crossOriginIsolated ? spawnThread : undefined,
+    spawnThread: whyNoThreads() ? undefined : spawnThread,
     spawnSimulator,
     openRun: async (id) => (await openRunDatabase()).store(id),
     async openModel(name, revision) {

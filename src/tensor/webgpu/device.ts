@@ -20,6 +20,7 @@ import { Failures } from './failures';
 import { createKernels } from './kernels';
 import { firstWrongAnswer } from './known-answers';
 import { type Stopwatch, stopwatch } from './stopwatch';
+import { Submissions } from './submissions';
 import { timestampWatch } from './timestamps';
 
 /** Until the adapter has been timed: about 0.1 s on a weak integrated GPU, and 0.5 s in software. */
@@ -57,7 +58,7 @@ export class WebGpuDevice implements Device {
     this.description = found.description;
     this.maxTensorBytes = gpu.limits.maxStorageBufferBindingSize;
     this.failures = new Failures(gpu);
-    this.backend = new SharedBackend(gpu, found.adapter.info);
+    this.backend = new SharedBackend(gpu, found.adapter.info, new Submissions(gpu));
     this.dispatcher = new Dispatcher(this.backend, FIRST_COST_PER_SUBMISSION[found.software ? 'software' : 'hardware']);
     this.fence = gpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
   }
@@ -158,10 +159,10 @@ export class WebGpuDevice implements Device {
   }
 }
 
-async function open(found: FoundAdapter, known: KnownChoice, allowsSubgroups = true): Promise<WebGpuDevice> {
+async function open(found: FoundAdapter, known: KnownChoice, allowsFeatures = true): Promise<WebGpuDevice> {
   const choice = known.stored ?? known.cached;
-  const wantsSubgroups = allowsSubgroups && (choice ? needsSubgroups(choice) : !found.software);
-  const features = [...(wantsSubgroups ? [SUBGROUPS] : []), ...(choice ? [] : [TIMESTAMPS])];
+  const wantsSubgroups = choice ? needsSubgroups(choice) : !found.software;
+  const features = allowsFeatures ? [...(wantsSubgroups ? [SUBGROUPS] : []), ...(choice ? [] : [TIMESTAMPS])] : [];
   // Software adapters stay at the default, so that tests on them hold for the weakest GPU.
   const tensorMiB = choice ? tensorMiBOf(choice) : found.software ? DEFAULT_TENSOR_MIB : MOST_TENSOR_MIB;
   const gpu = await requestDevice(found.adapter, features, tensorMiB);
@@ -173,8 +174,8 @@ async function open(found: FoundAdapter, known: KnownChoice, allowsSubgroups = t
     await device.dispose();
     // A new driver may have broken what the old one chose.
     if (known.cached) return open(found, {});
-    // A shader that does not compile fails its device for good.
-    if (gpu.features.has(SUBGROUPS) && wantsSubgroups) return open(found, known, false);
+    // An optional feature that does not work fails its device for good.
+    if (features.some((feature) => gpu.features.has(feature))) return open(found, known, false);
     throw error;
   }
 }

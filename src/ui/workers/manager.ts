@@ -9,9 +9,22 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
-import { configOf, type Plan, planOf, settingsOf, withSettings } from '../../settings/plan';
+import { checkCanLearn } from '../../settings/combinations';
+import { contentsOf } from '../../settings/fingerprints';
+import {
+  asksFor,
+  configOf,
+  type Plan,
+  type Problems,
+  planOf,
+  problemsOf,
+  settingsOf,
+  withSettings,
+} from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
+import { checkStepSize } from '../../settings/step-size';
+import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
 import type { PortableRun } from '../../store/run-file';
@@ -66,6 +79,14 @@ export class RunManager {
     return { settings: listSettings(), presets: Object.fromEntries(presets), storageProblem: this.storageProblem };
   }
 
+  problems(plan: Plan): Problems {
+    return problemsOf(plan);
+  }
+
+  asksFor(wanted: Plan, plan: Plan): boolean {
+    return asksFor(wanted, plan);
+  }
+
   /** `columns` is the setting of that name. */
   async count(files: File[], columns?: string): Promise<DataCounts> {
     return (await import('../../platform/browser/own-data')).countData(files, columns);
@@ -92,9 +113,10 @@ export class RunManager {
   }
 
   async view(id: string): Promise<RunView> {
-    const { config, dataSha256 } = await this.header(id);
+    const { config, dataSha256, modelHashes } = await this.header(id);
+    const contents = contentsOf(config, modelHashes);
     const events = await (await this.runs).store(id).outline();
-    return viewOf({ id, config, dataSha256, plan: planOf(config), settings: settingsOf(config) }, events);
+    return viewOf({ id, config, dataSha256, contents, plan: planOf(config), settings: settingsOf(config) }, events);
   }
 
   async episodes(id: string, { step, split }: EpisodesKey): Promise<EpisodesEvent | undefined> {
@@ -106,6 +128,23 @@ export class RunManager {
     const groups = [...new Set(episodes.map(({ trace }) => trace?.group))];
     const passed = groups.map((group) => episodes.flatMap((each) => (each.trace?.group === group ? each.success : [])));
     return { step, passed, episode: episodes[0] };
+  }
+
+  /** Whether this browser has a copy of a model folder. */
+  hasModel(name: string): Promise<boolean> {
+    return hasImported(name);
+  }
+
+  /** `folder` has the files of the run's model. A run from the command line then names the copy in place of a path. */
+  async giveModel(id: string, folder: File[]): Promise<void> {
+    const [runs, header] = [await this.runs, await this.header(id)];
+    const model = await importFolderFor(header, folder);
+    if (model === header.config.model) return;
+    const unlock = 'lock' in runs ? await runs.lock(id) : undefined;
+    await runs
+      .store(id)
+      .setHeader({ ...header, config: { ...header.config, model } })
+      .finally(unlock);
   }
 
   async rename(id: string, name: string): Promise<void> {
@@ -130,9 +169,13 @@ export class RunManager {
       );
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
+    checkCanLearn(config);
+    checkStepSize(config);
     const store = runs.store(id);
     await store.checkpoint(step);
-    return this.adopt({ name, inputs: await runs.inputs(id), store }, { ...header, config }, step);
+    // A branch may have another teacher, which it records when it is first trained.
+    const own = { ...header, config, teacherSha256: undefined };
+    return this.adopt({ name, inputs: await runs.inputs(id), store }, own, step);
   }
 
   async pack(id: string, name: string): Promise<Blob> {

@@ -292,9 +292,26 @@ export async function timing() {
     for (const start = performance.now(); performance.now() < start + 400; );
   }
   await device.watch.time(work, 1);
+  const start = performance.now();
   const ms = await device.watch.time(work, 1);
+  const hostMs = performance.now() - start;
   await device.dispose();
-  return { compiled, ms };
+  return { compiled, ms, hostMs };
+}
+
+/** Opens an adapter whose driver offers timestamps and then refuses them. */
+export async function refusedTimestamps() {
+  const original = GPUDevice.prototype.createQuerySet;
+  GPUDevice.prototype.createQuerySet = function () {
+    return original.call(this, { type: 'timestamp', count: 2 ** 20 });
+  };
+  try {
+    const device = await openWebGpu(await requireAdapter());
+    await device.dispose();
+    return { timestamps: device.timestamps, version: device.kernelChoice.version };
+  } finally {
+    GPUDevice.prototype.createQuerySet = original;
+  }
 }
 
 /** Opens a run that had tensors of 256 MiB, on an adapter that offers this many, and copies the end of a large one. */
