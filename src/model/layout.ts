@@ -1,4 +1,5 @@
 /** Which weights a model has, and which tensors of a checkpoint each is stacked from. */
+import { EMBEDDING, HEAD } from './head';
 import type { Shape } from './shape';
 
 /** Some rows of a checkpoint's tensor, named as transformers or PEFT names it. */
@@ -97,10 +98,10 @@ export function baseLayout(shape: Shape, shardRows: number): WeightSpec[] {
     ];
   });
   return [
-    ...shards('embedding', 'model.embed_tokens.weight', shape, shardRows),
+    ...shards('embedding', EMBEDDING, shape, shardRows),
     ...blocks,
     stack('finalNorm', [['model.norm.weight', [shape.width]]]),
-    ...(shape.tied ? [] : shards('head', 'lm_head.weight', shape, shardRows)),
+    ...(shape.tied ? [] : shards('head', HEAD, shape, shardRows)),
   ];
 }
 

@@ -3,12 +3,14 @@ import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { parseJson } from '../core/json';
-import type { FileStream, ModelSource } from '../core/model-source';
+import type { ModelSource } from '../core/model-source';
 import { SafetensorsReader, type TensorEntry } from '../core/safetensors';
 import { BYTES, widen } from '../tensor/formats';
 import { type Format, GROUP, type Quantised } from '../tensor/kernels';
 import { quantise, quantisedBytes } from '../tensor/quantise';
-import type { Piece, WeightSpec } from './layout';
+import { type ByteReader, EMBEDDING, HEAD, HeadCheck, untied } from './head';
+import { baseLayout, type Piece, type WeightSpec } from './layout';
+import { parseShape } from './shape';
 
 export interface LoadedPiece {
   bytes: Uint8Array;
@@ -33,20 +35,42 @@ const FORMATS = new Map<string, Format>([
 ]);
 /** How many numbers are held unrounded at a time. */
 const SLICE = 2048 * GROUP;
+const SLICE_ROWS = 4096;
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
-/** The single file comes first, as in `transformers`: an index beside it may be left from an earlier save. */
-async function* weightFiles(source: ModelSource): AsyncGenerator<[string, FileStream | undefined]> {
-  const single = await source.stream(SINGLE);
-  const index = single ? undefined : await source.text(INDEX);
-  if (index === undefined) yield [SINGLE, single];
-  else for (const shard of shardsIn(index, source)) yield [shard, await source.stream(shard)];
+interface WeightFile {
+  file: string;
+  reader: SafetensorsReader;
+  entries: TensorEntry[];
+  /** The tensors of all the model's files. */
+  names: string[];
 }
 
-function shardsIn(index: string, source: ModelSource): string[] {
+function weightMapIn(index: string, source: ModelSource): Record<string, string> {
   const { data } = indexSchema.safeParse(parseJson(index));
   if (!data) throw new InputError(`${source.name}: ${INDEX} is cut off or has no weight_map. Get the file again.`);
-  return [...new Set(Object.values(data.weight_map))].sort();
+  return data.weight_map;
+}
+
+/** The single file comes first, as in `transformers`: an index beside it may be left from an earlier save. */
+async function* weightFiles(source: ModelSource, onProgress?: Loading['onProgress']): AsyncGenerator<WeightFile> {
+  const single = await source.stream(SINGLE);
+  const index = single ? undefined : await source.text(INDEX);
+  const map = index === undefined ? undefined : weightMapIn(index, source);
+  for (const file of map ? [...new Set(Object.values(map))].sort() : [SINGLE]) {
+    const stream = map ? await source.stream(file) : single;
+    if (!stream)
+      throw new InputError(`${source.name} has no ${file}. Choose a model whose weights are all there as safetensors.`);
+    const reader = new SafetensorsReader(`${source.name}: ${file}`, stream, (done, total) =>
+      onProgress?.(file, done, total),
+    );
+    try {
+      const entries = await reader.entries();
+      yield { file, reader, entries, names: map ? Object.keys(map) : entries.map(({ name }) => name) };
+    } finally {
+      await reader.close();
+    }
+  }
 }
 
 function formatOf({ name, dtype }: TensorEntry, file: string): Format {
@@ -65,7 +89,7 @@ function checkEntry(entry: TensorEntry, { shape }: Piece, file: string): void {
 }
 
 async function readQuantised(
-  reader: SafetensorsReader,
+  reader: ByteReader,
   start: number,
   count: number,
   stored: Format,
@@ -83,7 +107,7 @@ async function readQuantised(
 
 /** A piece starts at a multiple of eight rows of its weight and of its tensor, so no group spans two pieces. */
 async function readPiece(
-  reader: SafetensorsReader,
+  reader: ByteReader,
   entry: TensorEntry,
   { spec, piece }: Part,
   baseWeights: Loading['baseWeights'],
@@ -110,36 +134,39 @@ function byTensorName(specs: readonly WeightSpec[]): Wanted {
   return wanted;
 }
 
-export async function loadWeights(source: ModelSource, loading: Loading): Promise<void> {
+/** With `ownHead`, the plan tied the head but the weights have another. Load `untied(source)` instead. */
+export async function loadWeights(source: ModelSource, loading: Loading): Promise<{ ownHead: boolean }> {
   const { baseWeights } = loading;
   let wanted: Wanted | undefined;
+  let head: HeadCheck | undefined;
   const waiting = new Map<Piece, LoadedPiece>();
-  for await (const [file, stream] of weightFiles(source)) {
-    if (!stream)
-      throw new InputError(`${source.name} has no ${file}. Choose a model whose weights are all there as safetensors.`);
-    const place = `${source.name}: ${file}`;
-    const reader = new SafetensorsReader(place, stream, (done, total) => loading.onProgress?.(file, done, total));
-    try {
-      const entries = await reader.entries();
-      const [largest] = entries.toSorted((a, b) => b.end - b.start - (a.end - a.start));
-      if (largest)
-        wanted ??= byTensorName(loading.plan(baseWeights === 'original' ? formatOf(largest, place) : baseWeights));
-      for (const entry of entries)
-        for (const { piece } of wanted?.get(entry.name) ?? []) checkEntry(entry, piece, place);
-      for (const entry of entries) {
-        for (const { spec, piece } of wanted?.get(entry.name) ?? []) {
-          waiting.set(piece, await readPiece(reader, entry, { spec, piece }, baseWeights, place));
-          const pieces = spec.pieces.flatMap((each) => waiting.get(each) ?? []);
-          if (pieces.length < spec.pieces.length) continue;
-          for (const each of spec.pieces) waiting.delete(each);
-          await loading.receive(spec, pieces);
-        }
-        wanted?.delete(entry.name);
-      }
-      await reader.finish();
-    } finally {
-      await reader.close();
+
+  async function readTensor(reader: ByteReader, entry: TensorEntry, place: string): Promise<void> {
+    for (const { spec, piece } of wanted?.get(entry.name) ?? []) {
+      waiting.set(piece, await readPiece(reader, entry, { spec, piece }, baseWeights, place));
+      const pieces = spec.pieces.flatMap((each) => waiting.get(each) ?? []);
+      if (pieces.length < spec.pieces.length) continue;
+      for (const each of spec.pieces) waiting.delete(each);
+      await loading.receive(spec, pieces);
     }
+    wanted?.delete(entry.name);
+  }
+
+  for await (const { file, reader, entries, names } of weightFiles(source, loading.onProgress)) {
+    const place = `${source.name}: ${file}`;
+    const [largest] = entries.toSorted((a, b) => b.end - b.start - (a.end - a.start));
+    if (largest && !wanted) {
+      wanted = byTensorName(loading.plan(baseWeights === 'original' ? formatOf(largest, place) : baseWeights));
+      const table = !wanted.has(HEAD) && names.includes(HEAD) ? wanted.get(EMBEDDING) : undefined;
+      if (table && names.includes(EMBEDDING)) head = new HeadCheck();
+      else if (table) wanted.set(HEAD, table).delete(EMBEDDING);
+    }
+    for (const entry of entries) for (const { piece } of wanted?.get(entry.name) ?? []) checkEntry(entry, piece, place);
+    for (const entry of entries) {
+      const read = (from: ByteReader): Promise<void> => readTensor(from, entry, place);
+      await (head ? head.watch(reader, entry, read) : read(reader));
+    }
+    await reader.finish();
   }
   if (!wanted || wanted.size > 0) {
     const [name = 'every tensor'] = wanted?.keys() ?? [];
@@ -147,4 +174,19 @@ export async function loadWeights(source: ModelSource, loading: Loading): Promis
       `${source.name}: its weights lack ${name}. Take config.json and the weights from the same model.`,
     );
   }
+  return { ownHead: head?.differs ?? false };
+}
+
+/** For a caller that must know before it loads. It reads past the first header only if a tied model stores a head. */
+export async function withStoredHead(source: ModelSource): Promise<ModelSource> {
+  const config = await source.text('config.json');
+  const shape = config === undefined ? undefined : parseShape(config, source.name);
+  if (!shape?.tied) return source;
+  for await (const { names } of weightFiles(source)) {
+    if (!names.includes(HEAD)) return source;
+    break;
+  }
+  const plan = (): WeightSpec[] => baseLayout(shape, SLICE_ROWS).filter(({ pieces }) => pieces[0].name === EMBEDDING);
+  const { ownHead } = await loadWeights(source, { baseWeights: 'original', plan, receive: async () => {} });
+  return ownHead ? untied(source) : source;
 }

@@ -10,6 +10,7 @@ import { bytesOf, widen } from '../tensor/formats';
 import type { Linear } from '../tensor/ops/linear';
 import { frozenMatrix, type Matrix } from '../tensor/ops/storage';
 import { foldScalars } from './folding';
+import { untied } from './head';
 import { countOf, flatPlaces, type LinearSpec, linearSpecs, type WeightSpec } from './layout';
 import { TreeLearner } from './learner';
 import { type LoadedPiece, type Loading, loadWeights } from './load';
@@ -135,7 +136,7 @@ export async function loadPolicy(
   let plan!: Plan;
   let initial!: Float32Array;
   try {
-    await loadWeights(source, {
+    const { ownHead } = await loadWeights(source, {
       baseWeights: settings.baseWeights,
       onProgress: options.onProgress,
       plan(format) {
@@ -158,6 +159,10 @@ export async function loadPolicy(
         options.signal?.throwIfAborted();
       },
     });
+    if (ownHead) {
+      disposeWeights();
+      return loadPolicy(untied(source), settings, backend, options);
+    }
   } catch (error) {
     disposeWeights();
     throw error;

@@ -46,7 +46,6 @@ const COMMON_FIELDS = {
   rope_theta: positive.default(10000),
   rope_scaling: ropeSchema.nullish(),
   rope_parameters: ropeSchema.nullish(),
-  use_sliding_window: z.boolean().nullish(),
   quantization_config: z.unknown().optional(),
 };
 
@@ -95,7 +94,6 @@ export function parseShape(text: string, model: string): Shape {
   const heads = { query, keyValue: config.num_key_value_heads ?? query, size: headSize };
   if (config.quantization_config) refuse('its weights are quantised, and only bf16, f16 and f32 can be read');
   if (config.hidden_act !== 'silu') refuse(`the activation "${config.hidden_act}" is not supported`);
-  if (config.use_sliding_window) refuse('sliding-window attention is not supported');
   if (ropeType !== 'default' && ropeType !== 'llama3') refuse(`RoPE scaling of type "${ropeType}" is not supported`);
   if (headSize % 8 !== 0 || headSize > 1024) refuse(`the head size ${headSize} is not a multiple of 8 up to 1,024`);
   if (query % heads.keyValue !== 0) refuse(`${query} query heads cannot share ${heads.keyValue} key heads`);

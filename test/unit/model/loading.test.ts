@@ -36,7 +36,18 @@ test.each([
     /"gemma2" is not supported.*Choose a Llama/,
   ],
   ['other RoPE scaling', { 'config.json': llamaConfig({ rope_scaling: { type: 'yarn' } }) }, /"yarn" is not supported/],
-  ['a sliding window', { 'config.json': llamaConfig({ use_sliding_window: true }) }, /sliding-window/],
+  [
+    'a sliding window',
+    {
+      'config.json': llamaConfig({
+        model_type: 'qwen2',
+        use_sliding_window: true,
+        sliding_window: 8,
+        max_window_layers: 1,
+      }),
+    },
+    /sliding-window/,
+  ],
   ['quantised weights', { 'config.json': llamaConfig({ quantization_config: { bits: 4 } }) }, /quantised/],
   ['an odd width', { 'config.json': llamaConfig({ hidden_size: 30 }) }, /hidden_size in config\.json/],
   ['a cut-off config', { 'config.json': llamaConfig().slice(0, 20) }, /config\.json is cut off/],
