@@ -9,7 +9,7 @@ import { fromDefinition } from '../from-definition';
 import { contains, NO_ANSWER, normalise } from './answers';
 import type { search } from './descriptor';
 import { type Attempt, grade } from './grade';
-import { retriever } from './retriever';
+import { piecewiseRetriever } from './long-passages';
 import { type SearchData, type SearchTasks, splitTasks } from './tasks';
 import { bestWindow } from './window';
 
@@ -31,7 +31,7 @@ function answerToShow(answers: readonly string[], retrieved: readonly string[]):
 }
 
 export function searchEnvironment(dataset: Dataset, { results, passageWords }: SearchOptions): Environment {
-  const retrieve = retriever(dataset.passages);
+  const retrieve = piecewiseRetriever(dataset.passages, passageWords);
   let tasks: SearchTasks | undefined;
 
   function passagesFor(query: string, scope: number[] | null): string[] {
