@@ -4,8 +4,10 @@
  * A template can only render a whole conversation, and may rewrite the past when it does (Qwen3 drops old reasoning).
  * So the real history is never given to it. A new turn is rendered after a short made-up one, which is then cut away.
  */
+import type { ChatFormat } from '../core/chat';
 import type { Message, ToolSchema } from '../core/environment';
 import { InputError, isInputError } from '../core/errors';
+import type { Action } from './calls';
 import { CALL_PARSERS, type CallParser } from './native-tools';
 import type { Renderer } from './renderer';
 import { asText, describeTools, parseTextCalls } from './text-tools';
@@ -14,7 +16,12 @@ import type { Vocabulary } from './vocabulary';
 export const PROBE = '7301946285';
 export const QUESTION: Message = { role: 'user', content: '1' };
 export const ANSWER: Message = { role: 'assistant', content: PROBE };
-const TOOL: ToolSchema = { name: 'probe', description: PROBE, parameters: { type: 'object', properties: {} } };
+const RULE = '2718281828';
+const TOOL: ToolSchema = {
+  name: 'probe',
+  description: PROBE,
+  parameters: { type: 'object', properties: { n: { type: 'string', description: 'n', pattern: RULE } } },
+};
 const CALL: Message = { role: 'assistant', content: '', toolCalls: [{ name: TOOL.name, arguments: { 2: '<' } }] };
 
 /** All text in and out is marked text. */
@@ -53,6 +60,11 @@ export class Dialect {
     if (unlessRefused(() => renderer.prompt(withSystem))) this.checkAppends(withSystem);
   }
 
+  get thinking(): ChatFormat['thinking'] {
+    if (!this.reasons) return 'never';
+    return this.mayReason ? 'on' : 'off';
+  }
+
   opening(messages: readonly Message[], tools: readonly ToolSchema[]): string {
     if (this.native) return this.renderer.prompt(messages, tools);
     return this.renderer.prompt(asText(describeTools(messages, tools), tools));
@@ -74,9 +86,36 @@ export class Dialect {
   parse(turn: string, tools: readonly ToolSchema[]): Message {
     const { shield } = this.vocabulary;
     const [thought, rest] = this.splitReasoning(turn.startsWith(this.indent) ? turn.slice(this.indent.length) : turn);
-    const action = this.native?.(rest, tools, this.vocabulary) ?? parseTextCalls(shield.reveal(rest), tools);
+    const action = this.readCalls(rest, tools);
     const reasoning = shield.reveal(thought).trim();
     return { role: 'assistant', ...action, ...(reasoning ? { reasoning } : {}) };
+  }
+
+  /** `content` is the action's, marked. As in Qwen3's template, a closing tag alone ends reasoning too. */
+  interpret(action: Message, content: string, tools: readonly ToolSchema[]): Message {
+    const { open, close } = this.think;
+    const end = this.reasons ? content.indexOf(close) : -1;
+    const head = content.slice(0, Math.max(end, 0)).trimStart();
+    const thought = head.startsWith(open) ? head.slice(open.length) : head;
+    const rest = end < 0 ? content : content.slice(end + close.length).replace(/^\n+/, '');
+    if (this.reasons && (thought.includes(open) || rest.trimStart().startsWith(open)))
+      return { ...action, malformed: 'Reasoning must come first, and end with </think>.' };
+    const spelled = this.vocabulary.shield.reveal(thought).replace(/^\n+|(?<!\n)\n+$/g, '');
+    if (action.reasoning && spelled.trim() && spelled.trim() !== action.reasoning.trim())
+      return { ...action, malformed: 'It has one reasoning in its content, and another beside it. Keep one.' };
+    const { toolCalls: called = [], ...read } = this.readCalls(rest, tools);
+    const toolCalls = [...called, ...(action.toolCalls ?? [])];
+    const reasoning = action.reasoning || spelled;
+    return {
+      role: 'assistant',
+      ...read,
+      ...(toolCalls.length > 0 && { toolCalls }),
+      ...(reasoning.trim() && { reasoning }),
+    };
+  }
+
+  private readCalls(turn: string, tools: readonly ToolSchema[]): Action {
+    return this.native?.(turn, tools, this.vocabulary) ?? parseTextCalls(this.vocabulary.shield.reveal(turn), tools);
   }
 
   /** Reasoning that was cut off is still reasoning: nothing in it counts as a call or an answer. */
@@ -104,10 +143,11 @@ export class Dialect {
     return text.slice(0, end + this.endOfTurn.length);
   }
 
-  /** Tools are native if the template shows them, writes a call that we can read back, and lets a reply be appended. */
+  /** Tools are native if the template shows them whole, writes a call that we can read back, and takes a reply. */
   private findNativeCalls(): CallParser | undefined {
     return unlessRefused(() => {
-      if (!this.renderer.prompt([QUESTION], [TOOL]).includes(PROBE)) return undefined;
+      const shown = this.renderer.prompt([QUESTION], [TOOL]);
+      if (!shown.includes(PROBE) || !shown.includes(RULE)) return undefined;
       const reply: Message = { role: 'tool', content: '4815162342' };
       const afterAnswer = this.renderer.prompt([QUESTION, ANSWER, reply]).split(PROBE)[1];
       const afterCall = this.renderer.prompt([QUESTION, CALL, reply]);

@@ -1,9 +1,14 @@
 import type { ChatFormat } from '../core/chat';
 import type { Conversation } from '../core/corpus';
+import type { Message } from '../core/environment';
 import type { Sequence } from '../core/policy';
 
 /** The tokens that a rollout would have had. Only the assistant's are targets. */
-export function exampleOf({ messages, tools }: Conversation, chat: ChatFormat): Sequence {
+export function exampleOf(
+  { messages, tools }: Conversation,
+  chat: ChatFormat,
+  write: (message: Message, index: number) => Int32Array = (message) => chat.write(message, tools),
+): Sequence {
   const tokens: number[] = [];
   const targets: number[] = [];
   let turn: Int32Array | undefined;
@@ -11,8 +16,8 @@ export function exampleOf({ messages, tools }: Conversation, chat: ChatFormat): 
   messages.forEach((message, index) => {
     if (message.role !== 'assistant') return;
     const before = messages.slice(from, index);
-    tokens.push(...(turn ? chat.extend(turn, before) : chat.begin(before, tools)));
-    turn = chat.write(message, tools);
+    for (const token of turn ? chat.extend(turn, before) : chat.begin(before, tools)) tokens.push(token);
+    turn = write(message, index);
     for (const token of turn) targets.push(tokens.push(token) - 1);
     from = index + 1;
   });

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { ChatFiles } from '../core/chat';
 import { InputError, messageOf } from '../core/errors';
+import { TOOL_TEMPLATE_FILE } from './read-files';
 
 const addedToken = z.looseObject({
   content: z.string().min(1),
@@ -65,6 +66,9 @@ export function parseChatFiles(files: ChatFiles): ChatSettings {
     namedTokens: Object.fromEntries(Object.entries(named).flatMap(([name, text]) => (text ? [[name, text]] : []))),
     eosIds: eosIds.filter((id) => id >= 0),
     ...pickTemplates(files.chatTemplate, chat_template),
+    ...(files.toolTemplate?.trim() && {
+      toolTemplate: { file: TOOL_TEMPLATE_FILE, text: withoutBom(files.toolTemplate) },
+    }),
   };
 }
 

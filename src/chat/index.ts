@@ -12,11 +12,16 @@ export function createChatFormat(files: ChatFiles, options: RunConfig['chat']): 
   const { vocabulary, withoutTools, withTools, stopTokens, isPlain } = learnFormat(files, options);
   const dialectFor = (usesTools: unknown): Dialect => (usesTools ? withTools : withoutTools);
   const isFinished = (turn: Int32Array): boolean => stopTokens.includes(turn[turn.length - 1]);
+  const markedTurn = (text: string): string => {
+    const stop = stopTokens.map((id) => vocabulary.control(id)).find((token) => token && text.endsWith(token));
+    return vocabulary.mark(stop ? text.slice(0, -stop.length) : text);
+  };
   const read = (turn: string, tools: readonly ToolSchema[]): Message =>
     dialectFor(tools.length).parse(isPlain ? withoutInventedTurns(turn) : turn, tools);
 
   return {
     stopTokens,
+    thinking: withTools.thinking,
 
     begin: (messages, tools = []) =>
       Int32Array.from(vocabulary.encodeMarked(dialectFor(tools.length).opening(messages, tools))),
@@ -30,10 +35,9 @@ export function createChatFormat(files: ChatFiles, options: RunConfig['chat']): 
 
     parse: (turn, tools = []) => read(vocabulary.decodeMarked(isFinished(turn) ? turn.subarray(0, -1) : turn), tools),
 
-    parseText(text, tools = []) {
-      const stop = stopTokens.map((id) => vocabulary.control(id)).find((token) => token && text.endsWith(token));
-      return read(vocabulary.mark(stop ? text.slice(0, -stop.length) : text), tools);
-    },
+    parseText: (text, tools = []) => read(markedTurn(text), tools),
+
+    interpret: (action, tools = []) => dialectFor(tools.length).interpret(action, markedTurn(action.content), tools),
 
     write(action, tools = []) {
       const dialect = dialectFor(tools.length || action.toolCalls?.length);

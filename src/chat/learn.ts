@@ -18,7 +18,7 @@ export interface LearnedFormat {
 }
 
 export function learnFormat(files: ChatFiles, options: RunConfig['chat']): LearnedFormat {
-  const settings = parseChatFiles(files);
+  const settings = withOwnTemplates(parseChatFiles(files), options);
   const vocabulary = new Vocabulary(settings.tokenizer);
   const eosIds = [vocabulary.idOf(settings.namedTokens.eos_token) ?? [], settings.eosIds].flat();
 
@@ -34,6 +34,15 @@ export function learnFormat(files: ChatFiles, options: RunConfig['chat']): Learn
   const endsOfTurn = [withoutTools, withTools].flatMap(({ endOfTurn }) => vocabulary.encodeMarked(endOfTurn));
   const stopTokens = [...new Set([...endsOfTurn, ...eosIds])];
   return { vocabulary, withoutTools, withTools, stopTokens, isPlain: !template };
+}
+
+/** A run's own template replaces both of the model's. */
+function withOwnTemplates(settings: ChatSettings, { template, toolTemplate }: RunConfig['chat']): ChatSettings {
+  return {
+    ...settings,
+    ...(template && { template: { file: 'chat.template', text: template }, toolTemplate: undefined }),
+    ...(toolTemplate && { toolTemplate: { file: 'chat.toolTemplate', text: toolTemplate } }),
+  };
 }
 
 function plainTokens(vocabulary: Vocabulary, eosIds: readonly number[]): ChatSettings['namedTokens'] {

@@ -5,7 +5,7 @@
  * 1e-07). Such keys and numbers travel as tagged strings, and `untagJson` takes the tags off the rendered text.
  */
 import type { Json } from '../core/json';
-import { ESCAPE, type Shield } from './shield';
+import { ESCAPE, Shield } from './shield';
 
 const KEY = `${ESCAPE}\uFDD1`;
 const NUMBER = `${ESCAPE}\uFDD2`;
@@ -27,6 +27,13 @@ export function tagJson(json: string, shield: Shield): Json {
 
 export function untagJson(rendered: string): string {
   return rendered.replace(TAGGED, '$2');
+}
+
+const TAG_SHIELD = new Shield([]);
+
+/** Valid JSON text as Python writes it without spaces. */
+export function compactJson(json: string): string {
+  return TAG_SHIELD.reveal(untagJson(JSON.stringify(tagJson(json, TAG_SHIELD))));
 }
 
 /** `json.dumps(json.loads(literal))` */

@@ -2,6 +2,19 @@ import type { ChatFiles } from '../core/chat';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
 
+export const TOOL_TEMPLATE_FILE = 'additional_chat_templates/tool_use.jinja';
+
+/** The files that may hold a chat template. An adapter may have them too. */
+export async function readTemplateFiles(
+  source: ModelSource,
+): Promise<Pick<ChatFiles, 'tokenizerConfig' | 'chatTemplate' | 'toolTemplate'>> {
+  return {
+    tokenizerConfig: await source.text('tokenizer_config.json'),
+    chatTemplate: await source.text('chat_template.jinja'),
+    toolTemplate: await source.text(TOOL_TEMPLATE_FILE),
+  };
+}
+
 export async function readChatFiles(source: ModelSource): Promise<ChatFiles> {
   const required = async (file: string): Promise<string> => {
     const text = await source.text(file);
@@ -12,8 +25,7 @@ export async function readChatFiles(source: ModelSource): Promise<ChatFiles> {
   return {
     modelConfig: await required('config.json'),
     tokenizer: await required('tokenizer.json'),
-    tokenizerConfig: await source.text('tokenizer_config.json'),
-    chatTemplate: await source.text('chat_template.jinja'),
+    ...(await readTemplateFiles(source)),
     generationConfig: await source.text('generation_config.json'),
   };
 }

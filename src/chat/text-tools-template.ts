@@ -1,35 +1,7 @@
+import { SKETCH_MACROS } from './sketch-template';
+
 /** What `text-tools.ts` does, in Jinja. It rewrites `messages` and leaves no `tools`. Change the two together. */
-export const TEXT_TOOLS_TEMPLATE = String.raw`
-{%- macro sketch_object(schema) -%}
-  {{- '{' -}}
-  {%- if schema['properties'] is mapping -%}
-    {%- for name, field in schema['properties'] | items -%}
-      {{- ('' if loop.first else ',') + (name | tojson) -}}
-      {{- ('' if schema['required'] is defined and name in schema['required'] else '?') + ':' + sketch(field) -}}
-    {%- endfor -%}
-  {%- endif -%}
-  {{- '}' -}}
-{%- endmacro -%}
-{%- macro sketch(schema) -%}
-  {%- if schema is not mapping -%}any
-  {%- elif 'enum' in schema -%}
-    {%- for value in schema['enum'] -%}{{- ('' if loop.first else '|') + (value | tojson(separators=[',', ':'])) -}}{%- endfor -%}
-  {%- elif 'anyOf' in schema -%}
-    {%- for option in schema['anyOf'] -%}{{- ('' if loop.first else '|') + sketch(option) -}}{%- endfor -%}
-  {%- elif 'properties' in schema -%}{{- sketch_object(schema) -}}
-  {%- elif 'type' not in schema -%}any
-  {%- elif schema['type'] == 'array' -%}{{- '[' + sketch(schema['items'] if 'items' in schema else none) + ']' -}}
-  {%- elif schema['type'] is string -%}{{- schema['type'] -}}
-  {%- else -%}{{- schema['type'] | join('|') -}}
-  {%- endif -%}
-{%- endmacro -%}
-{%- macro sole_string(schema) -%}
-  {%- if schema['properties'] is mapping and schema['properties'] | length == 1 -%}
-    {%- for name, field in schema['properties'] | items -%}
-      {%- if field is mapping and field['type'] == 'string' -%}{{- name -}}{%- endif -%}
-    {%- endfor -%}
-  {%- endif -%}
-{%- endmacro -%}
+export const TEXT_TOOLS_TEMPLATE = String.raw`${SKETCH_MACROS}
 {%- set text = namespace(functions=[], messages=[], list='Tools:', content='', parameter='', role='') -%}
 {%- for tool in tools or [] -%}
   {%- set text.functions = text.functions + [tool['function'] if 'function' in tool else tool] -%}
@@ -37,10 +9,11 @@ export const TEXT_TOOLS_TEMPLATE = String.raw`
 {%- for tool in text.functions -%}
   {%- set schema = tool['parameters'] or {} -%}
   {%- set description = tool['description'] or '' -%}
-  {%- set text.list = text.list + '\n<' + tool['name'] + '>' + (sole_string(schema) or sketch_object(schema)) + '</' + tool['name'] + '>' -%}
+  {%- set text.list = text.list + '\n<' + tool['name'] + '>' + sketch_arguments(schema) + '</' + tool['name'] + '>' -%}
   {%- if description | trim -%}
     {%- set text.list = text.list + (' ' if description[:1] | trim else '  ') + (description.split() | join(' ')) -%}
   {%- endif -%}
+  {%- set text.list = text.list + sketch_names(schema) -%}
 {%- endfor -%}
 {%- if tools and messages[0]['role'] != 'system' -%}
   {%- set text.messages = [{'role': 'system', 'content': text.list}] -%}

@@ -4,15 +4,19 @@
  */
 import type { Message, ToolCall, ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
-import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import type { JsonObject } from '../core/json';
 import { type Action, argumentsJson, malformed, readObject } from './calls';
-import { tagJson, untagJson } from './python-json';
-import { anyOf, Shield } from './shield';
+import { compactJson } from './python-json';
+import { anyOf } from './shield';
+import { sketchArguments, sketchNames, soleString } from './sketch';
 
-/** Adds one line a tool to the system message. */
+/** Adds each tool's line, and a line for each name that it uses, to the system message. */
 export function describeTools(messages: readonly Message[], tools: readonly ToolSchema[]): readonly Message[] {
   if (tools.length === 0) return messages;
-  const lines = tools.map((tool) => `${usage(tool)} ${tool.description.replace(/\s+/g, ' ')}`.trim());
+  const lines = tools.flatMap((tool) => [
+    `${usage(tool)} ${tool.description.replace(/\s+/g, ' ')}`.trim(),
+    ...sketchNames(tool.parameters).map((line) => `  ${line}`),
+  ]);
   const list = ['Tools:', ...lines].join('\n');
   if (messages[0]?.role !== 'system') return [{ role: 'system', content: list }, ...messages];
   const { content } = messages[0];
@@ -44,7 +48,7 @@ export function parseTextCalls(text: string, tools: readonly ToolSchema[]): Acti
     const end = text.indexOf(`</${name}>`, tags.lastIndex);
     if (tag[0] !== `<${name}>` || end < 0) return malformed(text, `Write the call as ${usage(tool)}`);
     const body = text.slice(tags.lastIndex, end);
-    const parameter = soleString(tool);
+    const parameter = soleString(tool.parameters);
     const args = parameter === undefined ? readObject(body.trim() || '{}') : { [parameter]: body };
     if (!args) return malformed(text, `The arguments are not a JSON object. Write ${usage(tool)}`);
     toolCalls.push({ name, arguments: args });
@@ -59,9 +63,9 @@ function writeCall(call: ToolCall, tools: readonly ToolSchema[]): string {
   const json = argumentsJson(call);
   const close = `</${call.name}>`;
   const tool = tools.find(({ name }) => name === call.name);
-  const parameter = tool && soleString(tool);
+  const parameter = tool && soleString(tool.parameters);
   if (parameter === undefined)
-    return `<${call.name}>${compact(json).replaceAll(close, `<\\${close.slice(1)}`)}${close}`;
+    return `<${call.name}>${compactJson(json).replaceAll(close, `<\\${close.slice(1)}`)}${close}`;
   const { [parameter]: text, ...others } = readObject(json) as JsonObject;
   if (typeof text !== 'string' || text.includes(close) || Object.keys(others).length > 0) {
     throw new InputError(
@@ -72,40 +76,6 @@ function writeCall(call: ToolCall, tools: readonly ToolSchema[]): string {
   return `<${call.name}>${text}${close}`;
 }
 
-const TAG_SHIELD = new Shield([]);
-
-function compact(json: string): string {
-  return TAG_SHIELD.reveal(untagJson(JSON.stringify(tagJson(json, TAG_SHIELD))));
-}
-
-function usage(tool: ToolSchema): string {
-  return `<${tool.name}>${soleString(tool) ?? sketchObject(tool.parameters)}</${tool.name}>`;
-}
-
-/** The name of the tool's parameter, if it has just one and that is a string. */
-function soleString(tool: ToolSchema): string | undefined {
-  const [first, second] = properties(tool.parameters);
-  return first && !second && isJsonObject(first[1]) && first[1].type === 'string' ? first[0] : undefined;
-}
-
-function properties(schema: JsonObject): [string, Json][] {
-  return isJsonObject(schema.properties) ? Object.entries(schema.properties) : [];
-}
-
-/** A JSON Schema in few tokens, such as `{"path":string,"lines"?:[integer]}`. */
-function sketchObject(schema: JsonObject): string {
-  const required = Array.isArray(schema.required) ? schema.required : [];
-  const fields = properties(schema).map(
-    ([name, field]) => `${JSON.stringify(name)}${required.includes(name) ? '' : '?'}:${sketch(field)}`,
-  );
-  return `{${fields.join(',')}}`;
-}
-
-function sketch(schema: Json | undefined): string {
-  if (!isJsonObject(schema)) return 'any';
-  if (Array.isArray(schema.enum)) return schema.enum.map((value) => JSON.stringify(value)).join('|');
-  if (Array.isArray(schema.anyOf)) return schema.anyOf.map(sketch).join('|');
-  if (schema.properties) return sketchObject(schema);
-  if (schema.type === 'array') return `[${sketch(schema.items)}]`;
-  return [schema.type ?? 'any'].flat().join('|');
+function usage({ name, parameters }: ToolSchema): string {
+  return `<${name}>${sketchArguments(parameters)}</${name}>`;
 }

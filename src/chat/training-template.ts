@@ -23,12 +23,22 @@ function fixedClock(): string {
   return `{%- macro strftime_now(pattern) -%}{{- pattern${replacements.join('')} -}}{%- endmacro -%}`;
 }
 
+const MACRO = '{%- macro model_template(messages, tools, add_generation_prompt) -%}';
+
+export function isTrainingTemplate(text: string): boolean {
+  return text.includes(MACRO);
+}
+
+/** Jinja drops one newline at the end of a file, but not at the end of a macro. */
+export function macroBody(template: string): string {
+  return template.replace(/\r\n?/g, '\n').replace(/\n$/, '');
+}
+
 function asMacro({ renderer: { source, variables } }: Dialect): string {
-  // Jinja drops one newline at the end of a file, but not at the end of a macro.
-  const text = source.text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
+  const text = macroBody(source.text);
   return [
     ...(text.includes('strftime_now') ? [fixedClock()] : []),
-    '{%- macro model_template(messages, tools, add_generation_prompt) -%}',
+    MACRO,
     ...Object.entries(variables).map(([name, value]) => `{%- set ${name} = ${literal(value)} %}`),
     `${text}{{ '' }}`,
     '{%- endmacro -%}',

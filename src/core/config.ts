@@ -239,6 +239,14 @@ export const commonSchema = z.strictObject({
         .default('auto')
         .describe('`auto` follows the model’s template, and is `plain` without one.'),
       thinking: z.boolean().default(false).describe('Let a model that can (Qwen3) think before it acts.'),
+      template: z
+        .string()
+        .optional()
+        .describe('The text of a chat template, in place of the model’s. An import sets it to the adapter’s.'),
+      toolTemplate: z
+        .string()
+        .optional()
+        .describe('The same for episodes with tools, if they have a template of their own.'),
     })
     .prefault({})
     .meta(SHAPES_PROMPTS),

@@ -1,13 +1,22 @@
 /** Lists and objects in a table's cells, as JSON or as Python prints them. */
 
 import { isInputError } from '../core/errors';
+import { MESSAGE_FIELDS } from './chat-shapes';
 import type { Value } from './json';
 import { ATTACHED_FIELDS } from './passages';
+import { valueIn } from './paths';
 import { errorAt, type Place } from './place';
 import { ANSWER_FIELDS } from './questions';
 import { valueAt } from './source';
 
-const NESTED_FIELDS = new Set([...ANSWER_FIELDS, ...ATTACHED_FIELDS, 'answer_aliases', 'messages']);
+const NESTED_FIELDS = new Set([
+  ...ANSWER_FIELDS,
+  ...ATTACHED_FIELDS,
+  ...MESSAGE_FIELDS,
+  'answer_aliases',
+  'history',
+  'tools',
+]);
 /** Other text in brackets, such as `[sic]` or `[0, 1]`, is the user's own. */
 const NESTED = /^(\[\s*\]$|[[{\s]+["'].*[\]}]$|\[\s*["'{])/s;
 /** A quote that is never closed takes the rest, so that no later one searches it again. */
@@ -31,14 +40,14 @@ function fromPython(text: string): string {
   );
 }
 
-/** An empty cell is null. */
-export function cellValue(cell: string, field: string, place: Place): Value {
+/** An empty cell is null. With `steps`, it is the value that they lead to inside the cell. */
+export function cellValue(cell: string, field: string, place: Place, steps: readonly string[] = []): Value {
   const text = cell.trim();
   if (text === '') return null;
-  if (!NESTED_FIELDS.has(field) || !NESTED.test(text)) return text;
+  if (!(steps.length > 0 || NESTED_FIELDS.has(field)) || !NESTED.test(text)) return valueIn(text, steps);
   for (const toJson of [String, fromPython]) {
     try {
-      return valueAt(place, JSON.parse(toJson(text)));
+      return valueIn(valueAt(place, JSON.parse(toJson(text))), steps);
     } catch (error) {
       if (isInputError(error)) throw error;
       // The next notation may fit.

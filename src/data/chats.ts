@@ -1,127 +1,87 @@
-/** A row `{messages, tools}`, as OpenAI or Hugging Face write it. */
+/** A row that is a chat. It adds to the common readers what a file needs: places, clean text, and a turn to learn from. */
 import type { Conversation } from '../core/corpus';
-import type { Message, ToolCall, ToolSchema } from '../core/environment';
-import { isInputError } from '../core/errors';
-import { isJsonObject, type Json, type JsonObject } from '../core/json';
+import type { Message } from '../core/environment';
+import type { Json, JsonObject } from '../core/json';
+import { inOrderOfCalls, type ReadMessage, readMessage } from '../core/read-messages';
+import { readTools } from '../core/read-tools';
+import type { Reading } from '../core/reading';
+import { MEDIA_FIELDS, MESSAGE_FIELDS, SYSTEM_FIELDS, turnsOf } from './chat-shapes';
 import { isFields, type Value } from './json';
 import type { Row } from './row';
 import { valueAt } from './source';
-
-const ROLES = new Map<string, Message['role']>([
-  ['system', 'system'],
-  ['developer', 'system'],
-  ['user', 'user'],
-  ['assistant', 'assistant'],
-  ['tool', 'tool'],
-  ['function', 'tool'],
-]);
 
 function plain(value: Value): Json {
   if (Array.isArray(value)) return value.map(plain);
   return isFields(value) ? Object.fromEntries(value.entries.map(([key, field]) => [key, plain(field)])) : value;
 }
 
-/** Tables of data sets hold nested values as JSON text. Text that is no JSON gives `undefined`. */
-function unpacked(row: Row, value: Value): Json | undefined {
-  try {
-    return plain(typeof value === 'string' ? valueAt(row.place, JSON.parse(value)) : value);
-  } catch (error) {
-    if (isInputError(error)) throw error;
-    return undefined;
+function readingOf(row: Row, notes: Set<string>): Reading {
+  return {
+    refuse(problem): never {
+      throw row.error(problem);
+    },
+    note: (text) => void notes.add(text),
+    text: (value, what) => row.asText(valueAt(row.place, value), what),
+  };
+}
+
+/** The names that both OpenAI's and Hugging Face's formats take. */
+function checkName(row: Row, name: string, what: string): void {
+  if (!/^[\w-]{1,64}$/.test(name))
+    throw row.error(`${what} needs a "name" of up to 64 letters, digits, underscores and hyphens.`);
+}
+
+function messageOf(row: Row, where: string, notes: Set<string>): ReadMessage {
+  // `get` refuses a field that is given twice.
+  const fields = Object.fromEntries(row.keys.map((key) => [key, plain(row.get(key) ?? null)]));
+  const read = readMessage(fields as JsonObject, { where, reading: readingOf(row, notes) });
+  const { role, content, toolCalls = [] } = read.message;
+  for (const { name } of toolCalls) checkName(row, name, `a call in ${where}`);
+  if (role !== 'tool' && content === '' && toolCalls.length === 0)
+    throw row.error(`${where} is empty. Fill in "content", or remove the message.`);
+  if (role === 'assistant' && read.untrained) {
+    throw row.error(
+      `${where} has ${read.untrained}, but every turn of the assistant is trained on. Remove it, or the chat.`,
+    );
   }
+  return read;
 }
 
-function objectsIn(row: Row, name: string, what: string): Row[] {
-  const list = row.get(name) ?? [];
-  if (!Array.isArray(list) || !list.every(isFields)) throw row.error(`${what} must be a list of objects.`);
-  return list.map((item) => row.child(item));
+function refuseUnfit(row: Row): void {
+  const media = MEDIA_FIELDS.find((name) => !['', '[]'].includes(String(row.get(name) ?? '')));
+  if (media) throw row.error(`the chat has "${media}", and only text can be learnt. Remove the row.`);
+  // LLaMA-Factory's and TRL's marks for KTO. Beside messages, a `label` may mean anything.
+  const marks = row.has('completion') ? ['kto_tag', 'label'] : ['kto_tag'];
+  const verdict = marks.find((name) => /^false$/i.test(String(row.get(name))));
+  if (verdict)
+    throw row.error(`"${verdict}" marks the chat as a bad example, but a warm start would imitate it. Remove the row.`);
 }
 
-function checkedName(row: Row, name: Json | undefined, what: string): string {
-  if (typeof name === 'string' && /^[\w-]{1,64}$/.test(name.trim())) return name.trim();
-  throw row.error(`${what} needs a "name" of up to 64 letters, digits, underscores and hyphens.`);
+/** As in LLaMA-Factory, a system message among the turns wins over the row's. */
+function withSystem(row: Row, messages: Message[], notes: Set<string>): Message[] {
+  const content = row.text(...SYSTEM_FIELDS);
+  if (content === '') return messages;
+  if (messages[0].role !== 'system') return [{ role: 'system', content }, ...messages];
+  if (messages[0].content !== content) notes.add('"system" is not read where a chat has a system message of its own');
+  return messages;
 }
 
-function toolsOf(row: Row): ToolSchema[] {
-  const list = unpacked(row, row.get('tools', 'functions') || []);
-  if (!Array.isArray(list) || !list.every(isJsonObject)) throw row.error('"tools" must be a list of objects.');
-  return list.map((entry, index) => {
-    const tool = isJsonObject(entry.function) ? entry.function : entry;
-    const name = checkedName(row, tool.name, `tool ${index + 1}`);
-    const [description, parameters] = [tool.description ?? '', tool.parameters ?? { type: 'object', properties: {} }];
-    if (typeof description !== 'string') throw row.error(`the "description" of the tool "${name}" must be text.`);
-    if (!isJsonObject(parameters)) throw row.error(`the "parameters" of the tool "${name}" must be a JSON Schema.`);
-    return { name, description: row.asText(description, 'a description'), parameters };
-  });
-}
-
-function callOf(entry: Row, which: string): ToolCall {
-  const inner = entry.get('function');
-  const call = isFields(inner) ? entry.child(inner) : entry;
-  const name = checkedName(call, call.text('name'), `a call in ${which}`);
-  const given = call.get('arguments', 'parameters') ?? '';
-  if (given === '') return { name, arguments: {} };
-  const value = unpacked(call, given);
-  if (!isJsonObject(value))
-    throw call.error(`the "arguments" of "${name}" in ${which} must be an object, or one as JSON text.`);
-  // Text keeps what an object cannot, such as the last digits of a long id.
-  return { name, arguments: typeof given === 'string' ? given.trim() : (value as JsonObject) };
-}
-
-function contentOf(message: Row, role: Message['role'], which: string): string {
-  const content = message.get('content');
-  const isPart = (item: Value): boolean => isFields(item) && message.child(item).has('type');
-  if (Array.isArray(content) && (role !== 'tool' || (content.length > 0 && content.every(isPart)))) {
-    const parts = objectsIn(message, 'content', `the content of ${which}`);
-    if (parts.every((part) => part.has('text'))) return parts.map((part) => part.text('text')).join('\n');
-    if (role !== 'tool') throw message.error(`${which} has a part that is not text. Remove it, or the chat.`);
-  }
-  if (role === 'tool' && typeof content === 'object') return JSON.stringify(plain(content));
-  return message.asText(content, `the content of ${which}`);
-}
-
-function messageOf(row: Row, which: string): Message {
-  const role = ROLES.get(row.text('role').toLowerCase());
-  if (!role) {
-    const found = JSON.stringify(row.text('role').slice(0, 30));
-    throw row.error(`${which} needs a "role" of system, user, assistant or tool, not ${found}.`);
-  }
-  const content = contentOf(row, role, which);
-  const legacy = row.get('function_call');
-  const calls = isFields(legacy) ? [row.child(legacy)] : objectsIn(row, 'tool_calls', `"tool_calls" in ${which}`);
-  if (role !== 'assistant' && calls.length > 0) throw row.error(`${which} calls a tool, which only the assistant can.`);
-  if (role !== 'tool' && content === '' && calls.length === 0)
-    throw row.error(`${which} is empty. Fill in "content", or remove the message.`);
-  if (role !== 'assistant') return { role, content };
-  if (row.flag('weight') === false)
-    throw row.error(`${which} has "weight": 0, but every turn of the assistant is trained on. Remove it, or the chat.`);
-  const reasoning = row.text('reasoning_content', 'reasoning', 'thinking');
-  const toolCalls = calls.map((call) => callOf(call, which));
-  return { role, content, ...(toolCalls.length > 0 && { toolCalls }), ...(reasoning && { reasoning }) };
-}
-
-/** Our replies answer their calls in order, while OpenAI's may come in any order and name their call. */
-function inOrderOfCalls(rows: readonly Row[]): number[] {
-  const order = [...rows.keys()];
-  for (const [index, row] of rows.entries()) {
-    const ids = objectsIn(row, 'tool_calls', '"tool_calls"').map((call) => call.text('id'));
-    const replies = rows.slice(index + 1, index + 1 + ids.length);
-    const answered = new Map(replies.map((reply, offset) => [reply.text('tool_call_id'), index + 1 + offset]));
-    if (new Set(ids).size === ids.length && ids.every((id) => id !== '' && answered.has(id)))
-      for (const [offset, id] of ids.entries()) order[index + 1 + offset] = answered.get(id) as number;
-  }
-  return order;
-}
-
-export function chatOf(row: Row): Conversation {
-  const rows = objectsIn(row, 'messages', '"messages"');
-  const read = rows.map((message, index) => messageOf(message, `message ${index + 1}`));
-  const first = read.findIndex(({ role }) => role === 'assistant');
+/** `notes` gains whatever is left out. */
+export function chatOf(row: Row, notes: Set<string>): Conversation {
+  refuseUnfit(row);
+  const rows = turnsOf(row);
+  const read = rows.map((message, index) => messageOf(message, `message ${index + 1}`, notes));
+  const roles = read.map(({ message }) => message.role);
+  if (row.get('chosen') !== undefined && row.has(...MESSAGE_FIELDS) && roles.at(-1) !== 'assistant')
+    throw row.error('the row is a pair of preferences. To imitate "chosen", make it the last message of the chat.');
+  const first = roles.indexOf('assistant');
   if (first < 0) throw row.error('the chat has no turn of the assistant to learn from. Add one, or remove the row.');
-  if (!read.slice(0, first).some(({ role }) => role === 'user'))
+  if (!roles.slice(0, first).includes('user'))
     throw rows[first].error('the assistant speaks before the user does. Put a message of the user first.');
-  const late = read.findIndex(({ role }, index) => role === 'system' && index > first);
+  const late = roles.indexOf('system', first);
   if (late >= 0) throw rows[late].error(`message ${late + 1} is a system message in mid-chat. Move it to the start.`);
-  const [messages, tools] = [inOrderOfCalls(rows).map((index) => read[index]), toolsOf(row)];
+  const messages = withSystem(row, inOrderOfCalls(read), notes);
+  const tools = readTools(plain(row.get('tools', 'functions') ?? null), readingOf(row, notes));
+  for (const [index, { name }] of tools.entries()) checkName(row, name, `tool ${index + 1}`);
   return tools.length > 0 ? { messages, tools } : { messages };
 }

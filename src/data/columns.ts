@@ -1,9 +1,12 @@
 /** Which field each column is read as: by its name, or as the user maps it. */
 import { InputError } from '../core/errors';
-import { isFields, type Value } from './json';
+import { fold } from '../core/reading';
+import { CHAT_FIELDS, isChat, MESSAGE_FIELDS } from './chat-shapes';
+import { type Fields, isFields, type Value } from './json';
 import { ATTACHED_FIELDS, TEXT_FIELDS } from './passages';
+import { type Column, stepsOf, valueIn } from './paths';
 import { ANSWER_FIELDS, QUESTION_FIELDS } from './questions';
-import { composed, fold } from './row';
+import { composed } from './row';
 import { DATABASE_FIELDS, GOLD_FIELDS, HINT_FIELDS } from './sql-questions';
 
 /** What a column can be mapped to, each with the names that mean the same. */
@@ -14,7 +17,7 @@ const ROLES = new Map([
   ['text', TEXT_FIELDS],
   ['context', ATTACHED_FIELDS],
   ['answerable', ['answerable']],
-  ['messages', ['messages']],
+  ['messages', MESSAGE_FIELDS],
   ['sql', GOLD_FIELDS],
   ['db_id', DATABASE_FIELDS],
   ['evidence', HINT_FIELDS],
@@ -22,7 +25,7 @@ const ROLES = new Map([
 ]);
 /** Read only in rows that have a gold query. */
 const SQL_ROLES = ['sql', 'db_id', 'evidence', 'split'];
-const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions'];
+const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions', ...CHAT_FIELDS];
 const FIELDS = new Map([...[...ROLES.values()].flat(), ...OTHER_FIELDS].map((field) => [fold(field), field]));
 
 const keyOf = (name: string): string => fold(composed(name));
@@ -33,7 +36,10 @@ export function roleOf(field: string | undefined): string | undefined {
 
 /** Whether rows of these fields can be questions, passages or chats. */
 export function holdsData(fields: readonly (string | undefined)[]): boolean {
-  return fields.some((field) => ['question', 'text', 'messages'].includes(roleOf(field) ?? ''));
+  return (
+    fields.some((field) => ['question', 'text'].includes(roleOf(field) ?? '')) ||
+    isChat((field) => fields.includes(field))
+  );
 }
 
 /** A table's headings are often decorated or numbered, as `Question*`, `Answer(s):` and `Answer 2`. */
@@ -43,12 +49,17 @@ function fieldOfHeading(name: string): string | undefined {
   return key === 'questions' ? 'question' : FIELDS.get(key);
 }
 
-/** Keeps the fields of one kind of row: a question with a gold query, or any other. Beside `question`, `query` is gold. */
+/** Keeps the fields of one kind of row: a question with a gold query, a chat, or any other. Beside `question`, `query` is gold. */
 function ofOneKind(fields: readonly (string | undefined)[], besideDatabase: boolean): (string | undefined)[] {
   const roles = fields.map((field) => (field === 'query' ? 'sql' : (roleOf(field) ?? '')));
   const answered = roles.includes('answers') || roles.includes('answerable') || fields.includes('is_impossible');
-  if (!roles.includes('question') || !(besideDatabase || (roles.includes('sql') && !answered)))
-    return fields.map((field) => (SQL_ROLES.includes(roleOf(field) ?? '') ? undefined : field));
+  if (!roles.includes('question') || !(besideDatabase || (roles.includes('sql') && !answered))) {
+    const chats =
+      fields.includes('messages') || (!roles.includes('question') && isChat((field) => fields.includes(field)));
+    const isForeign = (field = ''): boolean =>
+      SQL_ROLES.includes(roleOf(field) ?? '') || (!chats && CHAT_FIELDS.includes(field));
+    return fields.map((field) => (isForeign(field) ? undefined : field));
+  }
   return roles.map((role) => (role === 'question' || SQL_ROLES.includes(role) ? role : undefined));
 }
 
@@ -86,6 +97,25 @@ export class ColumnMap {
     return [...this.byKey.values()].filter(({ found }) => !found).map(({ name }) => name);
   }
 
+  /** A file's own columns, and then the values inside them that are mapped by a path. */
+  columnsIn(names: readonly string[]): Column[] {
+    const keys = names.map(keyOf);
+    const inside = [...this.byKey].flatMap(([key, { name }]) => {
+      const [root, ...steps] = stepsOf(name);
+      const index = keys.indexOf(keyOf(root));
+      return keys.includes(key) || index < 0 ? [] : [{ name, index, steps }];
+    });
+    return [...names.map((name, index) => ({ name, index, steps: [] })), ...inside];
+  }
+
+  /** An object's own fields, and then the values that mapped paths find in it. */
+  entriesIn({ entries }: Fields): Fields['entries'] {
+    return this.columnsIn(entries.map(([name]) => name)).flatMap(({ name, index, steps }): Fields['entries'] => {
+      const field = valueIn(entries[index][1], steps);
+      return field === null && steps.length > 0 ? [] : [[name, field]];
+    });
+  }
+
   /** A mapped column displaces those that have its field by name. */
   fieldsOf(names: readonly string[], isTable: boolean): (string | undefined)[] {
     const mapped = names.map((name) => this.byKey.get(keyOf(name)));
@@ -112,8 +142,9 @@ export class ColumnMap {
   rename(value: Value): Value {
     if (Array.isArray(value)) return value.map((item) => this.rename(item));
     if (!isFields(value)) return value;
-    const names = value.entries.map(([name]) => name);
-    const inner = value.entries.map(([, field]) => (Array.isArray(field) ? this.rename(field) : field));
+    const entries = this.entriesIn(value);
+    const names = entries.map(([name]) => name);
+    const inner = entries.map(([, field]) => (Array.isArray(field) ? this.rename(field) : field));
     if (!names.some((name) => this.byKey.has(keyOf(name))))
       return { ...value, entries: names.map((name, index) => [name, inner[index]]) };
     const fields = this.fieldsOf(names, false).map((field, index) =>

@@ -30,7 +30,7 @@ function* mappedJson(name: string, text: string, map: ColumnMap, findings: Findi
   for (const { value, place } of jsonRows(name, text)) {
     const first = findings.columns.length === 0 ? firstRow(value) : undefined;
     if (isFields(first)) {
-      const names = first.entries.map(([key]) => key);
+      const names = map.entriesIn(first).map(([key]) => key);
       findings.columns = map.fieldsOf(names, false).map((field, index) => ({ name: names[index], field }));
     }
     yield { value: map.isEmpty ? value : map.rename(value), place };

@@ -1,29 +1,62 @@
 /** Parquet. Only the columns that are read get unpacked, so embeddings cost nothing. */
-import { parquetMetadata, parquetReadObjects, parquetSchema } from 'hyparquet';
+import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaTree } from 'hyparquet';
 import type { DataFile } from '../core/dataset';
 import { InputError, isInputError, messageOf } from '../core/errors';
+import { fold } from '../core/reading';
 import { cellValue } from './cells';
-import { type ColumnMap, entriesFor, holdsData } from './columns';
+import { type ColumnMap, entriesFor, holdsData, roleOf } from './columns';
 import { MAX_ROWS, tooManyRows } from './limits';
 import { checkPages, codecs } from './parquet-pages';
 import { checkFooter } from './parquet-thrift';
+import { restored } from './parquet-values';
+import { valueIn } from './paths';
 import type { Place } from './place';
+import { HELD_ANSWER_FIELDS } from './questions';
 import { type Findings, type PlacedRow, rowAt, valueAt } from './source';
 import { columnsOf, unknownColumns } from './table';
 
 const placeOf = (file: string, line: number): Place => ({ file, line, unit: 'row' });
 
+const NULLS_DROPPED =
+  'Parquet fills in a missing key with null, so nulls in the tools and messages were read as missing keys. ' +
+  'To keep a null, or each row’s order of keys, store these columns as JSON text';
+
+interface ReadColumn {
+  node: SchemaTree;
+  steps: string[];
+  field: string;
+}
+
 /** One at a time, so that the limit on a file's text can stop them. */
-function* rowsOf(file: string, records: Record<string, unknown>[], read: Findings['columns']): Generator<PlacedRow> {
+function* rowsOf(
+  file: string,
+  records: Record<string, unknown>[],
+  read: ReadColumn[],
+  notes: string[],
+): Generator<PlacedRow> {
   const fields = read.map(({ field }) => field);
+  let dropped = false;
   for (const [index, record] of records.entries()) {
     const place = placeOf(file, index + 1);
-    const values = read.map(({ name, field = '' }) => {
-      const value = valueAt(place, record[name]);
-      return typeof value === 'string' ? cellValue(value, field, place) : value;
+    const values = read.map(({ node, steps, field }) => {
+      const onDropped = (): void => {
+        dropped ||= field === 'tools' || roleOf(field) === 'messages';
+      };
+      const value = valueAt(place, restored(record[node.element.name], node, onDropped));
+      return typeof value === 'string' ? cellValue(value, field, place, steps) : valueIn(value, steps);
     });
     yield rowAt(place, entriesFor(fields, values));
   }
+  if (dropped) notes.push(`${file}: ${NULLS_DROPPED}.`);
+}
+
+/** Questions that have no column of answers may have them in a struct, which is then read under its own name. */
+function withHeldAnswers(fields: (string | undefined)[], nodes: SchemaTree[]): (string | undefined)[] {
+  const roles = fields.map(roleOf);
+  if (!roles.includes('question') || roles.includes('answers') || roles.includes('sql')) return fields;
+  const isAnswers = ({ element }: SchemaTree): boolean => HELD_ANSWER_FIELDS.map(fold).includes(fold(element.name));
+  const holds = (node?: SchemaTree): boolean => node !== undefined && [node, ...node.children].some(isAnswers);
+  return fields.map((field, index) => field ?? (holds(nodes[index]) ? nodes[index].element.name : undefined));
 }
 
 export async function parquetRows(
@@ -37,15 +70,21 @@ export async function parquetRows(
     const metadata = parquetMetadata(file);
     if (metadata.row_groups.reduce((rows, group) => rows + Math.abs(Number(group.num_rows)), 0) > MAX_ROWS)
       throw tooManyRows(name);
-    const cells = parquetSchema(metadata).children.map(({ element }) => element.name);
-    const fields = map.fieldsOf(cells, true);
-    findings.columns = columnsOf({ cells, fields });
+    const nodes = parquetSchema(metadata).children;
+    const cells = nodes.map(({ element }) => element.name);
+    const all = map.columnsIn(cells);
+    const names = all.map((column) => column.name);
+    const fields = withHeldAnswers(map.fieldsOf(names, true), nodes);
+    findings.columns = columnsOf({ columns: all, fields });
     if (!holdsData(fields)) throw unknownColumns({ cells, place: placeOf(name, 1) });
 
-    const read = findings.columns.filter(({ field }) => field);
-    const columns = read.map((column) => column.name);
+    const read = all.flatMap(({ index, steps }, at) =>
+      fields[at] ? { node: nodes[index], steps, field: fields[at] } : [],
+    );
+    const columns = [...new Set(read.map(({ node }) => node.element.name))];
     checkPages(name, file, metadata, columns);
-    return rowsOf(name, await parquetReadObjects({ file, metadata, columns, compressors: codecs }), read);
+    const records = await parquetReadObjects({ file, metadata, columns, compressors: codecs });
+    return rowsOf(name, records, read, findings.notes);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`${name}: the Parquet file is cut off or damaged (${messageOf(error)}). Download it again.`);

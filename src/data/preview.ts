@@ -4,6 +4,7 @@ import type { Findings } from './source';
 
 const SAMPLES = 2;
 const SAMPLE_CHARACTERS = 120;
+const MAX_NOTES = 30;
 
 export interface Preview extends Findings {
   name: string;
@@ -24,9 +25,13 @@ function shortened(text: string): string {
 }
 
 export function addToPreview(
-  { counts, samples }: Preview,
-  { questions, passages, chat, sqlQuestions = [] }: Entry,
+  { name, notes, counts, samples }: Preview,
+  { questions, passages, chat, sqlQuestions = [], notes: leftOut }: Entry,
 ): void {
+  for (const text of leftOut ?? []) {
+    const note = `${name}: ${notes.length < MAX_NOTES ? text : 'more fields than these are not read'}.`;
+    if (!notes.includes(note) && !notes.includes(`${name}: ${text}.`)) notes.push(note);
+  }
   const add = (kind: keyof Preview['counts'], head: string, body: string): void => {
     if (counts[kind]++ < SAMPLES) samples.push({ kind, head: shortened(head), body: shortened(body) });
   };

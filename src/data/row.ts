@@ -1,12 +1,8 @@
 /** One object of a file. Its fields are read by any of several names, and its errors say where it stands. */
 import type { InputError } from '../core/errors';
+import { fold } from '../core/reading';
 import { type Fields, isFields, type Value } from './json';
 import { errorAt, type Place } from './place';
-
-/** `Golden Answers`, `goldenAnswers` and `golden_answers` are one name. */
-export function fold(key: string): string {
-  return key.toLowerCase().replace(/[\s_-]/g, '');
-}
 
 /** Colour codes and other control characters, which terminals and fixed-width exports leave behind. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for.

@@ -1,12 +1,14 @@
 /** Tells what each object of a file is: a question, one with a gold query, a passage, a chat, a SQuAD article, or a wrapper around rows. */
 import type { Conversation } from '../core/corpus';
 import type { Passage, Question, SqlQuestion } from '../core/dataset';
+import { isChat, isMessageList } from './chat-shapes';
 import { chatOf } from './chats';
-import type { Value } from './json';
+import { isFields, type Value } from './json';
 import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
 import type { Place } from './place';
 import { ANSWER_FIELDS, QUESTION_FIELDS, questionOf } from './questions';
 import { Row } from './row';
+import { rowAt } from './source';
 import { isSqlRow, sqlQuestionsOf } from './sql-questions';
 
 /** Questions with the passages that came with them. Either list may be empty. */
@@ -15,6 +17,8 @@ export interface Entry {
   passages: Passage[];
   chat?: Conversation;
   sqlQuestions?: SqlQuestion[];
+  /** What of the row is left out. */
+  notes?: Set<string>;
 }
 
 const WRAPPER_FIELDS = [
@@ -46,10 +50,15 @@ function squadParagraph(paragraph: Row, title: string): Entry {
   return { questions, passages: [{ title, text }] };
 }
 
+function chatEntry(row: Row): Entry {
+  const notes = new Set<string>();
+  return { questions: [], passages: [], chat: chatOf(row, notes), notes };
+}
+
 function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
   const wrapped = WRAPPER_FIELDS.filter((name) => Array.isArray(row.get(name)));
-  if (row.get('messages') !== undefined && row.get(...QUESTION_FIELDS) === undefined) {
-    yield { questions: [], passages: [], chat: chatOf(row) };
+  if (isChat((field) => row.get(field) !== undefined) && row.get(...QUESTION_FIELDS) === undefined) {
+    yield chatEntry(row);
   } else if (isSqlRow(row, besideDatabase)) {
     yield { questions: [], passages: [], sqlQuestions: sqlQuestionsOf(row) };
   } else if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
@@ -74,6 +83,11 @@ function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
 export function* entriesOf(value: Value, place: Place, besideDatabase = false): Generator<Entry> {
   if (!Array.isArray(value)) {
     yield* entriesOfRow(new Row(value, place), besideDatabase);
+    return;
+  }
+  const isTurn = (item: Value): boolean => isFields(item) && new Row(item, place).has('role', 'from');
+  if (value.every(isTurn) && isMessageList(value.map((item) => new Row(item, place)))) {
+    yield chatEntry(new Row(rowAt(place, [['messages', value]]).value, place));
     return;
   }
   for (const [index, item] of value.entries())

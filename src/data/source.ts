@@ -32,6 +32,7 @@ export function valueAt(place: Place, data: unknown, depth = 2): Value {
   if (data === null || data === undefined) return null;
   if (typeof data === 'string' || typeof data === 'boolean') return data;
   if (typeof data === 'number') return Number.isFinite(data) ? data : null;
+  if (typeof data === 'bigint' && Number.isSafeInteger(Number(data))) return Number(data);
   if (data instanceof Date) return data.toJSON()?.replace(/(T00:00:00)?(\.000)?Z$/, '') ?? null;
   if (data instanceof Uint8Array) return new TextDecoder().decode(data);
   if (Array.isArray(data)) return data.map((item) => valueAt(place, item, depth + 1));

@@ -3,6 +3,7 @@ import type { InputError } from '../core/errors';
 import { cellValue } from './cells';
 import { type ColumnMap, entriesFor, holdsData } from './columns';
 import { checkParts } from './limits';
+import type { Column } from './paths';
 import { errorAt, type Place } from './place';
 import { type Findings, type PlacedRow, rowAt, someOf } from './source';
 
@@ -12,6 +13,8 @@ export interface Line {
 }
 
 export interface Header extends Line {
+  columns: Column[];
+  /** What each of `columns` is read as. */
   fields: (string | undefined)[];
   /** How many of its columns are read. With none, it is only the likeliest line. */
   known: number;
@@ -29,8 +32,12 @@ export function headerOf(lines: readonly Line[], map: ColumnMap): Header | undef
     .filter(({ cells }) => filled(cells).length > 0)
     .map((line): Header => {
       const cells = line.cells.map((cell) => cell.trim());
-      const fields = map.fieldsOf(cells, true);
-      return { ...line, cells, fields, known: holdsData(fields) ? new Set(fields.filter(Boolean)).size : 0 };
+      const columns = map.columnsIn(cells);
+      const fields = map.fieldsOf(
+        columns.map(({ name }) => name),
+        true,
+      );
+      return { ...line, cells, columns, fields, known: holdsData(fields) ? new Set(fields.filter(Boolean)).size : 0 };
     });
   return candidates.sort((a, b) => b.known - a.known || (a.known > 0 ? 0 : widthOf(b) - widthOf(a)))[0];
 }
@@ -39,8 +46,8 @@ export function widthOf({ cells }: Line): number {
   return filled(cells).length;
 }
 
-export function columnsOf({ cells, fields }: Pick<Header, 'cells' | 'fields'>): Findings['columns'] {
-  return cells.map((name, index) => ({ name, field: fields[index] })).filter(({ name }) => name !== '');
+export function columnsOf({ columns, fields }: Pick<Header, 'columns' | 'fields'>): Findings['columns'] {
+  return columns.map(({ name }, index) => ({ name, field: fields[index] })).filter(({ name }) => name !== '');
 }
 
 export function unknownColumns({ cells, place }: Line): InputError {
@@ -54,7 +61,11 @@ export function* tableRows(lines: readonly Line[], header: Header, notes: string
   const top = header.place;
   const unit = top.unit ?? 'line';
   const width = header.cells.reduce((last, cell, index) => (cell === '' ? last : index + 1), 0);
-  const [names, fields] = [header.cells.slice(0, width), header.fields.slice(0, width)];
+  const names = header.cells.slice(0, width);
+  const read = header.columns.flatMap((column, at) =>
+    header.fields[at] ? { ...column, field: header.fields[at] } : [],
+  );
+  const fields = read.map(({ field }) => field);
   let rows = 0;
   const [above, repeats, short]: number[][] = [[], [], []];
   for (const { cells, place } of lines) {
@@ -72,7 +83,7 @@ export function* tableRows(lines: readonly Line[], header: Header, notes: string
         );
       }
       if (cells.length < width) short.push(place.line);
-      const values = fields.map((field, index) => (field ? cellValue(cells[index] ?? '', field, place) : null));
+      const values = read.map(({ index, field, steps }) => cellValue(cells[index] ?? '', field, place, steps));
       yield rowAt(place, entriesFor(fields, values));
     }
   }

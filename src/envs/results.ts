@@ -1,7 +1,9 @@
 /** Checks what the functions of a definition return. A throw says what is wrong with it, in its author's terms. */
 import { z } from 'zod';
-import type { Message } from '../core/environment';
+import type { Message, ToolSchema } from '../core/environment';
 import { isJsonObject, type JsonObject } from '../core/json';
+import { readTools } from '../core/read-tools';
+import { verbatim } from '../core/reading';
 import type { Grade } from './author';
 
 /** A reward or a metric is logged by its name, beside these. */
@@ -50,12 +52,16 @@ export function readPrompt(value: unknown): string {
   return readSystem(value);
 }
 
-export const readSchemas = shaped(
-  z.array(
-    z.strictObject({ name: z.string(), description: z.string(), parameters: z.custom<JsonObject>(isJsonObject) }),
-  ),
-  '{ schemas, call }',
-);
+export function readSchemas(value: unknown): ToolSchema[] {
+  const refuse = (problem: string): never => {
+    throw new Error(`it must return { schemas, call }, and returned ${shown(value)}. In the schemas, ${problem}`);
+  };
+  if (!Array.isArray(value)) refuse('a list is needed.');
+  return readTools(
+    value,
+    verbatim(refuse, (note) => refuse(`${note}. Remove it.`)),
+  );
+}
 
 export function readReply(value: unknown): { content?: string; done: boolean; isError: boolean } {
   expect(value !== undefined, 'it returned nothing. Return what the model should read, or done().');

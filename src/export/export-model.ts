@@ -6,6 +6,7 @@ import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunStore } from '../core/run-store';
 import { baseLayout, loraLayout } from '../model/layout';
+import { withStoredHead } from '../model/load';
 import { parseShape } from '../model/shape';
 import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
@@ -53,7 +54,10 @@ export async function exportModel(
   if (isFull && format === 'peft')
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
   const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
-  const source = await platform.openModel(config.model, config.revision);
+  const shipsBase = isBundledName(config.model) || isImportedName(config.model);
+  const given = await platform.openModel(config.model, config.revision);
+  const writesModel = format === 'merged' || shipsBase;
+  const source = writesModel ? await withStoredHead(given) : given;
   const files = await readChatFiles(source);
   const shape = parseShape(files.modelConfig, source.name);
   const specs = isFull ? baseLayout(shape, shape.vocabulary) : loraLayout(shape, config.lora.rank);
@@ -67,7 +71,6 @@ export async function exportModel(
     await weights.close();
   }
 
-  const shipsBase = isBundledName(config.model) || isImportedName(config.model);
   const { revision } = source;
   const label = revision ? config.model : (source.name.split(/[\\/]/).at(-1) as string);
   const base = { label, path: shipsBase ? BASE_FOLDER : config.model, revision };

@@ -1,5 +1,6 @@
 /** Makes the start of a run from a PEFT adapter. */
 
+import { createChatFormat } from '../chat';
 import { readChatFiles } from '../chat/read-files';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
@@ -13,6 +14,7 @@ import type { Platform } from '../run/platform';
 import { checkCombination } from '../settings/combinations';
 import type { Plan } from '../settings/plan';
 import { DEFAULT_PRESET } from '../settings/presets';
+import { adapterTemplates } from './adapter-template';
 import { criticSize } from './critic';
 import { readPeftConfig } from './peft-config';
 import { readPeftWeights } from './peft-weights';
@@ -36,7 +38,7 @@ export async function adapterPlan(adapter: ModelSource, preset?: string): Promis
   };
 }
 
-/** Checks everything and writes nothing. The config comes back pinned to the base's revision. */
+/** Checks everything and writes nothing. The config comes back pinned to the base's revision, with the adapter's template. */
 export async function startFrom(
   adapter: ModelSource,
   config: RunConfig,
@@ -53,12 +55,16 @@ export async function startFrom(
     throw new InputError('The adapter is step 0, in place of a warm start. Leave warmStart.demonstrations out.');
   checkCombination(config);
   const source = await platform.openModel(config.model, config.revision);
-  const shape = parseShape((await readChatFiles(source)).modelConfig, source.name);
+  const files = await readChatFiles(source);
+  const shape = parseShape(files.modelConfig, source.name);
+  const chat = { ...config.chat, ...(config.chat.template === undefined && (await adapterTemplates(adapter, files))) };
+  // A template that cannot be appended to is refused now, and not at the first episode.
+  if (chat.template !== undefined) createChatFormat(files, chat);
   const weights = await readPeftWeights(adapter, loraLayout(shape, rank), criticSize(config, shape), config.seed);
   const zeros = new Float32Array(weights.length);
   const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
   return {
-    config: { ...config, revision: source.revision ?? config.revision },
+    config: { ...config, chat, revision: source.revision ?? config.revision },
     checkpoint: { step: 0, learner, loop: stateOf(method, {}) },
   };
 }

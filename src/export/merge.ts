@@ -32,14 +32,14 @@ function addProduct(weight: Float32Array, up: Tensor, down: Tensor, scale: numbe
  * The result is f32: rounding to bf16 would lose most of a small update. The base is rounded to `baseWeights` first, as
  * it was in training, so that the result is the model that was measured.
  */
-export function mergeInto(
+export async function mergeInto(
   files: WeightFiles,
   source: ModelSource,
   shape: Shape,
   adapter?: Adapter,
   baseWeights: RunConfig['baseWeights'] = 'original',
 ): Promise<void> {
-  return loadWeights(source, {
+  await loadWeights(source, {
     baseWeights,
     plan: () => baseLayout(shape, shape.vocabulary),
     async receive({ pieces, columns }, loaded) {

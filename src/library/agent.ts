@@ -6,7 +6,7 @@ import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
 import { loadPolicy } from '../model/policy';
 import { type Job, policySettings, startBackend } from '../run/session';
-import { checkRequest, contextOf } from './conversation';
+import { contextOf, readRequest } from './conversation';
 import type { Agent } from './types';
 
 /** The model lasts as long as its worker or process. Make one call at a time. */
@@ -21,9 +21,15 @@ export async function openAgent(job: Omit<Job, 'dataset'>, checkpoint?: Checkpoi
   });
   if (checkpoint) learner.restore(checkpoint.learner);
 
-  return async (messages, options = {}) => {
-    checkRequest(messages, options);
-    const { tools, temperature = 0, seed = 0, maxTokens = config.rollout.maxTurnTokens } = options;
+  const noted = new Set<string>();
+  function note(text: string): void {
+    if (!noted.has(text)) emit({ event: 'warning', step: 0, code: 'unused-data', message: `In agent.reply, ${text}.` });
+    noted.add(text);
+  }
+
+  return async (given, options = {}) => {
+    const { messages, tools, ...sampling } = readRequest(given, options, note);
+    const { temperature = 0, seed = 0, maxTokens = config.rollout.maxTurnTokens } = sampling;
     const tokens = contextOf(chat, messages, tools);
     const room = config.rollout.maxTokens - tokens.length;
     if (room < 1) {

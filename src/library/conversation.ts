@@ -1,35 +1,57 @@
 /** From a caller's messages to the tokens that an episode of training would have had. */
 import { z } from 'zod';
+import { writeAsMeant } from '../chat/read-back';
 import type { ChatFormat } from '../core/chat';
 import type { Message, ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
+import { isJsonObject } from '../core/json';
+import { inOrderOfCalls, readMessage } from '../core/read-messages';
+import { readTools } from '../core/read-tools';
+import { verbatim } from '../core/reading';
 
-const object = z.record(z.string(), z.unknown());
-const requestSchema = z.object({
-  messages: z
-    .array(
-      z.object({
-        role: z.enum(['system', 'user', 'assistant', 'tool']),
-        content: z.string(),
-        toolCalls: z.array(z.object({ name: z.string(), arguments: z.union([object, z.string()]) })).optional(),
-      }),
-    )
-    .min(1),
-  options: z.strictObject({
-    tools: z.array(z.object({ name: z.string(), description: z.string(), parameters: object })).optional(),
-    temperature: z.number().min(0).optional(),
-    seed: z.number().int().min(0).optional(),
-    maxTokens: z.number().int().min(1).optional(),
-  }),
+const optionsSchema = z.strictObject({
+  tools: z.unknown().optional(),
+  temperature: z.number().min(0).optional(),
+  seed: z.number().int().min(0).optional(),
+  maxTokens: z.number().int().min(1).optional(),
 });
 
-export function checkRequest(messages: unknown, options: unknown): void {
-  const { error } = requestSchema.safeParse({ messages, options });
-  if (error) throw new InputError(`The agent cannot reply to this.\n${z.prettifyError(error)}`);
+type Request = Omit<z.output<typeof optionsSchema>, 'tools'> & { messages: Message[]; tools: ToolSchema[] };
+
+function refuse(problem: string): never {
+  throw new InputError(`The agent cannot reply to this: ${problem}`);
+}
+
+function readOptions(options: unknown): z.output<typeof optionsSchema> {
+  const { data, error } = optionsSchema.safeParse(options);
+  if (!error) return data;
+  const [issue] = error.issues;
+  if (issue.code !== 'unrecognized_keys')
+    return refuse(`${['options', ...issue.path].join('.')} is wrong. ${issue.message}.`);
+  return refuse(
+    `there is no option "${issue.keys[0]}". The options are ${Object.keys(optionsSchema.shape).join(', ')}.`,
+  );
+}
+
+/** `note` is told of each field that is left out. */
+export function readRequest(messages: unknown, options: unknown, note: (text: string) => void): Request {
+  if (!Array.isArray(messages) || messages.length === 0 || !messages.every(isJsonObject))
+    return refuse("messages must be a list of objects, such as [{ role: 'user', content: 'Hello' }].");
+  const reading = verbatim(refuse, note);
+  const read = messages.map((given, index) => {
+    const where = `messages[${index}]`;
+    const each = readMessage(given, { where, reading });
+    const { content, toolCalls } = each.message;
+    if (content === '' && !toolCalls && (given.content ?? given.value) === undefined)
+      refuse(`${where} has no "content".`);
+    return each;
+  });
+  const { tools, ...others } = readOptions(options);
+  return { ...others, messages: inOrderOfCalls(read), tools: readTools(tools, reading) };
 }
 
 /** Turns are appended one by one, since a chat template may render history otherwise than the model wrote it. */
-export function contextOf(chat: ChatFormat, messages: readonly Message[], tools?: ToolSchema[]): Int32Array {
+export function contextOf(chat: ChatFormat, messages: readonly Message[], tools: ToolSchema[] = []): Int32Array {
   const turns = messages.flatMap(({ role }, index) => (role === 'assistant' ? index : []));
   if (turns[0] === 0) throw new InputError('messages[0] is the assistant’s. Begin with a system or a user message.');
   const parts = [chat.begin(messages.slice(0, turns[0]), tools)];
@@ -37,7 +59,7 @@ export function contextOf(chat: ChatFormat, messages: readonly Message[], tools?
     const answers = messages.slice(index + 1, turns[count + 1]);
     if (answers.length === 0)
       throw new InputError(`messages[${index}] is the assistant’s. Follow it with a user or a tool message.`);
-    const turn = chat.write(messages[index], tools);
+    const turn = writeAsMeant(chat, messages[index], tools).tokens;
     parts.push(turn, chat.extend(turn, answers));
   }
   return Int32Array.from(parts.flatMap((part) => [...part]));

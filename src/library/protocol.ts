@@ -4,6 +4,7 @@ import type {
   AgentOptions,
   EvaluateOptions,
   Message,
+  OpenAiMessage,
   Reply,
   ReplyOptions,
   TrainOptions,
@@ -17,7 +18,7 @@ export interface ServiceApi<Data> {
   train(request: Request<TrainOptions<Data>>): Promise<TrainResult>;
   evaluate(request: Request<EvaluateOptions<Data>>): Promise<EvalEvent>;
   loadAgent(request: Request<AgentOptions>): Promise<void>;
-  reply(messages: Message[], options: ReplyOptions): Promise<Reply>;
+  reply(messages: (Message | OpenAiMessage)[], options: ReplyOptions): Promise<Reply>;
   stop(): Promise<void>;
 }
 

@@ -54,8 +54,24 @@ export interface EvaluateOptions<Data> extends JobOptions<Data>, CheckpointOptio
 
 export interface AgentOptions extends Omit<JobOptions<never>, 'data'>, CheckpointOptions, Watching {}
 
+/** A message as OpenAI's and Hugging Face's libraries write it. */
+export interface OpenAiMessage {
+  role: Message['role'] | 'developer' | 'function';
+  content?: string | readonly object[] | null;
+  tool_calls?: readonly object[] | null;
+  tool_call_id?: string;
+  reasoning_content?: string | null;
+  name?: string;
+}
+
+/** A tool in one of the other shapes: OpenAI's, MCP's, Anthropic's, or with the short form of parameters. */
+export type OtherTool =
+  | { type?: string; function: object }
+  | { name: string; description?: string; parameters?: object; inputSchema?: object; input_schema?: object };
+
 export interface ReplyOptions {
-  tools?: ToolSchema[];
+  /** A list, or tools under their names as an environment has them. */
+  tools?: (ToolSchema | OtherTool)[] | Record<string, { description?: string; parameters?: object }>;
   /** 0, which is greedy, if unset. */
   temperature?: number;
   /** Above temperature 0, each seed gives another sample. */
@@ -72,7 +88,7 @@ export interface Reply extends Message {
 
 export interface Agent {
   /** The next turn of a conversation. The agent remembers nothing, and runs no tool. */
-  reply(messages: Message[], options?: ReplyOptions): Promise<Reply>;
+  reply(messages: (Message | OpenAiMessage)[], options?: ReplyOptions): Promise<Reply>;
   /** Frees the model. */
   close(): void;
 }

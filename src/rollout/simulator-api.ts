@@ -1,6 +1,6 @@
 /** What a simulator worker does. It holds the environment and the tokenizer, and reaches the sampler by Comlink. */
 import { createChatFormat } from '../chat';
-import { exampleOf } from '../chat/example';
+import { demonstrationsOf, notesOnChats } from '../chat/demonstrations';
 import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Conversation } from '../core/corpus';
@@ -58,11 +58,14 @@ export function simulatorApi(
       sampleFor = sample;
     },
     tasks: (split) => world.environment.tasks(split),
-    reviewData: () => reviewData(world.environment, world.chat, world.limits),
+    reviewData: async () => [
+      ...(await reviewData(world.environment, world.chat, world.limits)),
+      ...notesOnChats(chats, world.chat),
+    ],
     roll: (episode, job, seat) => rollOut(job, { ...world, seat }, (request) => sampleFor(episode, request)),
     demonstrate: (job, seat) => demonstrate(job, { ...world, seat }),
     generate: (count, key) => syntheticTasks(world.environment, count, key),
-    chats: async () => chats.map((chat) => exampleOf(chat, world.chat)),
+    chats: async () => demonstrationsOf(chats, world.chat),
     spell: async (tokens) => tokens.map((token) => world.chat.decode(Int32Array.of(token))),
     begin(episode, task, withTokens) {
       const opened = new SteppedEpisode(world, withTokens);

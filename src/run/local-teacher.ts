@@ -25,7 +25,8 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   if (run === undefined) {
     // An adapter that is never trained changes nothing, so it may as well be the smallest.
     const untrained = { tuning: 'lora', lora: { rank: 1, alpha: 1 }, method: 'loop' } as const;
-    return { config: { ...config, ...untrained, model: model as string, revision: undefined } };
+    const chat = { ...config.chat, template: undefined, toolTemplate: undefined };
+    return { config: { ...config, ...untrained, chat, model: model as string, revision: undefined } };
   }
   const store = await platform.openRun(run);
   const [header, steps] = [await store.header(), await store.steps()];

@@ -29,7 +29,7 @@ const CHAT = [
 ];
 const SQUAD = { title: 'Mill', paragraphs: [{ context: 'Rye.', qas: [{ question: 'what', answers: [{ text: 7 }] }] }] };
 const TEXTS = {
-  'a.jsonl': lines(...ROWS, { messages: CHAT, tools: '[{"name": "find", "parameters": {"max": 1}}]' }),
+  'a.jsonl': lines(...ROWS, { messages: CHAT, tools: '[{"name": "find", "parameters": {"n": "integer"}}]' }),
   'a.json': `// rows\n${JSON.stringify({ version: 2, data: [SQUAD] }, null, 1)}`,
   'a.csv': `Question,Answer (1),text\nwhy,"['a', 'b', 3]","Mill, ""old""\n1871"\nhow, "[""c"", 4]",\n`,
   'a.tsv': 'id\ttext\ttitle\n1\t"Rye" is a song.\tRye\n2\tIt is old.\tMill\n',

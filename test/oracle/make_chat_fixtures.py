@@ -242,7 +242,7 @@ TEXT_TOOLS = {
                 say(
                     "system",
                     "Be brief.\nTools:\n<search>query</search> Find passages.\n"
-                    '<book>{"2"?:number,"où":"salle"|"terrasse","guests"?:[string]}</book> '
+                    '<book>{"2"?:number(minimum=1e-07,maximum=0.5),"où":"salle"|"terrasse","guests"?:[string]}</book> '
                     'Réserve a "table" at a café <now> & pay.',
                 ),
                 say("user", "Who wrote Dune?"),

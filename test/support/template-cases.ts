@@ -20,10 +20,16 @@ const tools = [
         how: { enum: ['fast', 2, null] },
         to: { anyOf: [string, { type: 'array' }] },
         extra: {},
+        box: { $ref: '#/$defs/Box' },
+        count: { type: ['integer', 'null'], minimum: 1 },
+        kind: { oneOf: [{ const: 'a' }, { type: 'object', additionalProperties: string }] },
       },
       required: ['items', 'to'],
+      additionalProperties: false,
+      $defs: { Box: { properties: { in: { type: 'array', items: { $ref: '#/$defs/Box' }, maxItems: 2 } } } },
     },
   },
+  { name: 'pick', description: 'Picks.', parameters: { properties: { side: { ...string, enum: ['left', 'right'] } } } },
 ];
 const move = { items: [{ é: 3 }], to: 'the "café" </move>', extra: { near: 0.5, safe: true, by: null } };
 const both = assistant('Two things.', {

@@ -1,7 +1,9 @@
 /** What the model reads of an OpenEnv observation, whose fields each server chooses for itself. */
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../../core/environment';
-import { type JsonObject, jsonAt } from '../../core/json';
+import { isJsonObject, type JsonObject, jsonAt } from '../../core/json';
+import { readTools } from '../../core/read-tools';
+import { verbatim } from '../../core/reading';
 import { shortError } from '../tools';
 
 /** `metadata` may hold the answer, and the rest is bookkeeping. */
@@ -20,21 +22,15 @@ const toolResultShape = z.object({
   content: z.array(z.object({ text: z.string().optional() })),
   is_error: z.boolean().optional(),
 });
-const schemaShape = z.record(z.string(), z.json()).optional();
-const toolShape = z.object({
-  name: z.string(),
-  description: z.string().nullish(),
-  parameters: schemaShape,
-  input_schema: schemaShape,
-});
-const toolsShape = z.array(z.union([toolShape, z.object({ function: toolShape }).transform((tool) => tool.function)]));
 
+/** A field `tools` that holds no named objects is the server's own, such as a player's inventory. */
 export function toolsIn({ tools }: JsonObject): ToolSchema[] | undefined {
-  return toolsShape.safeParse(tools).data?.map(({ name, description, parameters, input_schema }) => ({
-    name,
-    description: description ?? '',
-    parameters: (parameters ?? input_schema ?? { type: 'object', properties: {} }) as JsonObject,
-  }));
+  const isTool = (each: unknown): boolean => isJsonObject(each) && ('name' in each || 'function' in each);
+  if (!Array.isArray(tools) || !tools.every(isTool)) return undefined;
+  const refuse = (problem: string): never => {
+    throw new Error(`The server's tools cannot be read: ${problem}`);
+  };
+  return readTools(tools, verbatim(refuse));
 }
 
 /** Why a tool could not be run, where the model is not to blame. */

@@ -3,12 +3,13 @@ import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
 import { sizeMeter } from '../../core/size-meter';
 import { unzip } from '../../data/zip';
-import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../../export/peft';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS, BASE_FOLDER } from '../../export/peft';
 import { PROVENANCE } from '../../export/provenance';
 import { chunksOf } from '../../store/browser/blob-chunks';
 import { modelSource } from '../../store/model-files';
 
-const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE];
+const TOKENIZER = ['tokenizer.json', 'tokenizer_config.json', 'chat_template.jinja', 'tool_use.jinja'];
+const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE, ...TOKENIZER];
 const MAX_BYTES = 2 ** 30;
 
 const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
@@ -20,7 +21,9 @@ async function filesIn(archive: File): Promise<File[]> {
   try {
     const parts = await unzip(
       new Uint8Array(await archive.arrayBuffer()),
-      (path) => WANTED.includes(lastName(path)),
+      (path) =>
+        WANTED.includes(lastName(path)) &&
+        !(TOKENIZER.includes(lastName(path)) && path.split('/').at(-2) === BASE_FOLDER),
       spend,
     );
     return Array.from(parts, ([path, bytes]) => new File([bytes], lastName(path)));
@@ -36,7 +39,7 @@ export async function pickedAdapter(picked: readonly File[]): Promise<ModelSourc
   const name = archive?.name ?? 'The selection';
   const files = archive ? await filesIn(archive) : picked;
   return modelSource({ name }, async (wanted) => {
-    const [file, second] = files.filter((each) => each.name === wanted);
+    const [file, second] = files.filter((each) => each.name === lastName(wanted));
     if (second) throw new InputError(`${name} holds more than one ${wanted}. Pick the files of one adapter.`);
     return file && { size: file.size, chunks: chunksOf(file) };
   });

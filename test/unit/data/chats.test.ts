@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { createChatFormat } from '../../../src/chat';
 import { exampleOf } from '../../../src/chat/example';
+import { loadData } from '../../../src/data/load';
 import { checkAllUsed } from '../../../src/settings/data-needs';
 import { resolveConfig } from '../../../src/settings/resolve';
 import { tinyChatFiles } from '../../support/tiny-chat';
-import { lines, ROWS, read, refusal } from './files';
+import { file, lines, ROWS, read, refusal } from './files';
 
 const TOOL = {
   name: 'search',
@@ -56,6 +57,85 @@ test('both shapes give the same chat, and the same tokens', () => {
   expect(exampleOf(chats[0], format)).toEqual(exampleOf(chats[1], format));
 });
 
+const { parameters, ...named } = TOOL;
+
+test.each([
+  ['MCP', [{ ...named, inputSchema: parameters }]],
+  ['Anthropic', [{ ...named, input_schema: parameters }]],
+  ['OpenAI’s Responses', [{ type: 'function', ...TOOL }]],
+  ['BFCL', [{ ...named, parameters: { type: 'dict', properties: { query: { type: 'String' } } } }]],
+  ['a table', [{ ...named, parameters: JSON.stringify(parameters) }]],
+  ['an environment', { search: { description: 'Find.', parameters } }],
+])('a tool as %s writes it keeps its parameters', (_shape, tools) => {
+  expect(read(lines({ messages: [user, answer], tools })).chats[0].tools).toEqual([TOOL]);
+});
+
+const system = { role: 'system', content: 'Be brief.' };
+const [human, gpt] = [
+  { from: 'human', value: 'when' },
+  { from: 'gpt', value: '1871' },
+];
+const PLAIN = [system, user, answer];
+
+test.each([
+  ['ShareGPT', { conversations: [{ from: 'system', value: 'Be brief.' }, human, gpt] }, PLAIN],
+  ['ShareGPT with a system column', { system: 'Be brief.', conversations: [human, gpt] }, PLAIN],
+  ['roles under conversation', { conversation: [system, user, { role: 'model', value: '1871' }] }, PLAIN],
+  ['messages as JSON text', { messages: JSON.stringify(PLAIN) }, PLAIN],
+  ['a bare list of messages', PLAIN, PLAIN],
+  ['Alpaca', { system: 'Be brief.', instruction: 'when', input: '', output: '1871', text: 'Below is…' }, PLAIN],
+  [
+    'Alpaca with an input and a history',
+    { instruction: 'Date it.', input: 'The mill', output: '1871', history: [['when', '1871']] },
+    [user, answer, { role: 'user', content: 'Date it.\nThe mill' }, answer],
+  ],
+  ['an instruction and a response', { INSTRUCTION: 'when', RESPONSE: '1871' }, [user, answer]],
+  ['a prompt and a completion', { prompt: 'when', completion: '1871' }, [user, answer]],
+  ['the same as lists', { prompt: [system, user], completion: [answer] }, PLAIN],
+])('%s is read', (_shape, row, messages) => {
+  expect(read(lines(row))).toEqual({ questions: [], passages: [], chats: [{ messages }] });
+});
+
+test.each([
+  (calls) => JSON.stringify(calls),
+  (calls) => calls.map((each) => `<tool_call>\n${JSON.stringify(each)}\n</tool_call>`).join('\n'),
+])('ShareGPT’s turns of calls and observations are read (%#)', (written) => {
+  const toolCalls = ['mill', 'rye'].map((query) => ({ name: 'search', arguments: { query } }));
+  const turns = [
+    human,
+    { from: 'function_call', value: written(toolCalls) },
+    { from: 'observation', value: 'Old.' },
+    gpt,
+  ];
+  expect(read(lines({ conversations: turns, tools: JSON.stringify([TOOL]) })).chats).toEqual([
+    {
+      messages: [user, { role: 'assistant', content: '', toolCalls }, { role: 'tool', content: 'Old.' }, answer],
+      tools: [TOOL],
+    },
+  ]);
+});
+
+test('a table of instructions holds chats, and a passage with an input and an output stays one', async () => {
+  const tables = [
+    file('Instruction,Input,Output\nwhen,,1871', 'a.csv'),
+    file('text,input,output\nAdd.,1 2,3', 'b.csv'),
+  ];
+  expect((await loadData(tables)).dataset).toEqual({
+    questions: [],
+    passages: [{ title: '', text: 'Add.' }],
+    chats: [{ messages: [user, answer] }],
+  });
+});
+
+test('a field of a message or a tool that is not read is named, once', async () => {
+  const row = { messages: [{ ...user, name: 'Ada' }, answer], tools: [{ ...TOOL, strict: true }] };
+  const { previews } = await loadData([file(lines(row, row, OPENAI, HUGGING_FACE))]);
+  expect(previews[0].notes).toEqual([
+    'rows.jsonl: the field "name" of a message is not read.',
+    'rows.jsonl: the field "strict" of a tool is not read.',
+  ]);
+});
+
 test.each([
   [{ messages: 'hello' }, '"messages" must be a list'],
   [{ messages: [user] }, 'no turn of the assistant'],
@@ -71,6 +151,16 @@ test.each([
   [{ messages: [user, { role: 'assistant', tool_calls: [call('{"query"')] }] }, '"arguments" of "search" in message 2'],
   [{ messages: [user, answer], tools: [{ name: 'a.b' }] }, 'tool 1 needs a "name"'],
   [{ messages: [user, answer], tools: '[{' }, '"tools" must be a list'],
+  [{ messages: [user, answer], tools: [{ name: 'a', args: { n: 'integer' } }] }, 'has "args" and no "parameters"'],
+  [{ messages: [user, answer], tools: [{ name: 'a', parameters: { n: 1 } }] }, 'parameters.n cannot be 1'],
+  [{ messages: [user, { ...answer, tool_calls: [{ name: 'a', params: { n: 1 } }] }] }, '"params" and no "arguments"'],
+  [{ messages: [user, { ...answer, train: false }] }, '"train": false'],
+  [{ messages: [user, answer], images: ['mill.png'] }, 'has "images"'],
+  [{ conversations: [user, answer], kto_tag: false }, 'a bad example'],
+  [{ prompt: 'when', completion: '1066', label: false }, 'a bad example'],
+  [{ conversations: [user, answer, user], chosen: answer, rejected: answer }, 'pair of preferences'],
+  [{ conversations: [user, { from: 'function_call', value: 'search(mill)' }] }, 'must hold a call as JSON'],
+  [{ instruction: 'when', output: '1871', history: [['a']] }, '"history" must be a list of [prompt, response]'],
 ])('refuses %j', (row, cause) => {
   const message = refusal(() => read(lines(OPENAI, row), 'chats.jsonl'));
   expect(message).toMatch(/^chats\.jsonl, line 2: /);

@@ -64,7 +64,7 @@ test.each([
   ['{"question": "why", "answers": [], "answerable": true}', 'has no answer'],
   ['{"question": "why", "answer": "a", "answerable": "maybe"}', 'true or false'],
   ['{"question": ["why"], "answer": "a"}', 'must be text'],
-  ['{"question": "why", "answer": {"value": "a"}}', 'an answer must be'],
+  ['{"question": "why", "answer": {"who": "a"}}', 'an answer must be'],
   ['{"question": "why", "answer": 12345678901234567890}', 'Put it in quotes'],
   ['{"question": "why", "Question": "how", "answer": "a"}', 'given twice'],
   ['{"question": "why", "answer": "a", "ctxs": [{"title": "T", "body": "b"}]}', 'passage has no text'],

@@ -77,8 +77,8 @@ test('a bad conversation is refused, and the agent goes on', async () => {
   await withAgent({ preset: 'search' }, async () => {
     const user = { role: 'user', content: 'who' };
     for (const [messages, options, cause] of [
-      ['who', {}, 'expected array'],
-      [[{ role: 'human', content: '' }], {}, 'messages[0].role'],
+      ['who', {}, 'must be a list of objects'],
+      [[{ role: 'robot', content: '' }], {}, 'messages[0] needs a "role"'],
       [[user], { temperature: -1 }, 'options.temperature'],
       [[user, { role: 'assistant', content: '' }], {}, 'messages[1] is the assistant’s'],
       [[{ role: 'user', content: 'who '.repeat(400) }], {}, 'has room for 384'],

@@ -9,6 +9,19 @@ test('an adapter is found in a folder of a zip', async () => {
   expect(await (await pick(zip)).text('adapter_config.json')).toBe('{"r": 8}');
 });
 
+test('its templates are found too, and not those of the base beside it', async () => {
+  const texts = {
+    'chat_template.jinja': 'own',
+    'additional_chat_templates/tool_use.jinja': 'tools',
+    'base/chat_template.jinja': 'base',
+  };
+  const adapter = await pick(
+    zipSync(Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, strToU8(text)]))),
+  );
+  expect(await adapter.text('chat_template.jinja')).toBe('own');
+  expect(await adapter.text('additional_chat_templates/tool_use.jinja')).toBe('tools');
+});
+
 test('a zip in which one character has changed is refused', async () => {
   const changed = Buffer.from(zip.toString('latin1').replace('"r": 8', '"r": 4'), 'latin1');
   await expect(pick(changed)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(/damaged/) });

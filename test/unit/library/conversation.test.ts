@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { contextOf, readRequest } from '../../../src/library/conversation';
+import { assistant, filesOf, formatOf, toolReply, user } from '../chat/fixtures';
+
+const format = formatOf(filesOf('thinking'), true);
+const parameters = { type: 'object', properties: { grams: { type: 'integer' } }, required: ['grams'] };
+const TOOL = { name: 'feed', description: 'Feed.', parameters };
+const toolCalls = [5, 7].map((grams) => ({ name: 'feed', arguments: { grams } }));
+const OURS = [user(' Go\n'), assistant('', { toolCalls, reasoning: 'Twice.' }), toolReply('five'), toolReply('seven')];
+const EXPECTED = contextOf(format, OURS, [TOOL]);
+
+function tokensOf(messages, options, note = () => {}) {
+  const request = readRequest(messages, options, note);
+  return contextOf(format, request.messages, request.tools);
+}
+
+test('OpenAI’s tool_calls in the history are calls, and their replies may come in any order', () => {
+  const calls = [5, 7].map((grams) => ({
+    id: `c${grams}`,
+    type: 'function',
+    function: { name: 'feed', arguments: `{"grams":${grams}}` },
+  }));
+  const replies = [
+    { ...toolReply('seven'), tool_call_id: 'c7' },
+    { ...toolReply('five'), tool_call_id: 'c5' },
+  ];
+  for (const said of [{ content: null, reasoning_content: 'Twice.' }, { content: '<think>\nTwice.\n</think>\n\n' }]) {
+    const messages = [OURS[0], { role: 'assistant', ...said, refusal: null, tool_calls: calls }, ...replies];
+    expect(tokensOf(messages, { tools: [TOOL] })).toEqual(EXPECTED);
+  }
+  expect(format.decode(EXPECTED)).toContain('{"name": "feed", "arguments": {"grams": 7}}');
+});
+
+test.each([
+  [[{ type: 'function', function: TOOL }]],
+  [[{ name: 'feed', description: 'Feed.', inputSchema: parameters }]],
+  [[{ ...TOOL, parameters: { grams: 'integer' } }]],
+  [{ feed: { description: 'Feed.', parameters: { grams: 'integer' } } }],
+])('the tools %j give the same prompt', (tools) => {
+  expect(tokensOf(OURS, { tools })).toEqual(EXPECTED);
+});
+
+test('an unknown option is refused by name, and an unknown field is named', () => {
+  expect(() => tokensOf(OURS, { max_tokens: 5 })).toThrow('no option "max_tokens". The options are tools, temperature');
+  expect(() => tokensOf([{ role: 'user', text: 'Go' }], {})).toThrow('messages[0] has no "content"');
+  const notes = [];
+  tokensOf([{ ...user('Go'), mood: 'glad' }], {}, (note) => notes.push(note));
+  expect(notes).toEqual(['the field "mood" of a message is not read']);
+});
