@@ -3,7 +3,7 @@ import type { ChatFormat } from '../core/chat';
 import type { Conversation } from '../core/corpus';
 import type { Message, Note, ToolCall, ToolSchema } from '../core/environment';
 import { InputError, isInputError } from '../core/errors';
-import type { JsonObject } from '../core/json';
+import { type Json, type JsonObject, objectIn } from '../core/json';
 import type { Sequence } from '../core/policy';
 import { type ArgumentCheck, argumentCheck } from '../core/tool-arguments';
 import { argumentsJson } from './calls';
@@ -15,7 +15,8 @@ function checkFor(parameters: JsonObject): ArgumentCheck {
   try {
     return argumentCheck(parameters);
   } catch {
-    const required = Array.isArray(parameters.required) ? parameters.required : [];
+    const hasDefault = (name: Json): boolean => 'default' in objectIn(objectIn(parameters.properties)[String(name)]);
+    const required = Array.isArray(parameters.required) ? parameters.required.filter((name) => !hasDefault(name)) : [];
     return (args) => {
       const missing = required.find((name) => !Object.hasOwn(args, String(name)));
       return missing === undefined ? { args } : { problem: `"${missing}" is missing` };
@@ -40,21 +41,21 @@ function excerpts(a: string, b: string): string[] {
   return [a, b].map((text) => JSON.stringify(`${from > 0 ? '…' : ''}${text.slice(from, from + 80)}`));
 }
 
-/** `after` is the rest of the chat. A mistake that is answered with an error is there to show how to recover. */
+/** It takes the chat from this turn on. A mistake that is answered with an error is there to show how to recover. */
 function problemWith(
   { meant, lost }: WrittenTurn,
-  after: readonly Message[],
+  [given, ...after]: readonly Message[],
   tools: readonly ToolSchema[],
   chat: ChatFormat,
 ): string | undefined {
   const isAnswered = (call: number): boolean => /^\W*error/i.test(after[call]?.content ?? '');
   if (meant.malformed !== undefined && !isAnswered(0))
     return `its content cannot be read as a turn. ${meant.malformed}`;
-  if (meant.reasoning && chat.thinking === 'off')
-    return 'it has reasoning, and the model is prompted not to think. Set chat.thinking=true, or remove the reasoning.';
+  if (meant.reasoning && !given.reasoning && chat.thinking === 'off')
+    return 'its content has reasoning, and the model is prompted not to think. Set chat.thinking=true, or remove the reasoning.';
   if (lost) {
-    const [given, read] = excerpts(lost.meant, lost.read);
-    return `in this model's format, its ${lost.part} ${given} would be read back as ${read}. Change the turn, or leave the chat out.`;
+    const [written, read] = excerpts(lost.meant, lost.read);
+    return `in this model's format, its ${lost.part} ${written} would be read back as ${read}. Change the turn, or leave the chat out.`;
   }
   return meant.toolCalls?.map((call, index) => (isAnswered(index) ? undefined : mistakeIn(call, tools))).find(Boolean);
 }
@@ -66,7 +67,7 @@ function demonstrationOf(conversation: Conversation, chat: ChatFormat, number: n
     return exampleOf(conversation, chat, (message, index) => {
       place = `Chat ${number} of the data, message ${index + 1}`;
       const turn = writeAsMeant(chat, message, tools);
-      const problem = problemWith(turn, messages.slice(index + 1), tools, chat);
+      const problem = problemWith(turn, messages.slice(index), tools, chat);
       if (problem) throw new InputError(problem);
       return turn.tokens;
     });
@@ -79,7 +80,7 @@ export function demonstrationsOf(chats: readonly Conversation[], chat: ChatForma
   return chats.map((conversation, index) => demonstrationOf(conversation, chat, index + 1));
 }
 
-/** What the model will not be shown, as in transformers. */
+/** What the model will not be shown. */
 export function notesOnChats(chats: readonly Conversation[], chat: ChatFormat): Note[] {
   const note = (has: (conversation: Conversation) => boolean, text: string): Note[] => {
     const details = chats.flatMap((conversation, index) => (has(conversation) ? `Chat ${index + 1}` : []));
@@ -87,8 +88,10 @@ export function notesOnChats(chats: readonly Conversation[], chat: ChatFormat): 
   };
   return [
     ...note(
-      ({ messages }) => chat.thinking === 'never' && messages.some(({ reasoning }) => reasoning),
-      'The reasoning in these chats is left out, because the model’s chat template has no place for it.',
+      ({ messages }) => chat.thinking !== 'on' && messages.some(({ reasoning }) => reasoning),
+      chat.thinking === 'off'
+        ? 'The reasoning in these chats is left out. To train on it, set chat.thinking=true.'
+        : 'The reasoning in these chats is left out, because the model’s chat template has no place for it.',
     ),
     ...note(
       ({ messages, tools }) => !tools && messages.some(({ toolCalls }) => toolCalls),

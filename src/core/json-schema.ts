@@ -22,7 +22,18 @@ const NESTING =
   /^(items|prefixItems|additional(Items|Properties)|contains|propertyNames|not|if|then|else|(any|one|all)Of)$/;
 const NAMING = /^(properties|patternProperties|\$defs|definitions)$/;
 
-const typeNamed = (name: Json): Json => (typeof name === 'string' && TYPE_NAMES.get(name.toLowerCase())) || name;
+const OPTIONAL = /, *optional\b.*$/is;
+
+/** `str, optional` is a string. */
+function typeNamed(name: Json): Json {
+  if (typeof name !== 'string') return name;
+  const bare = name.replace(OPTIONAL, '');
+  return TYPE_NAMES.get(bare.toLowerCase()) ?? bare;
+}
+
+/** As xLAM and Hermes mark an argument, where they give no list of the required ones. */
+const isOptional = (kind: Json): boolean =>
+  isJsonObject(kind) && (kind.required === false || OPTIONAL.test(String(kind.type)));
 
 const mapValues = (object: JsonObject, change: (value: Json, key: string) => Json): JsonObject =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -49,7 +60,7 @@ function isSchema({ type = null, properties, $ref, $schema, anyOf, oneOf, allOf 
 }
 
 /**
- * `given` is a JSON Schema, or required arguments by name, each with a type, a list of choices or a schema.
+ * `given` is a JSON Schema, or arguments by name, each with a type, a list of choices or a schema.
  * `refuse` gets the rest of a sentence that begins with the place of the parameters.
  */
 export function readParameters(given: unknown, refuse: (problem: string) => never): JsonObject {
@@ -65,5 +76,5 @@ export function readParameters(given: unknown, refuse: (problem: string) => neve
         `Give a JSON Schema, a list of strings, or one of: ${SHORT_TYPES.join(', ')}.`,
     );
   });
-  return { type: 'object', properties, required: Object.keys(given) };
+  return { type: 'object', properties, required: Object.keys(given).filter((name) => !isOptional(given[name])) };
 }

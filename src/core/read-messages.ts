@@ -1,7 +1,7 @@
 /** The one reader of messages, in the shapes of OpenAI, Hugging Face, ShareGPT and our own. */
 import type { Message } from './environment';
 import { isJsonObject, type Json, type JsonObject } from './json';
-import { readCall } from './read-tools';
+import { listedCalls, readCall } from './read-tools';
 import { Keys, type Reading, unpacked } from './reading';
 
 const ROLES = new Map(
@@ -77,8 +77,7 @@ export function readMessage(given: JsonObject, place: Place): ReadMessage {
   const said = keys.get('content', 'value');
   const turn = speaker.endsWith('_call') ? callsOfTurn(said, place) : undefined;
   const content = contentOf(turn ? turn.before : said, role, place);
-  const listed = unpacked(keys.get('function_call') || keys.get('tool_calls') || [], reading) ?? null;
-  const calls = [turn?.calls ?? [], listed].flat().map((call) => readCall(call, where, reading));
+  const calls = [...(turn?.calls ?? []), ...listedCalls(keys, reading)].map((call) => readCall(call, where, reading));
   if (role !== 'assistant' && calls.length > 0) reading.refuse(`${where} calls a tool, which only the assistant can.`);
   const thought = role === 'assistant' ? keys.get('reasoning_content', 'reasoning', 'thinking') : undefined;
   const reasoning = reading.text(thought, `the reasoning of ${where}`);

@@ -1,7 +1,7 @@
 /** What the body of a reply says: the model's turn, or what went wrong. */
 import { z } from 'zod';
-import type { ToolCall } from '../core/environment';
 import { isJsonObject, type JsonObject, objectIn, parseJson } from '../core/json';
+import { readModelCalls } from '../core/read-tools';
 import { promptTokensIn } from './usage';
 import type { Echo, EndpointMessage } from './wire';
 
@@ -22,13 +22,7 @@ const messageSchema = z.looseObject({
   content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]).nullish(),
   refusal: z.string().nullish(),
   tool_calls: z
-    .array(
-      z.object({
-        id: z.string().nullish().catch(undefined),
-        extra_content: z.json().optional(),
-        function: z.object({ name: z.string(), arguments: z.unknown() }),
-      }),
-    )
+    .array(z.object({ id: z.string().nullish().catch(undefined), extra_content: z.json().optional() }))
     .nullish(),
 });
 type WireMessage = z.output<typeof messageSchema>;
@@ -45,10 +39,8 @@ function partsOf(body: string): { choice: JsonObject; error?: JsonObject } {
   return BROKEN_OFF.test(reason) ? { choice, error: { message: `the reply broke off: ${reason}` } } : { choice };
 }
 
-/** Arguments that are no object stay as text. */
-function callOf({ name, arguments: given }: { name: string; arguments: unknown }): ToolCall {
-  const value = typeof given === 'string' ? parseJson(given.trim() || '{}') : (given ?? {});
-  return { name, arguments: isJsonObject(value) ? value : String(given) };
+function refuseCalls(problem: string): never {
+  throw new Error(`The endpoint's reply cannot be read: ${problem}`);
 }
 
 /** A template may open the thinking in the prompt. A closing tag alone is text if the server has set thinking apart. */
@@ -73,7 +65,7 @@ export function turnIn(body: string): EndpointMessage | undefined {
   const { choice, error } = partsOf(body);
   const message = messageSchema.safeParse(choice.message).data;
   if (error || !message) return undefined;
-  const { content, refusal, tool_calls: calls } = message;
+  const { content, refusal } = message;
   if (choice.finish_reason === 'length') throw new Error('The endpoint cut its reply off at a token limit');
   if (refusal || choice.finish_reason === 'content_filter') throw new Error('The endpoint declined to reply');
   const text = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
@@ -83,7 +75,8 @@ export function turnIn(body: string): EndpointMessage | undefined {
     content: said,
     echo: { ...echoOf(message), promptTokens: promptTokensIn(body) },
   };
-  return calls?.length ? { ...turn, toolCalls: calls.map((call) => callOf(call.function)) } : turn;
+  const toolCalls = readModelCalls(objectIn(choice.message), refuseCalls);
+  return toolCalls.length > 0 ? { ...turn, toolCalls } : turn;
 }
 
 /** Groq, Gemini, Ollama and llama.cpp report a tool call that they cannot read as a failure. It is the model's mistake, so it is a turn. */

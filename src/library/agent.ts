@@ -30,7 +30,7 @@ export async function openAgent(job: Omit<Job, 'dataset'>, checkpoint?: Checkpoi
   return async (given, options = {}) => {
     const { messages, tools, ...sampling } = readRequest(given, options, note);
     const { temperature = 0, seed = 0, maxTokens = config.rollout.maxTurnTokens } = sampling;
-    const tokens = contextOf(chat, messages, tools);
+    const tokens = contextOf(chat, messages, tools, note);
     const room = config.rollout.maxTokens - tokens.length;
     if (room < 1) {
       throw new InputError(

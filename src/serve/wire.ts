@@ -1,7 +1,8 @@
 /** What travels between the server and its clients. OpenEnv sets the envelope, and these are the contents. */
 import { z } from 'zod';
 import { type Message, SPLITS, type ToolSchema } from '../core/environment';
-import { nestsBeyond, parseJson } from '../core/json';
+import { type JsonObject, nestsBeyond, parseJson } from '../core/json';
+import { readModelCalls } from '../core/read-tools';
 
 /** Bytes in a WebSocket's message or a request's body. */
 export const MAX_MESSAGE_BYTES = 2 ** 20;
@@ -64,9 +65,9 @@ export const resetSchema = z.object({
   tokens: z.boolean().default(false).describe('Exchange token ids of the served model, under its token limits.'),
 });
 
-const callSchema = z.object({ name: z.string(), arguments: z.union([object, z.string()]).default({}) });
+const callSchema = z.looseObject({ name: z.string(), arguments: z.union([object, z.string()]).optional() });
 const callsSchema = z.array(z.union([callSchema, z.object({ function: callSchema })])).nullish();
-const turnSchema = z.object({
+const turnSchema = z.looseObject({
   role: z.literal('assistant').optional(),
   content: z.string().nullish(),
   tool_calls: callsSchema,
@@ -92,8 +93,11 @@ export const actionSchema = z.union(
   'An action is {"message": TEXT}, {"tokens": [ID, …]}, or has the type call_tool, list_tools or finish. See /schema.',
 );
 
-export function messageFrom({ content, tool_calls: calls, malformed }: z.output<typeof turnSchema>): Message {
-  const toolCalls = (calls ?? []).map((call) => ('function' in call ? call.function : call));
+export function messageFrom(turn: z.output<typeof turnSchema>): Message {
+  const { content, malformed } = turn;
+  const toolCalls = readModelCalls(turn as JsonObject, (problem) => {
+    throw new Refusal('VALIDATION_ERROR', problem.slice(0, MAX_REASON_LENGTH));
+  });
   return { role: 'assistant', content: content ?? '', ...(toolCalls.length > 0 && { toolCalls }), malformed };
 }
 
@@ -137,7 +141,12 @@ export interface Result {
 }
 
 export function wireMessage({ role, content, toolCalls, isError }: Message): z.output<typeof messageSchema> {
-  return { role, content, ...(toolCalls && { tool_calls: toolCalls }), ...(isError && { is_error: true }) };
+  return {
+    role,
+    content,
+    ...(toolCalls && { tool_calls: toolCalls.map((call) => ({ ...call })) }),
+    ...(isError && { is_error: true }),
+  };
 }
 
 export function wireTool({ name, description, parameters }: ToolSchema): z.output<typeof toolSchema> {

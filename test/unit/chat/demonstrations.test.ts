@@ -1,6 +1,8 @@
 /** Chats for a warm start, each turn of which is read back. */
 import { expect, test } from 'vitest';
 import { demonstrationsOf, notesOnChats } from '../../../src/chat/demonstrations';
+import { readTools } from '../../../src/core/read-tools';
+import { verbatim } from '../../../src/core/reading';
 import { assistant, calling, EPISODES, filesOf, fixture, formatOf, plainOf, toolReply, user } from './fixtures';
 
 const FORMATS = {
@@ -45,7 +47,6 @@ test.each([
   ['thinks', assistant('<think>Hmm'), 'end with </think>'],
   ['thinks', assistant('<think>a</think>b', { reasoning: 'c' }), 'Keep one'],
   ['thinking', assistant('<think>Hmm</think>No.'), 'Set chat.thinking=true'],
-  ['thinking', assistant('No.', { reasoning: 'Hmm' }), 'Set chat.thinking=true'],
   ['bare', { ...calling('feed', { grams: 5 }), content: 'At once.' }, 'its text "At once." would be read back as ""'],
   ['plain', assistant('Say:\n\nUser: hello'), 'would be read back as "Say:"'],
 ])('%s refuses %j', (format, turn, cause) => {
@@ -70,4 +71,21 @@ test('reasoning that a model has no place for, and tools that are not listed, ar
     { text: expect.stringContaining('reasoning'), details: ['Chat 2'] },
     { text: expect.stringContaining('list none'), details: ['Chat 1'] },
   ]);
+  expect(demonstrationsOf(chats.slice(1), FORMATS.thinking)).toHaveLength(1);
+  expect(notesOnChats(chats.slice(1), FORMATS.thinking)[0].text).toContain('set chat.thinking=true');
+  expect(notesOnChats(chats.slice(1), FORMATS.thinks)).toEqual([]);
+});
+
+test('a schema that cannot be enforced still needs its arguments, unless they are optional or have a default', () => {
+  const given = {
+    days: { type: 'List[int]' },
+    pet: { type: 'str, optional' },
+    bowl: { type: 'string', required: false },
+    grams: { type: 'int', default: 5 },
+  };
+  const tools = readTools([{ name: 'feed', parameters: given }], verbatim(expect.unreachable));
+  expect(tools[0].parameters).toMatchObject({ properties: { pet: { type: 'string' } }, required: ['days', 'grams'] });
+  const read = (args) => demonstrationsOf([{ messages: [user('Go'), calling('feed', args)], tools }], FORMATS.chatml);
+  expect(read({ days: [1] })).toHaveLength(1);
+  expect(() => read({ pet: 'owl' })).toThrow('"days" is missing');
 });

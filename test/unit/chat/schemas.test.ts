@@ -120,7 +120,7 @@ function* changes(value, key = '') {
   else yield typeof value === 'boolean' ? !value : value + 1;
 }
 
-test('any change to a schema that is enforced changes what the model is shown', () => {
+test('any change to a schema that is enforced changes what the model is shown', { tags: 'slow' }, () => {
   const native = formatOf(filesOf('tagged'));
   const asText = (parameters) => describeTools([], [{ name: 'feed', description: '', parameters }])[0].content;
   let compared = 0;

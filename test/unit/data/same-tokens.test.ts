@@ -52,7 +52,7 @@ function rowsOf(args: fc.Arbitrary<object>, properties: fc.Arbitrary<object>) {
   return fc.array(fc.record({ messages, tools }, plain), { minLength: 1, maxLength: 3 });
 }
 
-test('any chats give the same tokens from JSON, JSON Lines and Parquet columns of JSON', async () => {
+test('any chats give the same tokens from JSON, JSON Lines and Parquet columns of JSON', { tags: 'slow' }, async () => {
   const object = (value) => fc.dictionary(fc.constantFrom('b', 'a', '2', 'é', 'type'), value, { maxKeys: 3, ...plain });
   const value = fc.jsonValue({ maxDepth: 2 });
   const rows = rowsOf(object(value), object(value.map((given) => ({ default: given }))));
@@ -62,7 +62,7 @@ test('any chats give the same tokens from JSON, JSON Lines and Parquet columns o
   );
 });
 
-test('so do chats in Parquet’s structs, whose rows each have some of the keys', async () => {
+test('so do chats in Parquet’s structs, whose rows each have some of the keys', { tags: 'slow' }, async () => {
   const some = (fields) => fc.record(fields, { requiredKeys: [], ...plain });
   const args = some({
     count: fc.maxSafeInteger(),

@@ -47,3 +47,11 @@ test('an unknown option is refused by name, and an unknown field is named', () =
   tokensOf([{ ...user('Go'), mood: 'glad' }], {}, (note) => notes.push(note));
   expect(notes).toEqual(['the field "mood" of a message is not read']);
 });
+
+test('a turn that does not read back in the model’s format is named', () => {
+  const notes = [];
+  const messages = [user('Go'), assistant('At once.', { toolCalls: toolCalls.slice(1) }), toolReply('Done.')];
+  for (const model of ['tagged', 'bare'])
+    contextOf(formatOf(filesOf(model)), messages, [TOOL], (note) => notes.push(note));
+  expect(notes).toEqual(['this model’s format cannot hold the text of messages[1] as given']);
+});
