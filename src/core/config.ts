@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { InputError } from './errors';
 import { isJsonObject, parseJson } from './json';
-import { FIXED_IN_BRANCH, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
+import { FIXED_IN_BRANCH, MULTILINE, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
 
 /** Characters in a user's environment. It is stored in the run's header. */
 export const MAX_SOURCE_LENGTH = 1_000_000;
@@ -262,11 +262,13 @@ export const commonSchema = z.strictObject({
       template: z
         .string()
         .optional()
-        .describe('The text of a chat template, in place of the model’s. An import sets it to the adapter’s.'),
+        .describe('The text of a chat template, in place of the model’s. An import sets it to the adapter’s.')
+        .meta(MULTILINE),
       toolTemplate: z
         .string()
         .optional()
-        .describe('The same for episodes with tools, if they have a template of their own.'),
+        .describe('The same for episodes with tools, if they have a template of their own.')
+        .meta(MULTILINE),
     })
     .prefault({})
     .meta(SHAPES_PROMPTS),

@@ -9,9 +9,12 @@ export interface Marks {
   shapesPrompts?: boolean;
   /** Other environments than its own accept it and ignore it, as runs of the first release may rely on. */
   ignoredElsewhere?: boolean;
+  /** Its text has line breaks, which a field of one line would drop. */
+  multiline?: boolean;
 }
 
 export const RESUMABLE = { resumable: true } satisfies Marks;
 export const FIXED_IN_BRANCH = { fixedInBranch: true } satisfies Marks;
 export const SHAPES_PROMPTS = { shapesPrompts: true, fixedInBranch: true } satisfies Marks;
 export const IGNORED_ELSEWHERE = { ignoredElsewhere: true } satisfies Marks;
+export const MULTILINE = { multiline: true } satisfies Marks;

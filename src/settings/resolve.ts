@@ -22,8 +22,8 @@ export function listSettings(): SettingInfo[] {
   const walk = (schema: z.core.JSONSchema.JSONSchema, prefix: string, inherited: Marks): SettingInfo[] =>
     Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
       if (typeof child === 'boolean' || prefix + name === 'env.source') return [];
-      const { resumable, fixedInBranch, shapesPrompts } = { ...inherited, ...child } as Marks;
-      const marks = { resumable, fixedInBranch, shapesPrompts };
+      const { resumable, fixedInBranch, shapesPrompts, multiline } = { ...inherited, ...child } as Marks;
+      const marks = { resumable, fixedInBranch, shapesPrompts, multiline };
       if (child.type === 'object') return walk(child, `${prefix}${name}.`, marks);
       const { description = '', type, enum: choices } = child;
       return [

@@ -28,6 +28,16 @@ async function downloaded(user: PageDriver, button: string) {
   return readFileSync(await download.path());
 }
 
+test('a chat template keeps its line breaks in its field, and over a reload', async () => {
+  const template = '{% for m in messages %}{{ m.role }}:\n{{ m.content }}{{ eos_token }}\n{% endfor %}';
+  const user = await visitors.visit();
+  await user.fill({ settings: { 'chat.template': template } });
+  await user.page.reload();
+  await user.button('Undo chat.template').waitFor();
+  await user.fill({ settings: { seed: '2' } });
+  expect(await user.field('chat.template').inputValue()).toBe(template);
+});
+
 test('a wrong value is flagged in its field and in Share, and a student can undo it though it is hidden', async () => {
   const lecturer = await visitors.visit();
   await lecturer.fill({ settings: { 'rollout.temperature': '.7', seed: 'one' } });

@@ -18,6 +18,15 @@ export function SettingField({ setting, usual = '', value = usual, problem, onCh
   const id = useId();
   const choices = setting.type === 'boolean' ? ['true', 'false'] : setting.choices;
   const common = { id, value, 'aria-invalid': problem !== undefined, 'aria-describedby': `${id}-problem ${id}-about` };
+  const typed = {
+    ...common,
+    placeholder: usual || 'unset',
+    autocapitalize: 'off',
+    autocomplete: 'off',
+    spellcheck: false,
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => onChange(currentTarget.value),
+  } as const;
+  const text = setting.multiline ? <textarea {...typed} rows={2} /> : <input {...typed} type="text" />;
   return (
     <div class={value === usual ? 'field setting' : 'field setting changed'}>
       <label for={id}>{setting.path}</label>
@@ -28,15 +37,7 @@ export function SettingField({ setting, usual = '', value = usual, problem, onCh
           ))}
         </select>
       ) : (
-        <input
-          {...common}
-          type="text"
-          placeholder={usual || 'unset'}
-          autocapitalize="off"
-          autocomplete="off"
-          spellcheck={false}
-          onInput={(event) => onChange(event.currentTarget.value)}
-        />
+        text
       )}
       <span id={`${id}-problem`} class="problem" aria-live="polite">
         {problem}
