@@ -2,7 +2,7 @@
 import type { Message } from './environment';
 import { isJsonObject, type Json, type JsonObject } from './json';
 import { listedCalls, readCall } from './read-tools';
-import { Keys, type Reading, unpacked } from './reading';
+import { Keys, keyword, type Reading, unpacked } from './reading';
 
 const ROLES = new Map(
   Object.entries({
@@ -12,6 +12,10 @@ const ROLES = new Map(
     tool: ['function', 'observation', 'function_response', 'tool_response', 'ipython'],
   }).flatMap(([role, others]) => [role, ...others].map((name) => [name, role as Message['role']])),
 );
+
+export function roleNamed(speaker: string): Message['role'] | undefined {
+  return ROLES.get(keyword(speaker));
+}
 
 /** One message, with what a file may say about it besides. */
 export interface ReadMessage {
@@ -68,8 +72,8 @@ function untrainedBy(keys: Keys): string | undefined {
 export function readMessage(given: JsonObject, place: Place): ReadMessage {
   const { where, reading } = place;
   const keys = new Keys(given);
-  const speaker = reading.text(keys.get('role', 'from'), `the "role" of ${where}`).toLowerCase();
-  const role = ROLES.get(speaker);
+  const speaker = keyword(reading.text(keys.get('role', 'from'), `the "role" of ${where}`));
+  const role = roleNamed(speaker);
   if (!role) {
     const found = JSON.stringify(speaker.slice(0, 30));
     return reading.refuse(`${where} needs a "role" of system, user, assistant or tool, not ${found}.`);

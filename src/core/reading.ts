@@ -27,6 +27,11 @@ export function fold(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 
+/** One of a fixed set of words, however it was typed: `Assistant.` and `ｄｅｖ` too. */
+export function keyword(text: string): string {
+  return text.slice(0, 60).normalize('NFKC').toLowerCase().replace(/[.:]$/, '');
+}
+
 /** Tables hold nested values as JSON text. Text that is no JSON gives `undefined`. */
 export function unpacked(value: unknown, { refuse }: Reading): Json | undefined {
   const parsed = typeof value === 'string' ? parseJson(value) : value;

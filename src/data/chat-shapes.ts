@@ -1,5 +1,6 @@
 /** Where a row keeps the turns of its chat: in a list of messages, or in the fields of an instruction and its response. */
 import { parseJson } from '../core/json';
+import { roleNamed } from '../core/read-messages';
 import { isFields, type Value } from './json';
 import { TEXT_FIELDS } from './passages';
 import type { Row } from './row';
@@ -33,8 +34,15 @@ export function isChat(has: (field: string) => boolean): boolean {
 export function isMessageList(rows: readonly Row[]): boolean {
   return (
     rows.every((row) => !row.has('question', 'text', ...MESSAGE_FIELDS)) &&
-    rows.some((row) => /^(assistant|gpt)$/i.test(String(row.get('role', 'from'))))
+    rows.some((row) => roleNamed(String(row.get('role', 'from')).trim()) === 'assistant')
   );
+}
+
+/** What a row lacks that has half of an instruction and its response. */
+export function missingHalf(row: Row): string | undefined {
+  const [prompt, response] = [PROMPT_FIELDS, RESPONSE_FIELDS].map((names) => names.find((name) => row.get(name)));
+  if (prompt && !response) return `"${prompt}" and no "output"`;
+  if (response && !prompt) return `"${response}" and no "instruction"`;
 }
 
 function listIn(row: Row, ...names: string[]): Value[] {

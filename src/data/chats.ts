@@ -10,9 +10,12 @@ import { isFields, type Value } from './json';
 import type { Row } from './row';
 import { valueAt } from './source';
 
-function plain(value: Value): Json {
-  if (Array.isArray(value)) return value.map(plain);
-  return isFields(value) ? Object.fromEntries(value.entries.map(([key, field]) => [key, plain(field)])) : value;
+function plain(row: Row, value: Value): Json {
+  if (Array.isArray(value)) return value.map((item) => plain(row, item));
+  if (!isFields(value)) return value;
+  if (value.notFinite)
+    throw row.error('a call, a reply or a tool has NaN or Infinity, which JSON lacks. Write a number or null.');
+  return Object.fromEntries(value.entries.map(([key, field]) => [key, plain(row, field)]));
 }
 
 function readingOf(row: Row, notes: Set<string>): Reading {
@@ -33,7 +36,7 @@ function checkName(row: Row, name: string, what: string): void {
 
 function messageOf(row: Row, where: string, notes: Set<string>): ReadMessage {
   // `get` refuses a field that is given twice.
-  const fields = Object.fromEntries(row.keys.map((key) => [key, plain(row.get(key) ?? null)]));
+  const fields = Object.fromEntries(row.keys.map((key) => [key, plain(row, row.get(key) ?? null)]));
   const read = readMessage(fields as JsonObject, { where, reading: readingOf(row, notes) });
   const { role, content, toolCalls = [] } = read.message;
   for (const { name } of toolCalls) checkName(row, name, `a call in ${where}`);
@@ -81,7 +84,7 @@ export function chatOf(row: Row, notes: Set<string>): Conversation {
   const late = roles.indexOf('system', first);
   if (late >= 0) throw rows[late].error(`message ${late + 1} is a system message in mid-chat. Move it to the start.`);
   const messages = withSystem(row, inOrderOfCalls(read), notes);
-  const tools = readTools(plain(row.get('tools', 'functions') ?? null), readingOf(row, notes));
+  const tools = readTools(plain(row, row.get('tools', 'functions') ?? null), readingOf(row, notes));
   for (const [index, { name }] of tools.entries()) checkName(row, name, `tool ${index + 1}`);
   return tools.length > 0 ? { messages, tools } : { messages };
 }

@@ -14,6 +14,8 @@ export interface Fields {
   line: number;
   column: number;
   entries: [key: string, value: Value][];
+  /** A null inside it stands for NaN or infinity. */
+  notFinite?: true;
 }
 
 export function isFields(value: Value | undefined): value is Fields {
@@ -29,6 +31,7 @@ class Parser {
   private at = 0;
   private line = 1;
   private lineStart = 0;
+  private notFinite = 0;
   /** Where the current top-level value began. */
   private top = { at: 0, line: 1, values: 0 };
 
@@ -55,11 +58,16 @@ class Parser {
     checkParts(this.file, ++this.top.values, 'values in one JSON row or list', 'Save it as JSON Lines, or use a part.');
     if (this.peek() === '"') return this.string();
     if (this.take('[')) return this.items(']', () => this.value(depth + 1));
-    const { line, column } = this;
-    if (this.take('{')) return { line, column, entries: this.items('}', () => this.entry(depth + 1)) };
+    const { line, column, notFinite } = this;
+    if (this.take('{')) {
+      const entries = this.items('}', () => this.entry(depth + 1));
+      return this.notFinite > notFinite ? { line, column, entries, notFinite: true } : { line, column, entries };
+    }
     const literal = this.match(LITERAL) ?? this.expected('a value');
     if (literal === 'true' || literal === 'false') return literal === 'true';
-    return Number.isFinite(Number(literal)) ? Number(literal) : null;
+    if (Number.isFinite(Number(literal))) return Number(literal);
+    if (literal !== 'null') this.notFinite++;
+    return null;
   }
 
   private items<T>(close: string, read: () => T): T[] {

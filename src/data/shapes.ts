@@ -1,7 +1,7 @@
 /** Tells what each object of a file is: a question, one with a gold query, a passage, a chat, a SQuAD article, or a wrapper around rows. */
 import type { Conversation } from '../core/corpus';
 import type { Passage, Question, SqlQuestion } from '../core/dataset';
-import { isChat, isMessageList } from './chat-shapes';
+import { isChat, isMessageList, missingHalf } from './chat-shapes';
 import { chatOf } from './chats';
 import { isFields, type Value } from './json';
 import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
@@ -74,8 +74,10 @@ function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
     const fields =
       row.keys.length === 0 ? 'it is empty' : `its fields: ${row.keys.slice(0, 12).join(', ').slice(0, 200)}`;
     if (besideDatabase) throw row.error(`the row has no question (${fields}). It needs "question" and "query".`);
+    const half = missingHalf(row);
     throw row.error(
-      `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text"; a chat, "messages".`,
+      `the row has no question and no passage (${fields}). A question needs "question" and "answers"; a passage, "text"; a chat, "messages".` +
+        (half ? ` As an instruction with its response, it has ${half}.` : ''),
     );
   }
 }

@@ -26,6 +26,10 @@ export function rowAt(place: Place, entries: [string, Value][]): PlacedRow {
   return { value: { line: place.line, column: 0, entries }, place };
 }
 
+function isNotFinite(data: unknown): boolean {
+  return Array.isArray(data) ? data.some(isNotFinite) : typeof data === 'number' && !Number.isFinite(data);
+}
+
 /** Parsed data as a value. What JSON cannot hold exactly becomes text. A cell lies two deep in its row at most. */
 export function valueAt(place: Place, data: unknown, depth = 2): Value {
   if (depth > MAX_DEPTH) throw errorAt(place, `values are nested more than ${MAX_DEPTH} deep. Mend or remove the row.`);
@@ -38,7 +42,7 @@ export function valueAt(place: Place, data: unknown, depth = 2): Value {
   if (Array.isArray(data)) return data.map((item) => valueAt(place, item, depth + 1));
   if (typeof data !== 'object') return String(data);
   const entries = Object.entries(data).map(([key, field]): [string, Value] => [key, valueAt(place, field, depth + 1)]);
-  return { line: place.line, column: 0, entries };
+  return { line: place.line, column: 0, entries, ...(Object.values(data).some(isNotFinite) && { notFinite: true }) };
 }
 
 /** Of all its text. A file can use one long text many times, so this may be far more than the file's size. */

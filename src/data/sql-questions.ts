@@ -1,5 +1,6 @@
 /** Questions with a gold query: plain rows, those of Spider and BIRD, and the entries of text2sql-data. */
 import type { SqlQuestion } from '../core/dataset';
+import { keyword } from '../core/reading';
 import { isFields, type Value } from './json';
 import { ANSWER_FIELDS } from './questions';
 import type { Row } from './row';
@@ -23,7 +24,7 @@ function splitOf(row: Row, field: string): Pick<SqlQuestion, 'split'> {
   const given = row.text(field);
   // Some of text2sql-data's sets are numbered into folds, none of which is for training or for testing.
   if (given === '' || (field === 'question-split' && /^\d+$/.test(given))) return {};
-  const split = SPLIT_NAMES.get(given.toLowerCase());
+  const split = SPLIT_NAMES.get(keyword(given));
   if (!split) throw row.error(`"${field}" is ${JSON.stringify(given.slice(0, 40))}. Write train, dev or test.`);
   return { split };
 }

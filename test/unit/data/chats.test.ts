@@ -6,6 +6,7 @@ import { checkAllUsed } from '../../../src/settings/data-needs';
 import { resolveConfig } from '../../../src/settings/resolve';
 import { tinyChatFiles } from '../../support/tiny-chat';
 import { file, lines, ROWS, read, refusal } from './files';
+import { asStructs } from './parquet-writer';
 
 const TOOL = {
   name: 'search',
@@ -82,6 +83,7 @@ test.each([
   ['ShareGPT with a system column', { system: 'Be brief.', conversations: [human, gpt] }, PLAIN],
   ['roles under conversation', { conversation: [system, user, { role: 'model', value: '1871' }] }, PLAIN],
   ['messages as JSON text', { messages: JSON.stringify(PLAIN) }, PLAIN],
+  ['roles as they are typed', [system, { ...user, role: 'ｕｓｅｒ' }, { ...answer, role: 'Assistant.' }], PLAIN],
   ['a bare list of messages', PLAIN, PLAIN],
   ['Alpaca', { system: 'Be brief.', instruction: 'when', input: '', output: '1871', text: 'Below is…' }, PLAIN],
   [
@@ -127,6 +129,17 @@ test('a table of instructions holds chats, and a passage with an input and an ou
   });
 });
 
+test('NaN in a call is refused, and in place of a message’s field it is a missing one', async () => {
+  const rowWith = (grams) => ({
+    messages: [user, { ...answer, tool_calls: [{ name: 'feed', arguments: { grams } }] }],
+  });
+  for (const given of ['NaN', '[1, -Infinity]'])
+    expect(refusal(() => read(lines(rowWith(5)).replace('5', given)))).toContain('has NaN or Infinity');
+  expect((await loadData([file(asStructs([rowWith(Infinity)]), 'a.parquet')])).error).toContain('has NaN or Infinity');
+  const padded = lines({ messages: [user, { ...answer, tool_calls: null }] }).replace('null', 'NaN');
+  expect(read(padded).chats).toEqual([{ messages: [user, answer] }]);
+});
+
 test('a field of a message or a tool that is not read is named, once', async () => {
   const row = { messages: [{ ...user, name: 'Ada' }, answer], tools: [{ ...TOOL, strict: true }] };
   const { previews } = await loadData([file(lines(row, row, OPENAI, HUGGING_FACE))]);
@@ -160,6 +173,7 @@ test.each([
   [{ prompt: 'when', completion: '1066', label: false }, 'a bad example'],
   [{ conversations: [user, answer, user], chosen: answer, rejected: answer }, 'pair of preferences'],
   [{ conversations: [user, { from: 'function_call', value: 'search(mill)' }] }, 'must hold a call as JSON'],
+  [{ instruction: 'when', output: null }, '"instruction" and no "output"'],
   [{ instruction: 'when', output: '1871', history: [['a']] }, '"history" must be a list of [prompt, response]'],
 ])('refuses %j', (row, cause) => {
   const message = refusal(() => read(lines(OPENAI, row), 'chats.jsonl'));
