@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../core/environment';
 import { isJsonObject, type JsonObject } from '../core/json';
+import { plainWords } from '../core/plain-words';
 import { readTools } from '../core/read-tools';
 import { verbatim } from '../core/reading';
 import type { Grade } from './author';
@@ -21,7 +22,7 @@ export function checkMetricName(kind: 'reward' | 'metric', name: string): void {
 
 function shaped<Value>(schema: z.ZodType<Value>, what: string): (value: unknown) => Value {
   return (value) => {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = schema.safeParse(value, { error: plainWords });
     if (!error) return data;
     const [{ path, message }] = error.issues;
     throw new Error(`it must return ${what}, and returned ${shown(value)}. ${[...path, message].join(': ')}.`);
