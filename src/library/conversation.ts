@@ -5,6 +5,7 @@ import type { ChatFormat } from '../core/chat';
 import type { Message, ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import { isJsonObject } from '../core/json';
+import { plainWords } from '../core/plain-words';
 import { inOrderOfCalls, readMessage } from '../core/read-messages';
 import { readTools } from '../core/read-tools';
 import { verbatim } from '../core/reading';
@@ -23,7 +24,7 @@ function refuse(problem: string): never {
 }
 
 function readOptions(options: unknown): z.output<typeof optionsSchema> {
-  const { data, error } = optionsSchema.safeParse(options);
+  const { data, error } = optionsSchema.safeParse(options, { error: plainWords });
   if (!error) return data;
   const [issue] = error.issues;
   if (issue.code !== 'unrecognized_keys')
