@@ -10,7 +10,7 @@ import { withStoredHead } from '../model/load';
 import { parseShape } from '../model/shape';
 import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
-import { chosenStep, type StepChoice } from '../run/chosen-step';
+import { chosenCheckpoint, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
 import { checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
@@ -53,7 +53,7 @@ export async function exportModel(
   const isFull = config.tuning === 'full';
   if (isFull && format === 'peft')
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
-  const { step, learner, loop } = await store.checkpoint(await chosenStep(store, choice));
+  const { step, learner, loop } = await chosenCheckpoint(store, choice);
   const shipsBase = isBundledName(config.model) || isImportedName(config.model);
   const given = await platform.openModel(config.model, config.revision);
   await checkSameModel(await store.header(), given);

@@ -13,7 +13,7 @@ import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { SimulatorPool } from '../rollout/pool';
 import { checkSameModel } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
-import { bestKeptStep } from './chosen-step';
+import { bestKeptStep, chosenCheckpoint } from './chosen-step';
 import { type Job, policySettings } from './session';
 
 interface Identity {
@@ -40,7 +40,7 @@ async function identify({ config, platform }: Job): Promise<Identity> {
   return {
     config: { ...config, model: own, revision, tuning, baseWeights, lora, chat, method },
     header,
-    checkpoint: await store.checkpoint(step),
+    checkpoint: await chosenCheckpoint(store, step),
   };
 }
 
