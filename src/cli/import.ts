@@ -31,7 +31,7 @@ export const importAdapter: Command = {
     if (!plan.settings.model && !flags.model)
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);
     const wanted = await configFrom({ ...flags, preset: undefined }, configOf(plan));
-    if (descriptorOf(wanted.env).origin === 'file') ownSource(wanted.env); // an adapter holds no code
+    if (descriptorOf(wanted.env).origin === 'file') ownSource(wanted.env); // an adapter may come without its code
     const dataSha256 = datasetSha256(await datasetFor(wanted));
     const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = folderStore(out);

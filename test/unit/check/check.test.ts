@@ -186,6 +186,7 @@ test(
     expect(rehearse('train --out run --steps 2 --resume').events.at(-1)).toMatchObject({ event: 'done', step: 2 });
 
     expect(rehearse('export --run run --format peft --out adapter').status).toBe(0);
+    rmSync(join(home, 'adapter', 'environment.ts'));
     expect(rehearse('import --adapter adapter --out back')).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('--env FILE'),
