@@ -44,8 +44,11 @@ export async function startBackend(
   kernelChoice?: JsonObject,
 ): Promise<Backend> {
   const threads = engine.threads ?? Math.min(MAX_THREADS, platform.cores);
-  const { gpu, spawnThread: spawn, revectorizes, handheld } = platform;
-  return { ...(await openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice })), handheld };
+  const { gpu, spawnThread: spawn, revectorizes, choiceCache, handheld } = platform;
+  return {
+    ...(await openBackend(backend, { gpu, threads, spawn, revectorizes, kernelChoice, choiceCache })),
+    handheld,
+  };
 }
 
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */

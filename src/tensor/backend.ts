@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs';
 import type { RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import type { JsonObject } from '../core/json';
-import type { Device } from './device';
+import type { Device, JsonCache } from './device';
 import { openSimd, type SimdOptions } from './simd';
 
 /** What the model needs of a backend beside the ops. */
@@ -19,6 +19,8 @@ export interface BackendOptions extends SimdOptions {
   /** Called only if WebGPU might be used. */
   gpu?: () => Promise<GPU | undefined>;
   kernelChoice?: JsonObject;
+  /** Spares the timing of a GPU that has been timed before. */
+  choiceCache?: JsonCache;
 }
 
 let active: Device | undefined;
@@ -50,6 +52,7 @@ function activate(device: Device, note?: string): Backend {
     maxTensorBytes: device.maxTensorBytes,
     memoryBytes: device.memoryBytes,
     decodeSteps: device.decodeSteps,
+    widePasses: device.widePasses,
     bucket: (rows) => device.bucket(rows),
     read: (source) => device.read(source),
     record: (work) => device.record(work),
@@ -83,7 +86,7 @@ async function openReference(): Promise<Backend> {
 
 /** The device, or why there is none. */
 async function tryWebGpu(
-  { gpu: findGpu, kernelChoice }: BackendOptions,
+  { gpu: findGpu, kernelChoice, choiceCache }: BackendOptions,
   takesSoftware: boolean,
 ): Promise<Device | string> {
   const gpu = await findGpu?.();
@@ -91,7 +94,7 @@ async function tryWebGpu(
   const found = await webgpu?.findAdapter(gpu);
   if (!webgpu || !found) return 'no WebGPU adapter was found';
   if (found.software && !takesSoftware) return 'the only WebGPU adapter is software';
-  return webgpu.openWebGpu(found, { kernelChoice });
+  return webgpu.openWebGpu(found, { kernelChoice, choiceCache });
 }
 
 /** Keeps the error's first sentence, which is its cause. The rest is advice to choose `simd`. */

@@ -7,6 +7,7 @@ import { importedSource, isImportedName } from '../../store/browser/imported-mod
 import { opfsCache } from '../../store/browser/opfs-cache';
 import { openRunDatabase } from '../../store/browser/run-database';
 import { bundledSource, isBundledName } from '../../store/bundled';
+import { jsonEntries } from '../../store/file-cache';
 import type { HubAccess } from '../../store/hub/client';
 import { hubSource } from '../../store/hub/hub-source';
 import type { ThreadSetup } from '../../tensor/simd/board';
@@ -54,6 +55,7 @@ export function workerPlatform(surroundings: Surroundings): Platform {
     cores: navigator.hardwareConcurrency || 1,
     handheld: isHandheld(),
     gpu: async () => navigator.gpu,
+    choiceCache: jsonEntries(opfsCache()),
     spawnThread: whyNoThreads() ? undefined : spawnThread,
     spawnSimulator,
     openRun: async (id) => (await openRunDatabase()).store(id),

@@ -7,6 +7,7 @@ import { Worker } from 'node:worker_threads';
 import type { WorkerHandle } from '../../rollout/watched-worker';
 import type { Platform } from '../../run/platform';
 import { bundledSource, isBundledName } from '../../store/bundled';
+import { jsonEntries } from '../../store/file-cache';
 import { hubSource } from '../../store/hub/hub-source';
 import { folderCache } from '../../store/node/folder-cache';
 import { folderSource } from '../../store/node/folder-source';
@@ -18,11 +19,12 @@ import { setV8Flags } from './v8-flags';
 /** Kept for the life of the process: Dawn frees its devices when this is collected. */
 let dawn: GPU | undefined;
 
-async function loadDawn(): Promise<GPU | undefined> {
+/** Only the first call's `flags` count. */
+export async function loadDawn(flags: string[] = []): Promise<GPU | undefined> {
   if (dawn) return dawn;
   const binding = await import('webgpu').catch(() => undefined); // an optional dependency
   if (!binding) return undefined;
-  dawn = binding.create([]);
+  dawn = binding.create(flags);
   Object.assign(globalThis, binding.globals);
   if (typeof navigator === 'undefined') Object.assign(globalThis, { navigator: {} });
   Object.defineProperty(navigator, 'gpu', { value: dawn, configurable: true });
@@ -51,6 +53,7 @@ export function nodePlatform(program: string | URL): Platform {
     cores: availableParallelism(),
     revectorizes,
     gpu: loadDawn,
+    choiceCache: jsonEntries(folderCache()),
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
     spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
     openRun: async (folder) => folderStore(folder),
