@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { InputError } from './errors';
 import { isJsonObject, parseJson } from './json';
-import { FIXED_IN_BRANCH, type Marks, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
+import { FIXED_IN_BRANCH, type Marks, MULTILINE, RESUMABLE, SHAPES_PROMPTS } from './setting-marks';
 
 /** Characters in a user's environment. It is stored in the run's header. */
 export const MAX_SOURCE_LENGTH = 1_000_000;
@@ -259,6 +259,16 @@ export const commonSchema = z.strictObject({
         .default('auto')
         .describe('`auto` follows the model’s template, and is `plain` without one.'),
       thinking: z.boolean().default(false).describe('Let a model that can (Qwen3) think before it acts.'),
+      template: z
+        .string()
+        .optional()
+        .describe('The text of a chat template, in place of the model’s. An import sets it to the adapter’s.')
+        .meta(MULTILINE),
+      toolTemplate: z
+        .string()
+        .optional()
+        .describe('The same for episodes with tools, if they have a template of their own.')
+        .meta(MULTILINE),
     })
     .prefault({})
     .meta(SHAPES_PROMPTS),

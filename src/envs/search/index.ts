@@ -10,7 +10,7 @@ import { contains, NO_ANSWER, normalise } from './answers';
 import type { search } from './descriptor';
 import { type Attempt, grade } from './grade';
 import { longAnswerNotes } from './long-answers';
-import { retriever } from './retriever';
+import { piecewiseRetriever } from './long-passages';
 import { type SearchData, type SearchTasks, splitTasks } from './tasks';
 import { bestWindow } from './window';
 
@@ -32,7 +32,7 @@ function answerToShow(answers: readonly string[], retrieved: readonly string[]):
 }
 
 export function searchEnvironment(dataset: Dataset, { results, passageWords }: SearchOptions): Environment {
-  const retrieve = retriever(dataset.passages);
+  const retrieve = piecewiseRetriever(dataset.passages, passageWords);
   let tasks: SearchTasks | undefined;
 
   function passagesFor(query: string, scope: number[] | null): string[] {

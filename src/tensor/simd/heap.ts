@@ -1,4 +1,5 @@
 /** The WebAssembly memory that tensors live in, and who has which part of it. */
+import { InputError } from '../../core/errors';
 
 const PAGE = 65536;
 const ALIGNMENT = 64;
@@ -66,7 +67,12 @@ export class Heap {
     if (address <= this.grownTo) return;
     // Growing interrupts every thread, so it is done in large strides. Untouched pages cost nothing.
     const target = Math.min(this.limit, Math.ceil(address / 2 ** 26) * 2 ** 26);
-    this.memory.grow((target - this.memory.buffer.byteLength) / PAGE);
+    try {
+      this.memory.grow((target - this.memory.buffer.byteLength) / PAGE);
+    } catch {
+      const message = `The system refused the simd backend ${target / 2 ** 20} MiB of memory. Set engine.memoryMiB lower than that.`;
+      throw new InputError(message);
+    }
     this.grownTo = target;
   }
 }

@@ -9,7 +9,8 @@ import { chunksOf } from '../../store/browser/blob-chunks';
 import { modelSource } from '../../store/model-files';
 
 const MODEL_CONFIG = 'config.json';
-const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE, ENVIRONMENT_FILE, MODEL_CONFIG];
+const TOKENIZER = ['tokenizer.json', 'tokenizer_config.json', 'chat_template.jinja', 'tool_use.jinja'];
+const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE, ENVIRONMENT_FILE, MODEL_CONFIG, ...TOKENIZER];
 const MAX_BYTES = 2 ** 30;
 
 export interface PickedAdapter extends ModelSource {
@@ -44,7 +45,8 @@ export async function pickedAdapter(picked: readonly File[]): Promise<PickedAdap
   const root = config?.name.slice(0, -ADAPTER_CONFIG.length) ?? '';
   const find = (path: string): File | undefined => files.find((file) => file.name === root + path);
   const source = modelSource({ name }, async (path) => {
-    const file = find(path);
+    // Files that are picked one by one come without their folders.
+    const file = find(path) ?? find(lastName(path));
     return file && { size: file.size, chunks: chunksOf(file) };
   });
   if (!find(`${BASE_FOLDER}/${MODEL_CONFIG}`)) return source;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { packForests } from '../../../src/model/forest';
 import { PrefixCache } from '../../../src/model/prefix-cache';
 import { Heap } from '../../../src/tensor/simd/heap';
@@ -105,4 +105,13 @@ test('the heap never hands out the same bytes twice, and is whole again when all
     seeded,
   );
   expect(() => heap.allocate(2 ** 32)).toThrow(/run out of/);
+});
+
+test('memory that the system refuses gets a remedy, and the heap stays usable', () => {
+  const heap = new Heap();
+  vi.spyOn(heap.memory, 'grow').mockImplementationOnce(() => {
+    throw new RangeError('Unable to grow instance memory');
+  });
+  expect(() => heap.allocate(100 * 2 ** 20)).toThrow('refused the simd backend 128 MiB of memory. Set engine.memoryMiB');
+  expect(heap.bytes(heap.allocate(8), 8)).toHaveLength(8);
 });
