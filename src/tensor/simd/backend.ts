@@ -6,6 +6,8 @@ import type { Heap } from './heap';
 type Values = Parameters<MathBackendCPU['write']>[0];
 type DataId = tf.TensorInfo['dataId'];
 
+const NOTHING = new Float32Array();
+
 export class SimdBackend extends MathBackendCPU {
   private readonly addresses = new WeakMap<DataId, number>();
 
@@ -14,9 +16,10 @@ export class SimdBackend extends MathBackendCPU {
   }
 
   empty(shape: readonly number[], dtype: 'float32' | 'int32'): tf.TensorInfo {
-    const dataId = this.write(new Float32Array(), [...shape], dtype);
-    this.place(dataId, tf.util.sizeFromShape([...shape]));
-    return { dataId, shape: [...shape], dtype };
+    const info = { dataId: {}, shape: shape.slice(), dtype };
+    this.move(info.dataId, NOTHING, info.shape, dtype, 1);
+    this.place(info.dataId, tf.util.sizeFromShape(info.shape));
+    return info;
   }
 
   /** Where a tensor lies in the heap. One that a stock kernel made moves there on first use. */

@@ -45,7 +45,8 @@ export class Board {
       this.kernels[kernel](0, scratch, ...args);
       return;
     }
-    this.job.set([kernel, tasks, scratch, scratchBytes, args.length, ...args]);
+    this.job.set([kernel, tasks, scratch, scratchBytes, args.length]);
+    this.job.set(args, 5);
     Atomics.store(this.flags, UNFINISHED, tasks);
     Atomics.store(this.flags, UNCLAIMED, tasks);
     this.announce();

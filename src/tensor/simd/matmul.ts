@@ -44,15 +44,18 @@ export function matmul(machine: Machine, product: Product): void {
   const [blockRows, blockColumns] = blockShape(product, machine.threads, integerRows || wideRows);
   const parts = lora?.parts ?? [];
   const [first = n, second = 0] = parts;
-  const args = [
-    ...[a.stride, a.transposed ? 1 : 0],
-    ...[rounded ? bAt + balanceBytes(k) : bAt, b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32']],
-    ...[cAt, c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual)],
-    ...[at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second],
-    ...[wideRows, integerRows, machine.narrowSums ? 1 : 0],
-  ];
   const tasks = Math.ceil(m / blockRows) * Math.ceil(n / blockColumns);
-  const multiply = (rows: number): void => machine.run('matmul', tasks, [rows, ...args], SCRATCH);
+  const multiply = (rows: number): void => {
+    // biome-ignore format: a line for each group of the kernel's parameters
+    const args = [
+      rows, a.stride, a.transposed ? 1 : 0,
+      rounded ? bAt + balanceBytes(k) : bAt, b.stride, b.transposed ? 1 : 0, FORMATS[b.format ?? 'f32'],
+      cAt, c.stride, m, n, k, blockRows, blockColumns, scale, accumulate ? 1 : 0, at(bias), at(residual),
+      at(lora?.low), at(lora?.up), lora?.rank ?? 0, parts.length, first, first + second,
+      wideRows, integerRows, machine.narrowSums ? 1 : 0,
+    ];
+    machine.run('matmul', tasks, args, SCRATCH);
+  };
   if (rounded) withRoundedRows(machine, { a: aAt, stride: a.stride, b: bAt, m, k }, multiply);
   else multiply(aAt);
 }

@@ -112,6 +112,8 @@ test('memory that the system refuses gets a remedy, and the heap stays usable', 
   vi.spyOn(heap.memory, 'grow').mockImplementationOnce(() => {
     throw new RangeError('Unable to grow instance memory');
   });
-  expect(() => heap.allocate(100 * 2 ** 20)).toThrow('refused the simd backend 128 MiB of memory. Set engine.memoryMiB');
+  expect(() => heap.allocate(100 * 2 ** 20)).toThrow(
+    'refused the simd backend 128 MiB of memory. Set engine.memoryMiB',
+  );
   expect(heap.bytes(heap.allocate(8), 8)).toHaveLength(8);
 });
