@@ -3,7 +3,7 @@
 import { addIntegerProduct } from './integer-tile';
 import { B_STEP, packAlong, packStrip, TILE_COLUMNS } from './pack';
 import { RECORD } from './round';
-import { addStreamedProduct, STREAM_TILE_ROWS } from './stream-tile';
+import { addStreamedProduct } from './stream-tile';
 import { at, BF16, F32, madd, storeSome } from './vector';
 import { packWideStrips } from './wide-pack';
 import { WIDE_COLUMNS, WIDE_STEP, wideStrip } from './wide-tile';
@@ -223,16 +223,14 @@ export function matmul(
   }
   const aTop = at(a, aTransposed ? top : top * aStride);
   const cTop = at(c, top * cStride);
-  // With few rows each strip is taken through all of k at once, so that the weights are read in the order of memory.
   const streams = wideRows > 0 && rows <= STREAM_ROWS && bTransposed && bFormat === BF16 && !aTransposed;
-  const columns = streams ? WIDE_COLUMNS : blockColumns;
-  // Columns before this one need no packing.
+  // Columns before this one are not left to `addProduct`.
   let packedFrom = left;
   if (bFormat === ROUNDED) {
     packedFrom = right;
     const records = a + <usize>top * RECORD;
     addIntegerProduct(scratch, records, m, b, cTop, cStride, rows, left, right, k, scale, integerRows, narrowSums);
-  } else if (streams && rows <= STREAM_TILE_ROWS && (k & 7) === 0) {
+  } else if (streams && (k & 7) === 0) {
     packedFrom = right - ((right - left) % WIDE_COLUMNS);
     addStreamedProduct(
       scratch,
@@ -249,10 +247,10 @@ export function matmul(
       k,
       stretchOf(k),
       scale,
+      wideRows,
     );
   }
-  for (let j = packedFrom; j < right; j += columns) {
-    const end = min(j + columns, right);
+  if (packedFrom < right) {
     addProduct(
       scratch,
       aTop,
@@ -265,8 +263,8 @@ export function matmul(
       cTop,
       cStride,
       rows,
-      j,
-      end,
+      packedFrom,
+      right,
       k,
       scale,
       wideRows,

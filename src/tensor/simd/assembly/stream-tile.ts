@@ -1,10 +1,10 @@
-// The product of one to four rows and bf16 weights, whose speed is that of memory. Weights go from memory to the sums
-// through registers alone. They are transposed there, so that each sum has the order, and the bits, of the other tiles.
-import { at, madd, opaque } from './vector';
-import { highs, lows } from './wide-pack';
-import { WIDE_COLUMNS } from './wide-tile';
+// The product of a few rows and bf16 weights, which reads each weight once and in the order of memory. With up to four rows,
+// weights go to the sums through registers alone. They are transposed there, so that each sum has the bits of the other tiles.
+import { at, BF16, madd, opaque } from './vector';
+import { highs, lows, packWideStrips } from './wide-pack';
+import { WIDE_COLUMNS, wideTile } from './wide-tile';
 
-export const STREAM_TILE_ROWS: i32 = 4;
+const STREAM_TILE_ROWS: i32 = 4;
 
 function addTo(c: usize, sums: v128, scale: v128): void {
   v128.store(c, madd(sums, scale, v128.load(c)));
@@ -114,6 +114,35 @@ function streamTile(
   store<i32>(sink, touched);
 }
 
+/** For more rows than a stream tile has: packs the strip, and reads a share of what lies `ahead` before each tile. */
+function packedTiles(
+  scratch: usize,
+  a: usize,
+  aPitch: usize,
+  b: usize,
+  bStride: i32,
+  depth: i32,
+  c: usize,
+  cPitch: usize,
+  rows: i32,
+  tileRows: i32,
+  scale: f32,
+  ahead: usize,
+): void {
+  packWideStrips(b, bStride, true, BF16, 0, 1, 0, depth, scratch);
+  let lines = (depth * WIDE_COLUMNS) / 32;
+  let next = ahead;
+  let touched = 0;
+  let row = 0;
+  for (let tiles = (rows + tileRows - 1) / tileRows; tiles > 0; tiles--) {
+    for (let share = lines / tiles; share > 0; share--, lines--, next += 64) touched += load<i32>(next);
+    const height = (rows - row) / tiles;
+    wideTile(a + <usize>row * aPitch, aPitch, scratch, depth, c + <usize>row * cPitch, cPitch, height, scale);
+    row += height;
+  }
+  store<i32>(scratch, touched);
+}
+
 /** `c += scale · a · b` over the whole strips from `left` to `right`, of the `n` lines of `b`. Sums end at each `stretch` of k. */
 export function addStreamedProduct(
   scratch: usize,
@@ -130,27 +159,34 @@ export function addStreamedProduct(
   k: i32,
   stretch: i32,
   scale: f32,
+  tileRows: i32,
 ): void {
+  const aPitch = at(0, aStride);
   const bPitch = (<usize>bStride) << 1;
+  const cPitch = at(0, cStride);
   for (let j = left; j < right; j += WIDE_COLUMNS) {
-    const lines = b + <usize>j * bPitch;
     const nextStrip = b + <usize>min(j + WIDE_COLUMNS, n - WIDE_COLUMNS) * bPitch;
     for (let from = 0; from < k; from += stretch) {
       const depth = min(stretch, k - from);
+      const lines = b + <usize>j * bPitch + <usize>(2 * from);
       const ahead = nextStrip + <usize>(2 * from * WIDE_COLUMNS);
-      streamTile(
-        at(a, from),
-        at(0, aStride),
-        lines + <usize>(2 * from),
-        bPitch,
-        depth,
-        at(c, j),
-        at(0, cStride),
-        rows,
-        scale,
-        ahead,
-        scratch,
-      );
+      if (rows <= STREAM_TILE_ROWS)
+        streamTile(at(a, from), aPitch, lines, bPitch, depth, at(c, j), cPitch, rows, scale, ahead, scratch);
+      else
+        packedTiles(
+          scratch,
+          at(a, from),
+          aPitch,
+          lines,
+          bStride,
+          depth,
+          at(c, j),
+          cPitch,
+          rows,
+          tileRows,
+          scale,
+          ahead,
+        );
     }
   }
 }

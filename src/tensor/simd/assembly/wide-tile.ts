@@ -23,7 +23,16 @@ export function addWideRow(c: usize, s0: v128, s1: v128, s2: v128, s3: v128, sca
 }
 
 /** Adds the product of 1 to 6 rows of `a`, `aPitch` bytes apart, and one packed strip to as many rows of `c`. */
-function tile(a: usize, aPitch: usize, packed: usize, depth: i32, c: usize, pitch: usize, rows: i32, scale: f32): void {
+export function wideTile(
+  a: usize,
+  aPitch: usize,
+  packed: usize,
+  depth: i32,
+  c: usize,
+  pitch: usize,
+  rows: i32,
+  scale: f32,
+): void {
   // unrolled
   for (let last = 0; last < 6; last++) {
     if (rows === last + 1) {
@@ -139,7 +148,7 @@ export function wideStrip(
   let row = 0;
   for (let tiles = (rows + tileRows - 1) / tileRows; tiles > 0; tiles--) {
     const height = rows - row > (tileRows - 1) * tiles ? tileRows : (rows - row) / tiles;
-    tile(a + <usize>row * aPitch, aPitch, packed, depth, c + <usize>row * pitch, pitch, height, scale);
+    wideTile(a + <usize>row * aPitch, aPitch, packed, depth, c + <usize>row * pitch, pitch, height, scale);
     row += height;
   }
 }
