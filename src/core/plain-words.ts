@@ -1,29 +1,57 @@
-/** Says in ordinary words why a value does not fit its schema. A message that the schema has for itself comes first. */
-import type { z } from 'zod';
+/** What a schema accepts, in words for someone who gave it something else. A message of its own comes before these. */
+import { z } from 'zod';
 
-const KINDS: Record<string, string> = {
-  string: 'text',
-  number: 'a finite number',
-  int: 'a whole number',
-  boolean: 'true or false',
-  array: 'a list',
-  object: 'an object',
-  record: 'an object',
-};
+type Schema = z.core.JSONSchema.JSONSchema;
 
-/** For the option `error` of `parse`. */
-export function plainWords(issue: z.core.$ZodRawIssue): string {
-  switch (issue.code) {
-    case 'invalid_type':
-      return `${issue.input === undefined ? 'It is missing. ' : ''}Give ${KINDS[issue.expected] ?? issue.expected}`;
-    case 'unrecognized_keys':
-      return `Nothing is called "${issue.keys[0]}" here. Check its spelling, or leave it out`;
-    case 'too_small':
-      if (issue.origin === 'string') return 'It cannot be empty';
-      return `Give ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
-    case 'too_big':
-      return `Give ${issue.inclusive ? 'at most' : 'less than'} ${issue.maximum}`;
+function rangeOf({ minimum, exclusiveMinimum, maximum, exclusiveMaximum }: Schema): string {
+  // A whole number with no limit of its own has those of JavaScript.
+  const [least, most] = [minimum, maximum].map((end) =>
+    Math.abs(end ?? 0) < Number.MAX_SAFE_INTEGER ? end : undefined,
+  );
+  if (least !== undefined && most !== undefined) return ` from ${least} to ${most}`;
+  const ends = Object.entries({ 'at least': least, above: exclusiveMinimum, 'at most': most, below: exclusiveMaximum })
+    .filter(([, end]) => end !== undefined)
+    .map((words) => words.join(' '));
+  return ends.length > 0 ? ` that is ${ends.join(' and ')}` : '';
+}
+
+function describe(schema: Schema): string | undefined {
+  if (schema.enum) return `Choose from: ${schema.enum.join(', ')}`;
+  switch (schema.type) {
+    case 'integer':
+      return `Give a whole number${rangeOf(schema)}`;
+    case 'number':
+      return `Give a number${rangeOf(schema)}`;
+    case 'boolean':
+      return 'Give true or false';
+    case 'string':
+      if (schema.maxLength !== undefined) return `Give text of at most ${schema.maxLength} characters`;
+      return schema.minLength ? 'Give text that is not empty' : 'Give text';
+    case 'array':
+      return 'Give a list in square brackets';
+    case 'object':
+      return schema.properties
+        ? `Give its parts: ${Object.keys(schema.properties).join(', ')}`
+        : 'Give an object in curly brackets';
     default:
-      return 'It cannot have this value';
+      return undefined;
   }
+}
+
+/** For the value at `path` below `root`. It is a sentence without its full stop. */
+export function accepted(root: z.ZodType, path: readonly PropertyKey[] = []): string {
+  const schema = path.reduce<Schema | undefined>(
+    (outer, name) =>
+      (outer?.properties?.[String(name)] ?? outer?.items ?? outer?.additionalProperties) as Schema | undefined,
+    z.toJSONSchema(root, { io: 'input' }),
+  );
+  return (schema && describe(schema)) || 'It cannot have this value';
+}
+
+/** For the option `error` of `root.parse`. It also words a part that is missing or unknown. */
+export function plainWords(root: z.ZodType): z.core.$ZodErrorMap {
+  return (issue) =>
+    issue.code === 'unrecognized_keys'
+      ? `Nothing is called "${issue.keys[0]}" here. Check its spelling, or leave it out`
+      : `${issue.input === undefined ? 'It is missing. ' : ''}${accepted(root, issue.path)}`;
 }

@@ -22,7 +22,7 @@ export function checkMetricName(kind: 'reward' | 'metric', name: string): void {
 
 function shaped<Value>(schema: z.ZodType<Value>, what: string): (value: unknown) => Value {
   return (value) => {
-    const { data, error } = schema.safeParse(value, { error: plainWords });
+    const { data, error } = schema.safeParse(value, { error: plainWords(schema) });
     if (!error) return data;
     const [{ path, message }] = error.issues;
     throw new Error(`it must return ${what}, and returned ${shown(value)}. ${[...path, message].join(': ')}.`);

@@ -61,7 +61,7 @@ export function describeIssue({ path, message }: z.core.$ZodIssue): string {
 
 /** Checks all but the runs' own settings. With no comparisons, there is one of every variant. */
 export function parseDesign(text: string, file: string): Design {
-  const parsed = designSchema.safeParse(parseJsonFile(text, file), { error: plainWords });
+  const parsed = designSchema.safeParse(parseJsonFile(text, file), { error: plainWords(designSchema) });
   if (!parsed.success)
     throw new InputError(parsed.error.issues.map((issue) => `${file}, at ${describeIssue(issue)}`).join('\n'));
   const { title, variants } = parsed.data;

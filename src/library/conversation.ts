@@ -24,7 +24,7 @@ function refuse(problem: string): never {
 }
 
 function readOptions(options: unknown): z.output<typeof optionsSchema> {
-  const { data, error } = optionsSchema.safeParse(options, { error: plainWords });
+  const { data, error } = optionsSchema.safeParse(options, { error: plainWords(optionsSchema) });
   if (!error) return data;
   const [issue] = error.issues;
   if (issue.code !== 'unrecognized_keys')

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../core/json';
+import { accepted } from '../core/plain-words';
 import type { Marks } from '../core/setting-marks';
-import { accepted } from './accepted';
 import { runConfigSchema } from './schema';
 
 export interface SettingInfo extends Marks {
@@ -14,8 +14,6 @@ export interface SettingInfo extends Marks {
   choices?: string[];
   default?: Json;
 }
-
-const jsonSchema = (): z.core.JSONSchema.JSONSchema => z.toJSONSchema(runConfigSchema, { io: 'input' });
 
 /** Every setting, by its dotted path. The text of an environment is stored among them, but is not one. */
 export function listSettings(): SettingInfo[] {
@@ -37,7 +35,7 @@ export function listSettings(): SettingInfo[] {
         },
       ];
     });
-  return walk(jsonSchema(), '', {});
+  return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '', {});
 }
 
 /** How alike two names are, by the pairs of letters that they share. */
@@ -94,8 +92,7 @@ function brief(value: unknown): string | undefined {
 export function resolveConfig(layers: readonly (object | undefined)[], place = ''): RunConfig {
   const parsed = runConfigSchema.safeParse(layers.reduce(merge, {}), {
     reportInput: true,
-    // A message that the schema gives for itself comes before this one.
-    error: ({ path = [] }) => accepted(jsonSchema(), path),
+    error: ({ path }) => accepted(runConfigSchema, path),
   });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.flatMap((issue) => {

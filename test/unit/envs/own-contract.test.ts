@@ -83,6 +83,7 @@ test.each([
   ['grade: () => ({ reward: 1 }),', {}, /environment.ts:\d+: in grade: it must return \{ reward, success \}/],
   ['grade: () => ({ reward: 1, success: true, metrics: { loss: 1 } }),', {}, 'the metric "loss" needs another name'],
   ['grade: () => ({ reward: 1, success: 1 }),', {}, 'success: Give true or false.'],
+  ["grade: () => ({ reward: 1, success: true, metrics: { f1: 'high' } }),", {}, 'metrics: f1: Give a number.'],
   ['tools: () => ({}),', {}, 'in tools: it must return { schemas, call }'],
   ['system: () => 3,', {}, 'in system: it must return text'],
   ["teardown() { throw new Error('still open') },", {}, 'in teardown: Error: still open'],

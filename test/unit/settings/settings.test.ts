@@ -61,7 +61,7 @@ test.each([
   ['clip=yes', '"clip" cannot be "yes". Give true or false.'],
   ['tuning=all', '"tuning" cannot be "all". Choose from: lora, full.'],
   ['model=', '"model" cannot be "". Give text that is not empty.'],
-  ['lora=8', '"lora" cannot be 8. Give the settings inside it: rank, alpha.'],
+  ['lora=8', '"lora" cannot be 8. Give its parts: rank, alpha.'],
   ['data=a.csv', '"data" cannot be "a.csv". Give a list in square brackets.'],
   ['data=[1]', '"data.0" cannot be 1. Give text.'],
   ['env.today=soon', '"env.today" cannot be "soon". Write a date as 2026-01-31.'],
