@@ -13,6 +13,7 @@ import {
 } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
+import { checkBeforeUsing } from '../core/finite';
 import { objectIn } from '../core/json';
 import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
@@ -190,7 +191,8 @@ export class Stage {
     const wider = agent ? { maxTurns: Math.max(rollout.maxTurns, turns.length + 1) } : ROOMY;
     // The run's limits cut the recorded replies, so a person's own begin only after those.
     const limits = { ...rollout, ...((agent || unchanged === 0) && wider) };
-    const checkpoint = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
+    const saved = agent?.step === undefined ? undefined : await this.store?.checkpoint(agent.step);
+    const checkpoint = saved && checkBeforeUsing(saved);
     const rest = typing(turns.slice(unchanged), chat, agent ? await this.actor(agent, checkpoint, task, chat) : wait);
     const onward: Actor = (...turn) => {
       Object.assign(limits, wider);

@@ -156,3 +156,13 @@ test('an evaluation forks with its skills after its checkpoint is gone, and a br
   for (const origin of [{ forkOf: { step: 3, split: 'dev' } }, { step: 3 }])
     expect((await stage.play({ ...request, ...origin })).transcript.messages).toEqual(messages);
 });
+
+test('an agent is not played from a checkpoint that is not finite', async () => {
+  const [store, weights] = [memoryStore(), Float32Array.of(Number.NaN)];
+  const learner = { weights, firstMoments: weights, secondMoments: weights, updates: 1 };
+  await store.commit({ step: 1, learner, loop: {} }, [], []);
+  const stage = new Stage(resolveConfig([PRESETS.assistant]), NO_DATA, platform, store);
+  const [{ id }] = await stage.tasks('dev');
+  const playing = stage.play({ task: id, turns: [], agent: { step: 1, temperature: 0, draw: 0 } });
+  await expect(playing).rejects.toThrow('step 1 holds a number that is not finite');
+});
