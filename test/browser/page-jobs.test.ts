@@ -245,6 +245,7 @@ test('an import takes a folder, an environment file, mapped columns, a folder of
   await user.press('Make the run');
   expect(await user.alert.innerText()).toContain('No environment was given. Pick its file.');
   await user.field('Environment file').setInputFiles(dataFile('say.js', ENVIRONMENT));
+  await user.alert.waitFor({ state: 'detached' });
   await user.press('Make the run');
   await user.page.getByRole('dialog').waitFor({ state: 'detached' });
 
@@ -257,6 +258,8 @@ test('an import takes a folder, an environment file, mapped columns, a folder of
   await user.field('Answers column').selectOption('Lösung');
   await user.field('Pick a folder').setInputFiles(folderOf('notes', { 'a.md': 'Rye.', 'more/b.txt': 'Oats.' }));
   await user.page.getByText('40 questions and 2 passages').waitFor();
+  await user.fill({ settings: { 'eval.devTasks': 'two' } });
+  await user.page.getByText('"eval.devTasks" cannot be "two"').waitFor();
   await user.fill({ settings: { 'eval.devTasks': 2, 'eval.test': false, 'rollout.maxTurnTokens': 8 } });
   await expectAccessible(user);
   await makeTheRun(user);

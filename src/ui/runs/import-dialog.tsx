@@ -31,6 +31,7 @@ export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): voi
   const { page } = props.controller;
   const [form, setForm] = useState<Importing & { facts: AdapterFacts }>();
   const { busy, error, start } = useWork();
+  const [tried, setTried] = useState<Importing>();
   const modelId = useId();
   const edit = (change: Partial<Importing>): void => setForm((now) => now && { ...now, ...change });
 
@@ -53,6 +54,7 @@ export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): voi
   function submit(event: Event): void {
     event.preventDefault();
     if (busy || !form) return;
+    setTried(form);
     start(async (signal) => {
       const importing = { ...form, model: form.model.trim() };
       const file = await exchange(signal, (remote) => remote.runFile(importing, hubToken.value));
@@ -96,7 +98,7 @@ export function ImportDialog({ onClose, ...props }: PageProps & { onClose(): voi
             <ImportJob plan={form.facts.plan} form={form} onEdit={edit} {...props} />
           </>
         )}
-        {error && <Notice kind="error">{error}</Notice>}
+        {error && (!form || form === tried) && <Notice kind="error">{error}</Notice>}
         <button type="submit" class="primary" aria-disabled={busy || !form}>
           {busy ? 'Reading…' : 'Make the run'}
         </button>

@@ -9,6 +9,7 @@ import { SettingsForm } from '../form/settings-form';
 import { Select } from '../select';
 import { DATABASES } from '../sql/sql-inputs';
 import type { PageProps } from '../state/controller';
+import { useProblems } from '../state/use-problems';
 import type { Importing } from '../workers/exchange-worker';
 import { FileField } from './file-field';
 
@@ -27,6 +28,7 @@ export function ImportJob({ plan, form, onEdit, state: { about, hide }, controll
   const job = form.preset ?? plan.preset;
   const usual = { ...about?.presets[job], ...(form.preset === undefined && plan.settings) };
   const environment = ENVIRONMENTS.find(({ name }) => name === (form.settings['env.name'] ?? usual['env.name']));
+  const problems = useProblems(controller, { preset: job, settings: form.settings });
   const chooseJob = (preset: string): void =>
     onEdit({ preset: preset === plan.preset ? undefined : preset, environment: undefined, settings: {} });
   return (
@@ -64,6 +66,7 @@ export function ImportJob({ plan, form, onEdit, state: { about, hide }, controll
               usual={usual}
               changed={form.settings}
               hide={hide}
+              problems={problems.settings}
               onChange={(settings) => onEdit({ settings })}
             />
           )}
