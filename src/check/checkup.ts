@@ -9,7 +9,6 @@ import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } fr
 import * as soundness from '../rollout/soundness';
 import type { Job } from '../run/session';
 import { checkCombination } from '../settings/combinations';
-import { checkStepSize } from '../settings/step-size';
 import { checkModel } from './model';
 import { prompts } from './prompts';
 
@@ -67,6 +66,7 @@ async function reportNotes(environment: Environment, report: Report): Promise<vo
 
 /** For an environment that we wrote, where only the user's data is in doubt. */
 export async function runShortCheckup(checked: Checked, report: Report): Promise<Checkup> {
+  checkCombination(checked.config);
   const environment = buildEnvironment(checked.config, checked.dataset);
   const counts = await checkEnvironment(environment);
   await reportNotes(environment, report);
@@ -77,7 +77,6 @@ export async function runShortCheckup(checked: Checked, report: Report): Promise
 export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
   const { config, dataset, platform } = checked;
   checkCombination(config);
-  checkStepSize(config);
   const environment = buildEnvironment(config, dataset, platform.serverAccess);
   const all = await soundness.playAll(environment);
   report(soundness.faults(all));

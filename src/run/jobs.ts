@@ -8,7 +8,7 @@ import type { Teacher } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
 import { heldOutCarry } from '../rl/method';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
-import { checkCombination } from '../settings/combinations';
+import { checkCombination, isNewRun } from '../settings/combinations';
 import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
@@ -65,7 +65,7 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
-  checkCombination(config, { mustLearn: !(await store.steps()).some((step) => step > 0) });
+  checkCombination(config, { mustLearn: await isNewRun(store) });
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);

@@ -3,7 +3,7 @@ import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunStore } from '../core/run-store';
-import { checkStepSize } from '../settings/step-size';
+import { checkCombination, isNewRun } from '../settings/combinations';
 import type { Job } from './session';
 
 /** How a platform keeps runs and reads data. `Data` is a path under Node, and a `File` in a browser. */
@@ -44,8 +44,7 @@ export async function startRun<Data>(
   const before = await findToTrain();
   const stored = resume ? await before?.header() : undefined;
   const wanted = await configure(stored?.config);
-  // A run that has finished a step has shown that its steps fit.
-  if (!(await before?.steps())?.at(-1)) checkStepSize(wanted);
+  checkCombination(wanted, { mustLearn: await isNewRun(before) });
   const { config, dataset, create } = await home.read(wanted, data, stored && run);
   const { runTraining } = await import('./jobs'); // tfjs takes a while to load
   const unlock = await home.lock(run);

@@ -1,6 +1,7 @@
 /** Which settings cannot go together. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import type { RunStore } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
 import { METHODS } from '../rl/registry';
 import { weightsOf } from '../rl/rewards';
@@ -12,11 +13,22 @@ function refuseFirst(refusals: readonly Refusal[]): void {
   if (refusal) throw new InputError(refusal[1]);
 }
 
+/** A step holds all its trajectories in memory until it has learnt from them. */
+const MAX_EPISODES = 16_384;
+
+function checkStepSize({ tasksPerStep, groupSize }: RunConfig): void {
+  if (tasksPerStep * groupSize <= MAX_EPISODES) return;
+  const [wanted, most] = [tasksPerStep * groupSize, MAX_EPISODES].map((count) => count.toLocaleString('en'));
+  throw new InputError(
+    `tasksPerStep=${tasksPerStep} and groupSize=${groupSize} make ${wanted} episodes a step, and the limit is ${most}. Lower either, and take more steps.`,
+  );
+}
+
 /** The optimiser works in f32, whose smallest normal number is just above 1e-38. A GPU may take anything less for 0. */
 const LEAST_EPSILON = 1e-37;
 
 /** Refuses an optimiser that would divide by zero, and steps of RL in which the reward could never reach the gradient. */
-export function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward, optimizer }: RunConfig): void {
+function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward, optimizer }: RunConfig): void {
   if (optimizer.epsilon < LEAST_EPSILON)
     throw new InputError(
       `optimizer.epsilon=${optimizer.epsilon} is too small for 32-bit numbers, so AdamW would divide by zero. Set it to ${LEAST_EPSILON} or more; 1e-8 is usual.`,
@@ -40,8 +52,8 @@ export function checkCanLearn({ method, steps, groupSize, tasksPerStep, reward, 
 }
 
 /**
- * Refuses, before anything is loaded, a run that could not work or that would ignore a setting. Settings that are only
- * served or imported need not be able to learn, and nor need a stored run, which can no longer change them.
+ * Refuses, before anything is loaded, a run that could not work or that would ignore a setting. `mustLearn` also asks for
+ * steps that can learn and fit in memory. That is not for what is only served or imported, or has taken a step already.
  */
 export function checkCombination(config: RunConfig, { mustLearn = true } = {}): void {
   const { method, stepCredit, warmStart, teacher, endpoint, reward, env } = config;
@@ -94,5 +106,12 @@ export function checkCombination(config: RunConfig, { mustLearn = true } = {}): 
     ],
   ];
   refuseFirst(refusals);
-  if (mustLearn) checkCanLearn(config);
+  if (!mustLearn) return;
+  checkCanLearn(config);
+  checkStepSize(config);
+}
+
+/** Whether a run has yet to finish its first step. */
+export async function isNewRun(store: Pick<RunStore, 'steps'> | undefined): Promise<boolean> {
+  return !(await store?.steps())?.some((step) => step > 0);
 }

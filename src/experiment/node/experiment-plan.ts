@@ -1,16 +1,17 @@
 /** From an experiment's variants and seeds to runs, each with its whole config. */
 
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
 import { datasetFor } from '../../platform/node/files';
 import { ownEnvironmentIn } from '../../platform/node/own-file';
 import { withWholePaths } from '../../platform/node/whole-paths';
-import { checkCombination } from '../../settings/combinations';
+import { checkCombination, isNewRun } from '../../settings/combinations';
 import { DEFAULT_PRESET, presetSettings } from '../../settings/presets';
 import { resolveConfig } from '../../settings/resolve';
 import { datasetSha256 } from '../../settings/resume';
-import { checkStepSize } from '../../settings/step-size';
+import { folderStore } from '../../store/node/folder-store';
 import { type Design, noSuchVariant } from '../design';
 import { folderNameOf } from '../file-name';
 
@@ -65,11 +66,10 @@ async function configOf(
   const beside = { env: { file: written.env.file && resolve(dirname(file), written.env.file) } };
   const named = withWholePaths(resolveConfig([written, beside, ...overrides]), '.', '@');
   // It is read once, so that all runs have the same text even if the file is edited meanwhile.
-  const config = resolveConfig([named, { env: await ownEnvironmentIn(named.env) }]);
-  checkCombination(config);
-  checkStepSize(config);
-  return config;
+  return resolveConfig([named, { env: await ownEnvironmentIn(named.env) }]);
 }
+
+const folderOf = (variant: string, seed: number): string => `runs/${folderNameOf(variant)}/seed-${seed}`;
 
 /** Seed by seed, so that early results already compare the variants. A teacher comes before its students. */
 export async function planRuns(design: Design, { file, out }: Places, overrides: object[]): Promise<PlannedRun[]> {
@@ -81,6 +81,9 @@ export async function planRuns(design: Design, { file, out }: Places, overrides:
       throw new InputError(`${file}: teacher.run goes round in a circle: ${chain.join(' → ')}. One must come first.`);
     const checked = await within(`${file}, variant ${JSON.stringify(variant)}`, async () => {
       const config = await configOf(design, variant, file, overrides);
+      const folders = design.seeds.map((seed) => resolve(out, folderOf(variant, seed))).filter(existsSync);
+      const areNew = await Promise.all(folders.map((folder) => isNewRun(folderStore(folder))));
+      checkCombination(config, { mustLearn: areNew.every(Boolean) });
       const teacher = config.teacher.run?.startsWith('@') ? config.teacher.run.slice(1) : undefined;
       if (teacher !== undefined && !Object.hasOwn(design.variants, teacher))
         throw new InputError(`teacher.run: ${noSuchVariant(teacher, design)}`);
@@ -98,7 +101,7 @@ export async function planRuns(design: Design, { file, out }: Places, overrides:
       runs.push({
         variant,
         seed,
-        folder: `runs/${folderNameOf(variant)}/seed-${seed}`,
+        folder: folderOf(variant, seed),
         config: { ...config, seed, ...(teacher && { teacher: { run: resolve(out, teacher.folder) } }) },
         dataSha256,
         teacher,

@@ -9,7 +9,7 @@ import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
 import { METHODS } from '../../rl/registry';
-import { checkCanLearn } from '../../settings/combinations';
+import { checkCombination } from '../../settings/combinations';
 import { contentsOf } from '../../settings/fingerprints';
 import {
   asksFor,
@@ -23,7 +23,6 @@ import {
 } from '../../settings/plan';
 import { PRESETS } from '../../settings/presets';
 import { listSettings, type SettingInfo } from '../../settings/resolve';
-import { checkStepSize } from '../../settings/step-size';
 import { hasImported, importFolderFor } from '../../store/browser/imported-models';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../../store/browser/run-database';
 import { copyRun } from '../../store/copy-run';
@@ -169,8 +168,7 @@ export class RunManager {
       );
     if (config.steps < step)
       throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
-    checkCanLearn(config);
-    checkStepSize(config);
+    checkCombination(config);
     const store = runs.store(id);
     await store.checkpoint(step);
     // A branch may have another teacher, which it records when it is first trained.

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { runCheckup } from '../../../src/check/checkup';
+import { runCheckup, runShortCheckup } from '../../../src/check/checkup';
 import { signalIn } from '../../../src/check/trial';
 import { fromDefinition } from '../../../src/envs/from-definition';
 import { nodePlatform } from '../../../src/platform/node/platform';
@@ -199,3 +199,8 @@ test(
   },
   120_000,
 );
+
+test('the short check refuses the settings that training would', async () => {
+  const config = resolveConfig([PRESETS.assistant, { groupSize: 1 }]);
+  await expect(runShortCheckup({ config }, () => {})).rejects.toThrow('would learn nothing');
+});

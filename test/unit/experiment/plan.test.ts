@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseDesign } from '../../../src/experiment/design';
 import { planRuns } from '../../../src/experiment/node/experiment-plan';
+import { folderStore } from '../../../src/store/node/folder-store';
 import { scratchFolder } from '../store/folders';
 
-async function plan(design, overrides: object[] = [], home = '/home') {
+async function plan(design, overrides: object[] = [], home = '/home', out = '/out') {
   const file = join(home, 'e.json');
   const text = typeof design === 'string' ? design : JSON.stringify({ title: 'T', variants: { a: {} }, ...design });
-  return planRuns(parseDesign(text, file), { file, out: '/out' }, overrides);
+  return planRuns(parseDesign(text, file), { file, out }, overrides);
 }
 const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { run } } });
 
@@ -81,4 +82,15 @@ test('any name gets a folder of its own inside the experiment', async () => {
   const runs = await plan({ seeds: [1], variants: Object.fromEntries(names.map((name) => [name, {}])) });
   for (const { folder } of runs) expect(folder).toMatch(/^runs\/(?!nul\/)[a-z0-9_-]{1,60}\/seed-1$/);
   expect(new Set(runs.map(({ folder }) => folder)).size).toBe(names.length);
+});
+
+test('a variant that cannot learn is refused, unless one of its runs has already taken a step', async () => {
+  const out = scratchFolder();
+  const planning = () => plan({ seeds: [1, 2], settings: { groupSize: 1 } }, [], '/home', out);
+  const [store, zeros] = [folderStore(join(out, 'runs/a/seed-2')), new Float32Array(2)];
+  const learner = { weights: zeros, firstMoments: zeros, secondMoments: zeros, updates: 0 };
+  await store.commit({ step: 0, learner, loop: {} }, [], []);
+  await expect(planning()).rejects.toThrow('would learn nothing');
+  await store.commit({ step: 1, learner, loop: {} }, [], []);
+  expect(await planning()).toHaveLength(2);
 });

@@ -1,4 +1,5 @@
 /** Runs that are too large, too slow or asked for something that they cannot do. */
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { wrap } from 'comlink';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -10,7 +11,7 @@ import { memoryStore } from '../../../src/store/memory-store';
 import { RunManager } from '../../../src/ui/workers/manager';
 import { toyConfig, toyDefinition } from '../../support/toy';
 import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
-import { filesIn, scratchFolder } from '../store/folders';
+import { scratchFolder } from '../store/folders';
 
 const small = { eval: { every: 0, test: false }, workers: 1, steps: 1, groupSize: 4 };
 const withParts = (parts, options = {}) => ({
@@ -42,14 +43,18 @@ test('a run in which no prompt fits is refused', async () => {
   });
 });
 
-test('a step of too many episodes is refused before anything is written', async () => {
+test.each([
+  [{ tasksPerStep: 4096, groupSize: 1024 }, '4,194,304 episodes a step, and the limit is 16,384'],
+  [{ groupSize: 1 }, 'would learn nothing'],
+  [{ method: 'distill' }, 'There is no teacher'],
+])('%j is refused before the run’s folder is made', async (settings, message) => {
   const home = scratchFolder();
-  const request = { run: join(home, 'run'), configure: () => toyConfig({ tasksPerStep: 4096, groupSize: 1024 }) };
-  await expect(startRun(folderHome, request, {})).rejects.toThrow('4,194,304 episodes a step, and the limit is 16,384');
-  expect(filesIn(home)).toEqual({});
+  const request = { run: join(home, 'run'), configure: () => toyConfig(settings) };
+  await expect(startRun(folderHome, request, {})).rejects.toThrow(message);
+  expect(readdirSync(home)).toEqual([]);
 });
 
-test('a branch has the same limit, and is not tied to its parent’s teacher', async () => {
+test('a branch is refused what a new run is, and is not tied to its parent’s teacher', async () => {
   vi.stubGlobal('navigator', {});
   onTestFinished(() => vi.unstubAllGlobals());
   const manager = new RunManager();
@@ -66,7 +71,8 @@ test('a branch has the same limit, and is not tied to its parent’s teacher', a
 
   const huge = { tasksPerStep: '4096', groupSize: '1024' };
   await expect(manager.branch(id, 0, huge, 'Huge')).rejects.toThrow('the limit is 16,384');
-  const branch = await storeOf(await manager.branch(id, 0, { 'teacher.model': 'a/b' }, 'Taught'));
+  await expect(manager.branch(id, 0, { method: 'distill' }, 'Untaught')).rejects.toThrow('There is no teacher');
+  const branch = await storeOf(await manager.branch(id, 0, { method: 'distill', 'teacher.model': 'a/b' }, 'Taught'));
   expect((await branch.header()).teacherSha256).toBeUndefined();
 });
 

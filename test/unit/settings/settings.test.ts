@@ -75,6 +75,7 @@ test('a form is told which of its values are refused, or else why they cannot go
   const { settings, combination } = problemsOf(plan({ seed: 'x', kl: '.1', steps: ' ', sede: '1' }));
   expect([[...settings.keys()], combination]).toEqual([['seed', 'sede'], undefined]);
   expect(problemsOf(plan({ method: 'distill' })).combination).toMatch(/no teacher/);
+  expect(problemsOf(plan({ tasksPerStep: '4096' })).combination).toMatch(/episodes a step/);
   expect(problemsOf(plan({ kl: '.1' }))).toEqual({ settings: new Map() });
 });
 
