@@ -5,14 +5,24 @@
 import type { Message, ToolCall, ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { JsonObject } from '../core/json';
+import { readParameters } from '../core/json-schema';
 import { type Action, argumentsJson, malformed, readObject } from './calls';
 import { compactJson } from './python-json';
 import { anyOf } from './shield';
-import { sketchArguments, sketchNames, soleString } from './sketch';
+import { RULES, sketchArguments, sketchNames, soleString } from './sketch';
+
+/** A sketch would leave out parameters that are neither a schema nor the short form. */
+function checkParameters({ name, parameters }: ToolSchema): void {
+  if (Object.keys(parameters).every((key) => RULES.includes(key))) return;
+  readParameters(parameters, (problem) => {
+    throw new InputError(`In the tool "${name}", parameters${problem}`);
+  });
+}
 
 /** Adds each tool's line, and a line for each name that it uses, to the system message. */
 export function describeTools(messages: readonly Message[], tools: readonly ToolSchema[]): readonly Message[] {
   if (tools.length === 0) return messages;
+  tools.forEach(checkParameters);
   const lines = tools.flatMap((tool) => [
     `${usage(tool)} ${tool.description.replace(/\s+/g, ' ')}`.trim(),
     ...sketchNames(tool.parameters).map((line) => `  ${line}`),

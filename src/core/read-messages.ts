@@ -84,7 +84,8 @@ export function readMessage(given: JsonObject, place: Place): ReadMessage {
   const calls = [...(turn?.calls ?? []), ...listedCalls(keys, reading)].map((call) => readCall(call, where, reading));
   if (role !== 'assistant' && calls.length > 0) reading.refuse(`${where} calls a tool, which only the assistant can.`);
   const thought = role === 'assistant' ? keys.get('reasoning_content', 'reasoning', 'thinking') : undefined;
-  const reasoning = reading.text(thought, `the reasoning of ${where}`);
+  // A chat program may keep a flag under one of these names.
+  const reasoning = reading.text(typeof thought === 'boolean' ? '' : thought, `the reasoning of ${where}`);
   const toolCalls = calls.map(({ call }) => call);
   const read = {
     message: { role, content, ...(toolCalls.length > 0 && { toolCalls }), ...(reasoning && { reasoning }) },

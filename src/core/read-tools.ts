@@ -2,9 +2,13 @@
 import type { ToolCall, ToolSchema } from './environment';
 import { isJsonObject, type Json, type JsonObject, parseJson } from './json';
 import { readParameters } from './json-schema';
-import { Keys, type Reading, unpacked, verbatim } from './reading';
+import { fold, Keys, type Reading, unpacked, verbatim } from './reading';
 
 const SCHEMA_KEYS = ['parameters', 'input_schema', 'parameters_json_schema'];
+
+/** Keys of MCP, Anthropic, Gemini and Hugging Face that hold an object, but never the parameters or the arguments. */
+const BESIDE_KEYS =
+  /^(annotations|outputschema|returns?|responses?|results?|cachecontrol|meta|metadata|icons|tags|(input)?examples)$/;
 
 function nameIn(keys: Keys, what: string, reading: Reading): string {
   const name = keys.get('name');
@@ -13,9 +17,24 @@ function nameIn(keys: Keys, what: string, reading: Reading): string {
 
 /** Where the usual key is absent, another that holds an object may well be it. Taking it for nothing would lose it. */
 function refuseStray(keys: Keys, owner: string, usual: string, reading: Reading): void {
-  const [stray] = keys.unread.find(([, value]) => typeof value === 'object' || /^\s*[[{]/.test(String(value))) ?? [];
+  const hasParts = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length > 0;
+  const [stray] =
+    keys.unread.find(([key, value]) => !BESIDE_KEYS.test(fold(key)) && hasParts(unpacked(value, reading))) ?? [];
   if (stray !== undefined)
     reading.refuse(`${owner} has "${stray.slice(0, 60)}" and no "${usual}". Rename it, or add "${usual}": {}.`);
+}
+
+/** What is neither a schema nor the short form stays as it is, since a chat template shows it whole. */
+function parametersIn(given: JsonObject): JsonObject {
+  try {
+    return Object.keys(given).length === 0
+      ? given
+      : readParameters(given, (problem) => {
+          throw new Error(problem);
+        });
+  } catch {
+    return given;
+  }
 }
 
 function readTool(entry: JsonObject, what: string, reading: Reading): ToolSchema {
@@ -27,9 +46,8 @@ function readTool(entry: JsonObject, what: string, reading: Reading): ToolSchema
   if (given === undefined) refuseStray(keys, `the tool "${name}"`, 'parameters', reading);
   keys.noteUnread('a tool', reading);
   const schema = unpacked(given ?? { type: 'object', properties: {} }, reading);
-  if (isJsonObject(schema) && Object.keys(schema).length === 0) return { name, description, parameters: {} };
-  const parameters = readParameters(schema, (problem) => reading.refuse(`in the tool "${name}", parameters${problem}`));
-  return { name, description, parameters };
+  if (!isJsonObject(schema)) return reading.refuse(`the "parameters" of the tool "${name}" must be a JSON Schema.`);
+  return { name, description, parameters: parametersIn(schema) };
 }
 
 /** A list, or tools under their names as an environment has them, or either as JSON text. */

@@ -55,3 +55,20 @@ test('a turn that does not read back in the model’s format is named', () => {
     contextOf(formatOf(filesOf(model)), messages, [TOOL], (note) => notes.push(note));
   expect(notes).toEqual(['this model’s format cannot hold the text of messages[1] as given']);
 });
+
+test('parameters that are no schema are shown whole by a template, and refused where tools are text', () => {
+  const { messages, tools } = readRequest(
+    [user('Go')],
+    { tools: [{ ...TOOL, parameters: { grams: 'How much' } }] },
+    () => {},
+  );
+  expect(format.decode(contextOf(format, messages, tools))).toContain('"parameters": {"grams": "How much"}');
+  expect(() => contextOf(formatOf(filesOf('chatml')), messages, tools)).toThrow(
+    'parameters.grams cannot be "How much"',
+  );
+});
+
+test('a flag named thinking is no reasoning', () => {
+  const turns = (flags) => [user('Go'), assistant('No.', flags), user('Why?')];
+  expect(tokensOf(turns({ thinking: false }), {})).toEqual(tokensOf(turns({}), {}));
+});
