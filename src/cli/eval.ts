@@ -20,7 +20,7 @@ export const evaluate: Command = {
     const wanted = split === 'all' ? split : splitNamed(split);
     const run = flags.run === undefined ? undefined : await openRun(flags.run);
     const config = await configFrom(flags, run?.config);
-    const dataset = await datasetFor(config);
+    const dataset = await datasetFor(config, run?.store);
     const job = { config, dataset, platform, signal: interruption(), emit: output.show };
     if (!flags.endpoint) {
       const { runEvaluation } = await import('../run/jobs');

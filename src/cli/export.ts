@@ -30,7 +30,7 @@ export const exportRun: Command = {
     if (format === 'chat') {
       const { exportChats } = await import('../export/export-chats');
       const counts = await fillNewFolder(out, interruption(), async (sink) =>
-        exportChats({ ...exporting, sink }, await datasetFor(config), split, step),
+        exportChats({ ...exporting, sink }, await datasetFor(config, store), split, step),
       );
       output.print({ event: 'export', format, out, ...counts }, describeChats(counts));
     } else {
@@ -38,7 +38,7 @@ export const exportRun: Command = {
       const written = await fillNewFolder(out, interruption(), async (sink) => {
         if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last');
         const { exportTrl } = await import('../export/export-trl');
-        return exportTrl({ ...exporting, sink }, await datasetFor(config), step ?? 'last');
+        return exportTrl({ ...exporting, sink }, await datasetFor(config, store), step ?? 'last');
       });
       const code = format !== 'merged' && config.env.source !== undefined ? ', with the code of your environment' : '';
       output.print(

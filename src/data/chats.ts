@@ -18,6 +18,15 @@ function plain(row: Row, value: Value): Json {
   return Object.fromEntries(value.entries.map(([key, field]) => [key, plain(row, field)]));
 }
 
+function noteRounding(value: unknown, notes: Set<string>): void {
+  if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) noteRounding(inner, notes);
+  else if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    notes.add(
+      'numbers beyond 2^53 in the tools and messages may have lost their last digits. ' +
+        'To keep them, write a call’s arguments or a tool’s reply as JSON text',
+    );
+}
+
 function readingOf(row: Row, notes: Set<string>): Reading {
   return {
     refuse(problem): never {
@@ -39,6 +48,7 @@ function messageOf(row: Row, where: string, notes: Set<string>): ReadMessage {
   const fields = Object.fromEntries(row.keys.map((key) => [key, plain(row, row.get(key) ?? null)]));
   const read = readMessage(fields as JsonObject, { where, reading: readingOf(row, notes) });
   const { role, content, toolCalls = [] } = read.message;
+  noteRounding([fields, toolCalls], notes);
   for (const { name } of toolCalls) checkName(row, name, `a call in ${where}`);
   if (role !== 'tool' && content === '' && toolCalls.length === 0)
     throw row.error(`${where} is empty. Fill in "content", or remove the message.`);
@@ -85,6 +95,7 @@ export function chatOf(row: Row, notes: Set<string>): Conversation {
   if (late >= 0) throw rows[late].error(`message ${late + 1} is a system message in mid-chat. Move it to the start.`);
   const messages = withSystem(row, inOrderOfCalls(read), notes);
   const tools = readTools(plain(row, row.get('tools', 'functions') ?? null), readingOf(row, notes));
+  noteRounding(tools, notes);
   for (const [index, { name }] of tools.entries()) checkName(row, name, `tool ${index + 1}`);
   return tools.length > 0 ? { messages, tools } : { messages };
 }

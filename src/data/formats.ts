@@ -80,13 +80,13 @@ async function openText(file: DataFile, extension: string, map: ColumnMap, findi
   return { rows: documentRows(name, whole, isMarkdown) };
 }
 
-export async function open(packed: DataFile, map: ColumnMap, findings: Findings): Promise<Opened> {
+export async function open(packed: DataFile, map: ColumnMap, findings: Findings, legacy = false): Promise<Opened> {
   const file = unpacked(packed);
   const head = headOf(file);
   const extension = /\.(\w+)$/.exec(file.name.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';
   if (head.startsWith('PAR1')) {
     findings.format = 'Parquet';
-    return { rows: await (await import('./parquet')).parquetRows(file, map, findings) };
+    return { rows: await (await import('./parquet')).parquetRows(file, map, findings, legacy) };
   }
   if (/^\s*%PDF-/.test(head)) {
     findings.format = 'PDF';

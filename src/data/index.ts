@@ -6,8 +6,9 @@ import { jsonRows } from './source';
 import { readText } from './text';
 
 /** Everything in `files`, in order, with identical passages merged. Throws an `InputError` rather than skip a row. */
-export function readDataset(files: readonly DataFile[]): Dataset {
+export function readDataset(files: readonly DataFile[], legacy = false): Dataset {
   const pool = new Pool();
+  pool.legacy = legacy;
   pool.besideDatabase = files.some(isDatabase);
   for (const file of files) if (!pool.addDatabase(file)) pool.add(file.name, jsonRows(file.name, readText(file)));
   return pool.dataset;

@@ -20,6 +20,8 @@ export interface LoadOptions {
   columns?: string;
   /** Whether `converted` is wanted. */
   convert?: boolean;
+  /** Whether to read as `legacy.ts` does. */
+  legacy?: boolean;
 }
 
 export interface Loaded {
@@ -48,8 +50,12 @@ function* metered(name: string, rows: Iterable<PlacedRow>, lines?: string[]): Ge
   }
 }
 
-export async function loadData(files: readonly GivenFile[], { columns, convert }: LoadOptions = {}): Promise<Loaded> {
+export async function loadData(
+  files: readonly GivenFile[],
+  { columns, convert, legacy = false }: LoadOptions = {},
+): Promise<Loaded> {
   const pool = new Pool();
+  pool.legacy = legacy;
   const loaded: Loaded = { dataset: pool.dataset, previews: [], converted: [] };
   pool.besideDatabase = files.some(isDatabase);
   const common = new ColumnMap(columns, pool.besideDatabase);
@@ -65,7 +71,7 @@ export async function loadData(files: readonly GivenFile[], { columns, convert }
         continue;
       }
       const map = own === undefined ? common : new ColumnMap(own, pool.besideDatabase);
-      const { rows, isPlainJson, wasConverted } = await open({ name, bytes }, map, preview);
+      const { rows, isPlainJson, wasConverted } = await open({ name, bytes }, map, preview, legacy);
       if (wasConverted || own !== undefined) sawAllColumns = false;
       const lines = convert && !isPlainJson ? [`${CONVERTED}${preview.format}`] : undefined;
       pool.add(name, isPlainJson ? rows : metered(name, rows, lines), (entry) => addToPreview(preview, entry));

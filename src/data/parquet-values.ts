@@ -2,6 +2,9 @@
 import type { SchemaTree } from 'hyparquet';
 import { isJsonObject } from '../core/json';
 
+/** A key that was null is dropped, or an integer is too large for a number and will be text. */
+export type Change = 'null' | 'integer';
+
 /** The shortest decimal that gives this 32-bit number, so that 0.1 does not become 0.10000000149011612. */
 function asWritten(single: number): number {
   for (let digits = 1; digits < 9; digits++) {
@@ -19,22 +22,23 @@ function itemsOf(list: SchemaTree): SchemaTree {
 }
 
 /**
- * A struct has every key that any of its rows has, and null where a row lacked one. Those keys go, and `onDropped` is
- * called. A null in a list, a map or a column of JSON was written as one, and stays.
+ * A struct has every key that any of its rows has, and null where a row lacked one. Those keys go. A null in a list,
+ * a map or a column of JSON was written as one, and stays.
  */
-export function restored(value: unknown, node: SchemaTree, onDropped: () => void): unknown {
+export function restored(value: unknown, node: SchemaTree, onChange: (change: Change) => void): unknown {
   const { element, children } = node;
   if (element.converted_type === 'JSON' || element.logical_type?.type === 'VARIANT') return value;
-  if (Array.isArray(value)) return value.map((item) => restored(item, itemsOf(node), onDropped));
+  if (Array.isArray(value)) return value.map((item) => restored(item, itemsOf(node), onChange));
+  if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) onChange('integer');
   if (typeof value === 'number' && element.type === 'FLOAT') return asWritten(value);
   if (children.length === 0 || !isJsonObject(value)) return value;
   const ofMap = element.converted_type === 'MAP' ? children[0].children[1] : undefined;
   const entries = Object.entries(value).filter(([, field]) => ofMap || (field !== null && field !== undefined));
-  if (entries.length < children.length && !ofMap) onDropped();
+  if (entries.length < children.length && !ofMap) onChange('null');
   return Object.fromEntries(
     entries.map(([key, field]) => {
       const child = ofMap ?? children.find((each) => each.element.name === key);
-      return [key, child ? restored(field, child, onDropped) : field];
+      return [key, child ? restored(field, child, onChange) : field];
     }),
   );
 }

@@ -5,10 +5,11 @@ import { InputError, isInputError, messageOf } from '../core/errors';
 import { fold } from '../core/reading';
 import { cellValue } from './cells';
 import { type ColumnMap, entriesFor, holdsData, roleOf } from './columns';
+import { legacyValue } from './legacy';
 import { MAX_ROWS, tooManyRows } from './limits';
 import { checkPages, codecs } from './parquet-pages';
 import { checkFooter } from './parquet-thrift';
-import { restored } from './parquet-values';
+import { type Change, restored } from './parquet-values';
 import { valueIn } from './paths';
 import type { Place } from './place';
 import { HELD_ANSWER_FIELDS } from './questions';
@@ -17,9 +18,14 @@ import { columnsOf, unknownColumns } from './table';
 
 const placeOf = (file: string, line: number): Place => ({ file, line, unit: 'row' });
 
-const NULLS_DROPPED =
-  'Parquet fills in a missing key with null, so nulls in the tools and messages were read as missing keys. ' +
-  'To keep a null, or each row’s order of keys, store these columns as JSON text';
+const NOTES: Record<Change, string> = {
+  null:
+    'Parquet fills in a missing key with null, so nulls in the tools and messages were read as missing keys. ' +
+    'To keep a null, or each row’s order of keys, store these columns as JSON text',
+  integer:
+    'integers beyond 2^53 in the tools and messages were read as text, in quotes. ' +
+    'To keep them as numbers, store a call’s arguments or a tool’s reply as JSON text',
+};
 
 interface ReadColumn {
   node: SchemaTree;
@@ -33,21 +39,23 @@ function* rowsOf(
   records: Record<string, unknown>[],
   read: ReadColumn[],
   notes: string[],
+  legacy: boolean,
 ): Generator<PlacedRow> {
   const fields = read.map(({ field }) => field);
-  let dropped = false;
+  const changes = new Set<Change>();
   for (const [index, record] of records.entries()) {
     const place = placeOf(file, index + 1);
     const values = read.map(({ node, steps, field }) => {
-      const onDropped = (): void => {
-        dropped ||= field === 'tools' || roleOf(field) === 'messages';
+      const onChange = (change: Change): void => {
+        if (field === 'tools' || roleOf(field) === 'messages') changes.add(change);
       };
-      const value = valueAt(place, restored(record[node.element.name], node, onDropped));
+      const stored = record[node.element.name];
+      const value = valueAt(place, legacy ? legacyValue(stored) : restored(stored, node, onChange));
       return typeof value === 'string' ? cellValue(value, field, place, steps) : valueIn(value, steps);
     });
     yield rowAt(place, entriesFor(fields, values));
   }
-  if (dropped) notes.push(`${file}: ${NULLS_DROPPED}.`);
+  for (const change of changes) notes.push(`${file}: ${NOTES[change]}.`);
 }
 
 /** Questions that have no column of answers may have them in a struct, which is then read under its own name. */
@@ -63,6 +71,7 @@ export async function parquetRows(
   { name, bytes }: DataFile,
   map: ColumnMap,
   findings: Findings,
+  legacy = false,
 ): Promise<Iterable<PlacedRow>> {
   try {
     const file = new Uint8Array(bytes).buffer;
@@ -84,7 +93,7 @@ export async function parquetRows(
     const columns = [...new Set(read.map(({ node }) => node.element.name))];
     checkPages(name, file, metadata, columns);
     const records = await parquetReadObjects({ file, metadata, columns, compressors: codecs });
-    return rowsOf(name, records, read, findings.notes);
+    return rowsOf(name, records, read, findings.notes, legacy);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`${name}: the Parquet file is cut off or damaged (${messageOf(error)}). Download it again.`);

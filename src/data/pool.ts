@@ -13,6 +13,8 @@ export class Pool {
 
   /** Whether one of the files is a database, so that the rows of the others are questions about it. */
   besideDatabase = false;
+  /** Whether rows get the reading of `legacy.ts`. */
+  legacy = false;
 
   constructor(private readonly maxPassages: number = MAX_PASSAGES) {}
 
@@ -33,7 +35,7 @@ export class Pool {
     // One title may stand over any number of passages.
     const spend = unpackedMeter(file);
     for (const { value, place } of rows) {
-      for (const entry of entriesOf(value, place, this.besideDatabase)) {
+      for (const entry of entriesOf(value, place, this.besideDatabase, this.legacy)) {
         entries++;
         for (const { title } of entry.passages) spend(title.length);
         this.addEntry(entry, place);

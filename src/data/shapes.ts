@@ -1,9 +1,10 @@
 /** Tells what each object of a file is: a question, one with a gold query, a passage, a chat, a SQuAD article, or a wrapper around rows. */
 import type { Conversation } from '../core/corpus';
 import type { Passage, Question, SqlQuestion } from '../core/dataset';
-import { isChat, isMessageList, missingHalf } from './chat-shapes';
+import { isChat, isMessageList, MESSAGE_FIELDS, missingHalf } from './chat-shapes';
 import { chatOf } from './chats';
 import { isFields, type Value } from './json';
+import { legacyChatOf } from './legacy';
 import { attachedPassages, passageOf, TEXT_FIELDS } from './passages';
 import type { Place } from './place';
 import { ANSWER_FIELDS, QUESTION_FIELDS, questionOf } from './questions';
@@ -55,10 +56,13 @@ function chatEntry(row: Row): Entry {
   return { questions: [], passages: [], chat: chatOf(row, notes), notes };
 }
 
-function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
+function* entriesOfRow(row: Row, besideDatabase: boolean, legacy: boolean): Generator<Entry> {
   const wrapped = WRAPPER_FIELDS.filter((name) => Array.isArray(row.get(name)));
-  if (isChat((field) => row.get(field) !== undefined) && row.get(...QUESTION_FIELDS) === undefined) {
-    yield chatEntry(row);
+  const has = (field: string): boolean => row.get(field) !== undefined;
+  // A wrapper may describe its rows in fields such as `input` and `output`.
+  const isWrapper = wrapped.some((name) => listIn(row, name).some(isFields)) && !MESSAGE_FIELDS.some(has);
+  if ((has('messages') || (!legacy && !isWrapper && isChat(has))) && !QUESTION_FIELDS.some(has)) {
+    yield legacy ? { questions: [], passages: [], chat: legacyChatOf(row) } : chatEntry(row);
   } else if (isSqlRow(row, besideDatabase)) {
     yield { questions: [], passages: [], sqlQuestions: sqlQuestionsOf(row) };
   } else if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
@@ -69,7 +73,7 @@ function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
     const title = row.text('title');
     for (const paragraph of listIn(row, 'paragraphs')) yield squadParagraph(row.child(paragraph), title);
   } else if (wrapped.length > 0) {
-    for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place, besideDatabase);
+    for (const name of wrapped) yield* entriesOf(listIn(row, name), row.place, besideDatabase, legacy);
   } else {
     const fields =
       row.keys.length === 0 ? 'it is empty' : `its fields: ${row.keys.slice(0, 12).join(', ').slice(0, 200)}`;
@@ -82,16 +86,16 @@ function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
   }
 }
 
-export function* entriesOf(value: Value, place: Place, besideDatabase = false): Generator<Entry> {
+export function* entriesOf(value: Value, place: Place, besideDatabase = false, legacy = false): Generator<Entry> {
   if (!Array.isArray(value)) {
-    yield* entriesOfRow(new Row(value, place), besideDatabase);
+    yield* entriesOfRow(new Row(value, place), besideDatabase, legacy);
     return;
   }
   const isTurn = (item: Value): boolean => isFields(item) && new Row(item, place).has('role', 'from');
-  if (value.every(isTurn) && isMessageList(value.map((item) => new Row(item, place)))) {
+  if (!legacy && value.every(isTurn) && isMessageList(value.map((item) => new Row(item, place)))) {
     yield chatEntry(new Row(rowAt(place, [['messages', value]]).value, place));
     return;
   }
   for (const [index, item] of value.entries())
-    yield* entriesOfRow(new Row(item, { ...place, row: index + 1 }), besideDatabase);
+    yield* entriesOfRow(new Row(item, { ...place, row: index + 1 }), besideDatabase, legacy);
 }

@@ -1,6 +1,7 @@
 /** The worker that works for `rehearse/browser`. Runs are found by name in the same database as the page's. */
 
 import type { Bytes } from '../core/bytes';
+import type { DataFile, Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import { readDataset } from '../data';
@@ -9,7 +10,7 @@ import { storedInputs } from '../platform/browser/own-data';
 import { BROWSER_ACCESS } from '../platform/browser/server-access';
 import { workerPlatform } from '../platform/browser/worker-platform';
 import { checkAllUsed, checkDataGiven } from '../settings/data-needs';
-import { datasetSha256 } from '../settings/resume';
+import { datasetOfRun, datasetSha256 } from '../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
 import type { Access, Report } from './protocol';
 import { type Home, service } from './service';
@@ -63,8 +64,13 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
         throw new InputError('In a browser, the option data is a list of File objects.');
       const config = { ...given, data: files.map(({ name }) => name) };
       checkDataGiven(config, (wanted) => `Pass a file of ${wanted} in the option data.`);
-      const inputs = await storedInputs(files, config.columns);
-      const dataset = readDataset(inputs);
+      let inputs: DataFile[] = [];
+      const read = async (legacy: boolean): Promise<Dataset> => {
+        const converted = await storedInputs(files, config.columns, legacy);
+        if (!legacy) inputs = converted;
+        return readDataset(converted, legacy);
+      };
+      const dataset = await datasetOfRun(read, run === undefined ? undefined : await find(run));
       checkAllUsed(config, dataset);
       return {
         config,

@@ -6,7 +6,7 @@ import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
 import type { ModelSource } from '../core/model-source';
-import type { RunHeader } from '../core/run-store';
+import type { RunHeader, RunStore } from '../core/run-store';
 import { PRESETS, presetSettings } from './presets';
 import { listSettings, resolveConfig } from './resolve';
 
@@ -20,6 +20,24 @@ export function datasetSha256(dataset: Dataset): string {
   for (const question of sqlQuestions) hash.update(utf8ToBytes(JSON.stringify(question)));
   for (const { bytes } of databases) hash.update(bytes);
   return bytesToHex(hash.digest());
+}
+
+/**
+ * The data to use with the run in `store`. A run that was trained on the legacy reading of these very files keeps that
+ * reading: its warm start is over, and no later step uses chats. Any other gets the usual reading, or its refusal.
+ */
+export async function datasetOfRun(
+  read: (legacy: boolean) => Promise<Dataset>,
+  store?: Pick<RunStore, 'header' | 'steps'>,
+): Promise<Dataset> {
+  const stored = store && (await store.steps()).length > 0 ? await store.header() : undefined;
+  const usual = read(false);
+  if (!stored) return usual;
+  const fits = (dataset: Dataset): boolean => datasetSha256(dataset) === stored.dataSha256;
+  // Databases have one reading, and take long to hash.
+  if (await usual.then((dataset) => dataset.databases !== undefined || fits(dataset)).catch(() => false)) return usual;
+  const legacy = read(true);
+  return (await legacy.then(fits).catch(() => false)) ? legacy : usual;
 }
 
 /** Refuses a model whose files are not those that the run was trained on, wherever its folder now lies. */

@@ -60,8 +60,8 @@ export async function countData(files: readonly File[], columns?: string): Promi
   };
 }
 
-export async function storedInputs(files: readonly File[], columns?: string): Promise<DataFile[]> {
-  const { converted, error } = await loadFiles(files, { columns, convert: true });
+export async function storedInputs(files: readonly File[], columns?: string, legacy = false): Promise<DataFile[]> {
+  const { converted, error } = await loadFiles(files, { columns, convert: true, legacy });
   if (error) throw new InputError(error);
   return converted;
 }

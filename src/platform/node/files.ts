@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
+import type { RunStore } from '../../core/run-store';
 import { isDatabaseName, LOG_SUFFIXES } from '../../data/databases';
 import { download, isUrl } from '../../data/download';
 import { dataIn, isHidden } from '../../data/folders';
@@ -12,6 +13,7 @@ import { loadData } from '../../data/load';
 import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
 import { checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
+import { datasetOfRun } from '../../settings/resume';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
@@ -84,6 +86,7 @@ export async function inspectDataFiles(
   paths: readonly string[],
   columns?: string,
   forDatabases = false,
+  legacy = false,
 ): Promise<{ dataset: Dataset; summary: string }> {
   const found = await Promise.all(paths.map((path) => find(path, forDatabases)));
   const listed = found.flatMap(({ files }) => files);
@@ -91,10 +94,11 @@ export async function inspectDataFiles(
   const files: DataFile[] = [];
   for (const { name, blob } of listed)
     files.push({ name, bytes: blob ? new Uint8Array(await blob.arrayBuffer()) : await readUserFile(name) });
-  const { dataset, previews, error } = await loadData(files, { columns });
+  const { dataset, previews, error } = await loadData(files, { columns, legacy });
   if (error) throw new InputError(error);
-  for (const note of [...found.flatMap(({ note }) => note ?? []), ...previews.flatMap(({ notes }) => notes)])
-    console.warn(`Note: ${note.replace(/\p{Cc}/gu, '\ufffd')}`);
+  const notes = [...found.flatMap(({ note }) => note ?? []), ...previews.flatMap(({ notes }) => notes)];
+  // The legacy reading comes second, and would repeat them.
+  for (const note of legacy ? [] : notes) console.warn(`Note: ${note.replace(/\p{Cc}/gu, '\ufffd')}`);
   const more = previews.length > PREVIEWS ? [`… and ${previews.length - PREVIEWS} more files`] : [];
   return { dataset, summary: `${[...previews.slice(0, PREVIEWS).map(previewText), ...more].join('\n')}\n\n` };
 }
@@ -103,11 +107,13 @@ export async function readDataFiles(paths: readonly string[], columns?: string):
   return (await inspectDataFiles(paths, columns)).dataset;
 }
 
-/** The data that a run's environment needs, which may be none. */
-export async function datasetFor(config: RunConfig): Promise<Dataset> {
+/** The data that a run's environment needs, which may be none. `store` has the run, if it is a saved one. */
+export async function datasetFor(config: RunConfig, store?: RunStore): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   checkDataGiven(config, (wanted) => `Name a file of ${wanted} with --data FILE.`);
-  const dataset = (await inspectDataFiles(config.data, config.columns, readsDatabases(config))).dataset;
+  const read = async (legacy: boolean): Promise<Dataset> =>
+    (await inspectDataFiles(config.data, config.columns, readsDatabases(config), legacy)).dataset;
+  const dataset = await datasetOfRun(read, store);
   checkAllUsed(config, dataset);
   return dataset;
 }

@@ -11,10 +11,11 @@ export const folderHome: RunHome<string> = {
   lock: lockFolder,
   // Checkpoints may lie there without a header, as after an import that was cut short.
   find: async (run) => folderStore(run),
-  async read(given, data = given.data) {
+  async read(given, data = given.data, saved?) {
     const isUnread = descriptorOf(given.env).origin === 'file' && given.env.source === undefined;
     const env = { ...given.env, ...(isUnread && (await ownEnvironmentIn(given.env))) };
     const config = withWholePaths({ ...given, data, env });
-    return { config, dataset: await datasetFor(config), create: async (run) => folderStore(run) };
+    const dataset = await datasetFor(config, saved === undefined ? undefined : folderStore(saved));
+    return { config, dataset, create: async (run) => folderStore(run) };
   },
 };

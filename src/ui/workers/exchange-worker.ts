@@ -5,7 +5,6 @@ import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
-import { readDataset } from '../../data';
 import { descriptorOf } from '../../envs/list';
 import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
@@ -21,6 +20,7 @@ import { configOf, type Plan } from '../../settings/plan';
 import { memoryStore } from '../../store/memory-store';
 import { packRun } from '../../store/run-file';
 import { runInputsOf } from './draft';
+import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 import { pickedAdapter } from './picked-adapter';
 import { zipped } from './zip-sink';
@@ -78,8 +78,8 @@ const api = {
     let chats: ChatCounts | undefined;
     const zip = await zipped(async (sink) => {
       const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink };
-      if (format === 'chat') chats = await exportChats(exporting, readDataset(await run.inputs()), 'train');
-      else if (format === 'trl') await exportTrl(exporting, readDataset(await run.inputs()), step);
+      if (format === 'chat') chats = await exportChats(exporting, await heldDataset(await run.inputs(), run), 'train');
+      else if (format === 'trl') await exportTrl(exporting, await heldDataset(await run.inputs(), run), step);
       else await exportModel(exporting, format, step);
     });
     return { zip, chats };

@@ -15,11 +15,11 @@ import type { DataFile } from '../../core/dataset';
 import type { Message, Split } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { serialQueue } from '../../core/queue';
-import { readDataset } from '../../data';
 import { exposeToPage } from '../../platform/browser/connection';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import type { Job } from '../../run/session';
+import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 
 let stage: Stage;
@@ -28,7 +28,13 @@ const inTurn = serialQueue();
 
 const api = {
   /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */
-  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string, allowed?: string): void {
+  async open(
+    config: RunConfig,
+    inputs: DataFile[],
+    lent?: MessagePort,
+    hubToken?: string,
+    allowed?: string,
+  ): Promise<void> {
     const store = lent && (wrap(lent) as unknown as HeldRun);
     const { signal } = new AbortController();
     const { url } = config.env;
@@ -38,7 +44,7 @@ const api = {
       );
     job = {
       config,
-      dataset: readDataset(inputs),
+      dataset: await heldDataset(inputs, store),
       platform: { ...browserPlatform(() => {}, hubToken), serverAccess: BROWSER_ACCESS },
       signal,
       emit: () => {},

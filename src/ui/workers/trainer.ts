@@ -4,13 +4,13 @@ import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
 import { outlineOf, type RunEvent, type StartEvent } from '../../core/events';
 import type { RunHeader } from '../../core/run-store';
-import { readDataset } from '../../data';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import { whyNoThreads } from '../../platform/browser/threads';
 import { type RunHome, startRun } from '../../run/start';
 import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
+import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 
 /** What the page lets a user change on resuming. */
@@ -50,7 +50,7 @@ function homeOf(run: HeldRun): RunHome<never> {
   return {
     find: async () => run,
     lock: async () => async () => {},
-    read: async (config) => ({ config, dataset: readDataset(await run.inputs()), create: async () => run }),
+    read: async (config) => ({ config, dataset: await heldDataset(await run.inputs(), run), create: async () => run }),
   };
 }
 

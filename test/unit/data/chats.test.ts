@@ -149,6 +149,40 @@ test('a field of a message or a tool that is not read is named, once', async () 
   ]);
 });
 
+test('a tool with no parameters may have annotations, and other keys that hold none', () => {
+  const beside = {
+    annotations: { readOnlyHint: true },
+    outputSchema: { type: 'string' },
+    required: [],
+    title: '[new]',
+  };
+  const { chats } = read(lines({ messages: [user, answer], tools: [{ name: 'wait', ...beside }] }));
+  expect(chats[0].tools).toEqual([{ name: 'wait', description: '', parameters: { type: 'object', properties: {} } }]);
+});
+
+test('a wrapper may describe its rows in fields that a chat has too', () => {
+  expect(read(lines({ input: 'mill.pdf', output: 'mill.json', data: ROWS }))).toEqual(read(lines(...ROWS)));
+});
+
+test('an integer that a number cannot hold is named, unless it is in JSON text', async () => {
+  const ID = '9007199254740993';
+  const notesOn = async (content, name?) => (await loadData([file(content, name)])).previews[0].notes.join();
+  const calling = (args) => ({ messages: [user, { role: 'assistant', tool_calls: [call(args, 'a')] }] });
+  const rows = [
+    calling({ id: 5 }),
+    { messages: [...calling({}).messages, { role: 'tool', content: { id: 5 } }] },
+    { conversations: [user, { from: 'function_call', value: '{"name": "search", "arguments": {"id": 5}}' }] },
+    { messages: [user, answer], tools: [{ name: 'a', parameters: { id: { const: 5 } } }] },
+  ];
+  for (const row of rows) {
+    expect(await notesOn(lines(row))).toBe('');
+    expect(await notesOn(lines(row).replace('5', ID))).toContain('may have lost their last digits');
+  }
+  expect(await notesOn(lines(calling(`{"id": ${ID}}`)))).toBe('');
+  expect(await notesOn(asStructs([calling({ id: 2 ** 60 })]), 'a.parquet')).toContain('beyond 2^53');
+  expect(await notesOn(asStructs([calling({ id: 5 })]), 'a.parquet')).not.toContain('beyond 2^53');
+});
+
 test.each([
   [{ messages: 'hello' }, '"messages" must be a list'],
   [{ messages: [user] }, 'no turn of the assistant'],
@@ -165,7 +199,7 @@ test.each([
   [{ messages: [user, answer], tools: [{ name: 'a.b' }] }, 'tool 1 needs a "name"'],
   [{ messages: [user, answer], tools: '[{' }, '"tools" must be a list'],
   [{ messages: [user, answer], tools: [{ name: 'a', args: { n: 'integer' } }] }, 'has "args" and no "parameters"'],
-  [{ messages: [user, answer], tools: [{ name: 'a', parameters: { n: 1 } }] }, 'parameters.n cannot be 1'],
+  [{ messages: [user, answer], tools: [{ name: 'a', parameters: ['n'] }] }, 'must be a JSON Schema'],
   [{ messages: [user, { ...answer, tool_calls: [{ name: 'a', params: { n: 1 } }] }] }, '"params" and no "arguments"'],
   [{ messages: [user, { ...answer, train: false }] }, '"train": false'],
   [{ messages: [user, answer], images: ['mill.png'] }, 'has "images"'],
