@@ -54,6 +54,15 @@ test.each([
   expect(readdirSync(home)).toEqual([]);
 });
 
+test('a run whose model is refused removes the folder that it made, and no other', async () => {
+  const home = scratchFolder();
+  const platform = { openModel: () => Promise.reject(new Error('No such model')) };
+  const configure = () => toyConfig({ env: { name: 'assistant' } });
+  for (const run of [join(home, 'run'), home])
+    await expect(startRun(folderHome, { run, configure }, { platform })).rejects.toThrow('No such');
+  expect(readdirSync(home)).toEqual([]);
+});
+
 test('a branch is refused what a new run is, and is not tied to its parent’s teacher', async () => {
   vi.stubGlobal('navigator', {});
   onTestFinished(() => vi.unstubAllGlobals());
