@@ -121,7 +121,8 @@ export function planMemory(
   if (least > total) {
     const raise = device.name === 'simd' && least > device.memoryBytes ? '' : ', or raise engine.memoryMiB';
     const round = tuning === 'lora' && numberBytes > BYTES.int4 && device.name !== 'reference';
-    const smaller = arithmetic === 'int8' ? 'engine.arithmetic=f32' : 'baseWeights=int4';
+    const int4 = engine.arithmetic === 'int8' ? 'baseWeights=int4 with engine.arithmetic=f32' : 'baseWeights=int4';
+    const smaller = arithmetic === 'int8' ? 'engine.arithmetic=f32' : int4;
     throw tooLarge(
       `it needs ${mib(least)} and may use ${mib(total)}${device.handheld ? ' on this phone or tablet' : ''}`,
       `Choose a smaller model or a lower rollout.maxTokens${round ? `, or set ${smaller}` : ''}${raise}.`,

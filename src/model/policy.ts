@@ -4,6 +4,7 @@ import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
 import type { Learner } from '../core/policy';
+import { checkRounding } from '../core/rounding';
 import { derive, uniformStream } from '../core/seed';
 import type { Backend } from '../tensor/backend';
 import { bytesOf, widen } from '../tensor/formats';
@@ -120,31 +121,13 @@ export async function readShape(source: ModelSource): Promise<Shape> {
   return parseShape(config, source.name);
 }
 
-function checkIntegerArithmetic({ tuning, baseWeights }: Settings): void {
-  if (tuning === 'full') {
-    throw new InputError(
-      'engine.arithmetic=int8 rounds frozen weights, and tuning=full freezes none. Set tuning=lora or engine.arithmetic=f32.',
-    );
-  }
-  if (baseWeights !== 'original') {
-    throw new InputError(
-      `engine.arithmetic=int8 holds 17 bits a weight, so baseWeights=${baseWeights} would save no memory. Set baseWeights=original or engine.arithmetic=f32.`,
-    );
-  }
-}
-
 export async function loadPolicy(
   source: ModelSource,
   settings: Settings,
   backend: Backend,
   options: PolicyOptions,
 ): Promise<Policy> {
-  if (settings.tuning === 'full' && settings.baseWeights !== 'original') {
-    throw new InputError(
-      `baseWeights=${settings.baseWeights} rounds frozen weights, and tuning=full freezes none. Set tuning=lora or baseWeights=original.`,
-    );
-  }
-  if (settings.engine.arithmetic === 'int8') checkIntegerArithmetic(settings);
+  checkRounding(settings);
   const shape = await readShape(source);
   // Data may be metered, so a model that cannot fit even in 16 bits is refused before its weights are asked for.
   const smallest = settings.baseWeights === 'original' ? 'bf16' : settings.baseWeights;

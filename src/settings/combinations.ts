@@ -1,6 +1,7 @@
 /** Which settings cannot go together. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { checkRounding } from '../core/rounding';
 import { descriptorOf } from '../envs/list';
 import { METHODS } from '../rl/registry';
 import { weightsOf } from '../rl/rewards';
@@ -94,5 +95,6 @@ export function checkCombination(config: RunConfig, { mustLearn = true } = {}): 
     ],
   ];
   refuseFirst(refusals);
+  checkRounding(config);
   if (mustLearn) checkCanLearn(config);
 }

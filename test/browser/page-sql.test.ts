@@ -92,6 +92,7 @@ test('a run shows rows as tables, and survives a reload, a second tab and a run 
       model: TINY,
       steps: 1,
       tuning: 'full',
+      'engine.arithmetic': 'f32',
       'env.tables': 'customer',
       'env.results': 5,
       'env.passageWords': '',

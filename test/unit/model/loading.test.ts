@@ -253,6 +253,7 @@ describe('the memory plan', () => {
       {},
       /too large for the webgpu backend: it needs [\d,]+ MiB and may use 4,096 MiB\. Choose a smaller model/,
     ],
+    [threeBillion, { engine: { arithmetic: 'int8' } }, /set baseWeights=int4 with engine.arithmetic=f32/],
     [halfBillion, { tuning: 'full' }, /the weights to train take.*Set tuning=lora/],
     [halfBillion, { rollout: { maxTokens: 4096 } }, /reads at most 2048 tokens/],
   ])('refuses what does not fit, with the remedy', (shape, extra, message) => {

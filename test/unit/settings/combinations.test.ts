@@ -34,6 +34,14 @@ test.each(Object.keys(PRESETS))('the preset %s can learn', (name) => {
   expect(() => checkCombination(resolveConfig([PRESETS[name]]))).not.toThrow();
 });
 
+test.each([
+  [{ tuning: 'full' }, /freezes none. Set tuning=lora or engine.arithmetic=f32/],
+  [{ baseWeights: 'int4' }, /Set baseWeights=original or engine.arithmetic=f32/],
+  [{ tuning: 'full', baseWeights: 'int8', engine: { arithmetic: 'f32' } }, /Set tuning=lora or baseWeights=original/],
+])('the sql preset with %j is refused before anything is loaded', (settings, message) => {
+  expect(() => checkCombination(resolveConfig([PRESETS.sql, settings]))).toThrow(message);
+});
+
 test('a run that was stored with a group of one goes on, though a new one is refused', async () => {
   const settings = { eval: { every: 0, test: false }, groupSize: 1, workers: 1 };
   await expect(runToy({ ...settings, steps: 1 })).rejects.toMatchObject({ name: 'InputError' });
