@@ -2,7 +2,7 @@
 import { lastStepOf, type RunView } from '../workers/run-view';
 
 /** These change where and how far a run goes, and not what it learns on the way. */
-const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\..*)$/;
+const INCIDENTAL = /^(seed|steps|backend|workers|tracedGroups|keptCheckpoints|engine\.(?!arithmetic).*)$/;
 
 const withHash = (name: string, hash?: string): string => (hash ? `${name} (${hash.slice(0, 8)})` : name);
 

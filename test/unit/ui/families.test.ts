@@ -32,3 +32,12 @@ test('nor are runs on different weights at the same path', async () => {
   }));
   expect(differences(familiesOf(runs)).map(([path]) => path)).toEqual(['model', 'seed']);
 });
+
+test('nor are runs in different arithmetic, though runs on more threads are', async () => {
+  const engines = [{}, { 'engine.arithmetic': 'int8' }, { 'engine.threads': '4' }];
+  const runs = (await views('Hi', 'Hi', 'Hi')).map((run, i) => ({
+    ...run,
+    settings: { ...run.settings, ...engines[i] },
+  }));
+  expect(familiesOf(runs)).toEqual([[runs[0], runs[2]], [runs[1]]]);
+});
