@@ -1,6 +1,7 @@
 /** Which settings cannot go together. */
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
+import { checkRounding } from '../core/rounding';
 import type { RunStore } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
 import { METHODS } from '../rl/registry';
@@ -106,6 +107,7 @@ export function checkCombination(config: RunConfig, { mustLearn = true } = {}): 
     ],
   ];
   refuseFirst(refusals);
+  checkRounding(config);
   if (!mustLearn) return;
   checkCanLearn(config);
   checkStepSize(config);
