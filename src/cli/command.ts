@@ -1,6 +1,6 @@
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import type { RunStore } from '../core/run-store';
+import type { RunHeader, RunStore } from '../core/run-store';
 import type { Platform } from '../run/platform';
 import { folderStore } from '../store/node/folder-store';
 import type { FlagName, Flags } from './flags';
@@ -22,11 +22,11 @@ export interface Command {
 }
 
 /** The run that `--run` names, with its settings. */
-export async function openRun(folder: string): Promise<{ store: RunStore; config: RunConfig }> {
+export async function openRun(folder: string): Promise<{ store: RunStore; config: RunConfig; header: RunHeader }> {
   const store = folderStore(folder);
   const header = await store.header();
   if (!header) throw new InputError(`${folder} holds no run. Name a folder that \`rehearse train --out\` wrote.`);
-  return { store, config: header.config };
+  return { store, config: header.config, header };
 }
 
 /** Under `npm run`, one Ctrl-C arrives twice: from the terminal and from npm. */

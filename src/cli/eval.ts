@@ -1,6 +1,7 @@
 import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { datasetFor } from '../platform/node/files';
+import { asStartedOn } from '../settings/resume';
 import { type Command, interruption, openRun } from './command';
 import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
@@ -27,7 +28,7 @@ export const evaluate: Command = {
       return runEvaluation(job, wanted, run && { store: run.store, step });
     }
     const { evaluateEndpoint } = await import('../run/endpoint-eval');
-    for await (const event of evaluateEndpoint(job, wanted)) {
+    for await (const event of evaluateEndpoint({ ...job, dataset: asStartedOn(dataset, run?.header) }, wanted)) {
       if (event.event === 'cost') output.print(event, costLines(event));
       else output.show(event);
     }

@@ -31,8 +31,12 @@ export const importAdapter: Command = {
     if (!plan.settings.model && !flags.model)
       throw new InputError(`${flags.adapter} names no base model. Add --model.`);
     const wanted = await configFrom({ ...flags, preset: undefined }, configOf(plan));
-    if (descriptorOf(wanted.env).origin === 'file') ownSource(wanted.env); // an adapter may come without its code
-    const dataSha256 = datasetSha256(await datasetFor(wanted));
+    const isOwn = descriptorOf(wanted.env).origin === 'file';
+    if (isOwn) ownSource(wanted.env); // an adapter may come without its code
+    const dataset = await datasetFor(wanted);
+    // It never comes with its rows, and a run cannot be given them later.
+    if (isOwn) await (await import('../envs')).buildEnvironment(wanted, dataset).tasks('train');
+    const dataSha256 = datasetSha256(dataset);
     const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
     const store = folderStore(out);
     const unlock = await lockFolder(out);

@@ -3,6 +3,7 @@ import { InputError } from '../core/errors';
 import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
 import { TOKEN_VARIABLE } from '../serve/guard';
+import { asStartedOn } from '../settings/resume';
 import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { printable } from './output';
@@ -28,10 +29,11 @@ export const serve: Command = {
       connections: within('connections', flags.connections ?? '1024', 65536),
       idleSeconds: within('idle', flags.idle ?? '900', 86400),
     };
-    const config = await configFrom(flags, flags.run === undefined ? undefined : (await openRun(flags.run)).config);
+    const run = flags.run === undefined ? undefined : await openRun(flags.run);
+    const config = await configFrom(flags, run?.config);
     if (descriptorOf(config.env).origin === 'server')
       throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
-    const dataset = await datasetFor(config);
+    const dataset = asStartedOn(await datasetFor(config), run?.header);
     const { serveEnvironment } = await import('../serve/server');
     const signal = interruption();
     const report = (fault: string): void => console.error(printable(`Fault: ${fault}`));

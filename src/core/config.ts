@@ -55,7 +55,7 @@ export const commonSchema = z.strictObject({
   data: z
     .array(z.string())
     .default([])
-    .describe('Files of questions, with their passages or databases.')
+    .describe('Files of tasks, or of questions with their passages or databases.')
     .meta({ ...RESUMABLE, ...FIXED_IN_BRANCH }),
   columns: z
     .string()

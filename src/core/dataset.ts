@@ -1,5 +1,12 @@
-/** Users' questions, passages and databases, whichever shape their files had. */
+/** Users' questions, passages, databases and tasks, whichever shape their files had. */
 import type { Conversation } from './corpus';
+import type { JsonObject } from './json';
+
+/** What a `split` column may say. */
+export type GivenSplit = 'train' | 'dev' | 'test' | 'exclude';
+
+/** When a file is read as rows of tasks. Otherwise its rows must be questions, passages or chats. */
+export type AsTasks = 'always' | 'unless chats' | 'unless known';
 
 export interface Passage {
   title: string;
@@ -12,6 +19,7 @@ export interface Question {
   answers: string[];
   /** Indices of the only passages that this question may search. Without it, it searches them all. */
   scope?: number[];
+  split?: GivenSplit;
 }
 
 /** A question about a database. */
@@ -23,7 +31,7 @@ export interface SqlQuestion {
   database?: string;
   /** Shown to the model with the question. */
   hint?: string;
-  split?: 'train' | 'dev' | 'test' | 'exclude';
+  split?: GivenSplit;
 }
 
 export interface Dataset {
@@ -34,6 +42,8 @@ export interface Dataset {
   sqlQuestions?: SqlQuestion[];
   /** SQLite files. */
   databases?: DataFile[];
+  /** For the user's own environment. A row's `split`, if it has one, is `train`, `dev` or `test`. */
+  rows?: JsonObject[];
 }
 
 export interface DataFile {

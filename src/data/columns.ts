@@ -23,7 +23,7 @@ const ROLES = new Map([
   ['evidence', HINT_FIELDS],
   ['split', ['split']],
 ]);
-/** Read only in rows that have a gold query. */
+/** Read only in rows that have a gold query, except that any question may have a split. */
 const SQL_ROLES = ['sql', 'db_id', 'evidence', 'split'];
 const OTHER_FIELDS = ['answer_aliases', 'is_impossible', 'tools', 'functions', ...CHAT_FIELDS];
 const FIELDS = new Map([...[...ROLES.values()].flat(), ...OTHER_FIELDS].map((field) => [fold(field), field]));
@@ -42,6 +42,20 @@ export function holdsData(fields: readonly (string | undefined)[]): boolean {
   );
 }
 
+export function areChatColumns(names: readonly string[]): boolean {
+  const fields = names.map(fieldOfHeading);
+  return isChat((field) => fields.includes(field)) && !fields.some((field) => roleOf(field) === 'question');
+}
+
+/** Whether rows with these columns are meant as questions with answers or gold queries, as passages or as chats. */
+export function isKnownKind(names: readonly string[]): boolean {
+  const fields = names.map(fieldOfHeading);
+  const has = (role: string): boolean => fields.some((field) => roleOf(field) === role);
+  const isAnswered =
+    ['answers', 'answerable', 'sql'].some(has) || (fields.includes('question') && fields.includes('query'));
+  return (has('question') && isAnswered) || has('text') || fields.includes('paragraphs') || areChatColumns(names);
+}
+
 /** A table's headings are often decorated or numbered, as `Question*`, `Answer(s):` and `Answer 2`. */
 function fieldOfHeading(name: string): string | undefined {
   const key = keyOf(name).replace(/^#|\([^()]*\)|\[[^[\]]*\]|[*:\p{Cf}]/gu, '');
@@ -57,7 +71,9 @@ function ofOneKind(fields: readonly (string | undefined)[], besideDatabase: bool
     const chats =
       fields.includes('messages') || (!roles.includes('question') && isChat((field) => fields.includes(field)));
     const isForeign = (field = ''): boolean =>
-      SQL_ROLES.includes(roleOf(field) ?? '') || (!chats && CHAT_FIELDS.includes(field));
+      field === 'split'
+        ? !roles.includes('question')
+        : SQL_ROLES.includes(roleOf(field) ?? '') || (!chats && CHAT_FIELDS.includes(field));
     return fields.map((field) => (isForeign(field) ? undefined : field));
   }
   return roles.map((role) => (role === 'question' || SQL_ROLES.includes(role) ? role : undefined));
@@ -70,6 +86,8 @@ export class ColumnMap {
   constructor(
     setting = '',
     private readonly besideDatabase = false,
+    /** Whether the rows are tasks. Then every column is read under its own name, and only `split` can be mapped. */
+    readonly forTasks = false,
   ) {
     for (const pair of setting.split(/[,;](?=\s*\w+\s*=|\s*$)/).filter((text) => text.trim() !== '')) {
       const [, given = '', name = ''] = /^\s*(\w+)\s*=\s*(\S.*?)\s*$/s.exec(pair) ?? [];
@@ -80,7 +98,7 @@ export class ColumnMap {
         );
       }
       if (this.byKey.has(keyOf(name))) throw new InputError(`columns: "${name}" is mapped twice. Keep one.`);
-      this.byKey.set(keyOf(name), { role, name, found: false });
+      if (!forTasks || role === 'split') this.byKey.set(keyOf(name), { role, name, found: false });
     }
   }
 
@@ -92,9 +110,9 @@ export class ColumnMap {
     return [...this.byKey.values()].map(({ role, name }) => [role, name]);
   }
 
-  /** The mapped columns that no file has had. */
-  get missing(): string[] {
-    return [...this.byKey.values()].filter(({ found }) => !found).map(({ name }) => name);
+  /** Whether a file has had this mapped column. */
+  hasFound(name: string): boolean {
+    return this.byKey.get(keyOf(name))?.found === true;
   }
 
   /** A file's own columns, and then the values inside them that are mapped by a path. */
@@ -118,6 +136,7 @@ export class ColumnMap {
 
   /** A mapped column displaces those that have its field by name. */
   fieldsOf(names: readonly string[], isTable: boolean): (string | undefined)[] {
+    if (this.forTasks) return names.map((name) => this.taskField(name));
     const mapped = names.map((name) => this.byKey.get(keyOf(name)));
     const taken = new Set(mapped.flatMap((column) => column?.role ?? []));
     const named = names.map(
@@ -136,6 +155,17 @@ export class ColumnMap {
       if (field === 'sql' && named[index] !== 'query' && named.includes('query')) return undefined;
       return taken.size > 0 && taken.has(roleOf(field) ?? '') ? undefined : field;
     });
+  }
+
+  private taskField(name: string): string | undefined {
+    const mapped = this.isEmpty ? undefined : this.byKey.get(keyOf(name));
+    if (mapped) mapped.found = true;
+    if (mapped || /^\s*split[\s*:]*$/i.test(name)) return mapped || this.isEmpty ? 'split' : undefined;
+    return (
+      composed(name)
+        .replace(/\p{Cf}/gu, '')
+        .trim() || undefined
+    );
   }
 
   /** JSON with the mapped fields renamed, in rows at any depth. */

@@ -3,8 +3,8 @@ import Papa from 'papaparse';
 import type { ColumnMap } from './columns';
 import { checkParts, countOf, MAX_ROWS, tooManyRows } from './limits';
 import { errorAt } from './place';
-import type { Findings, PlacedRow } from './source';
-import { columnsOf, HEADER_LINES, type Header, headerOf, type Line, tableRows, unknownColumns, widthOf } from './table';
+import type { Findings, Line, PlacedRow } from './source';
+import { columnsOf, HEADER_LINES, type Header, headerOf, tableRows, unknownColumns, widthOf } from './table';
 
 const FORMATS: Record<string, string> = { ',': 'CSV', '\t': 'TSV', ';': 'CSV with semicolons', '|': 'CSV with bars' };
 /** Enough for a header, and little to parse once for each separator. */

@@ -1,10 +1,11 @@
 /** Tells a file's format, by its content before its name, and loads only that format's reader. */
 import type { DataFile } from '../core/dataset';
 import { InputError } from '../core/errors';
-import type { ColumnMap } from './columns';
+import { ColumnMap } from './columns';
 import { documentRows } from './documents';
 import { isFields, type Value } from './json';
 import { type Findings, jsonRows, type PlacedRow } from './source';
+import { jsonTasks, STORED_TASKS } from './task-rows';
 import { headOf, plainText, refuseStandIn, unpacked, withoutFence } from './text';
 
 /** Opens JSON Lines that were made from another file. Their columns are mapped already. */
@@ -47,6 +48,10 @@ function wholeText(file: DataFile, text: string): string {
   return plainText({ name: file.name, bytes });
 }
 
+function noTasksIn(name: string): InputError {
+  return new InputError(`${name}: this is a document, and tasks are rows. Give a CSV, Excel, JSON or Parquet file.`);
+}
+
 async function openText(file: DataFile, extension: string, map: ColumnMap, findings: Findings): Promise<Opened> {
   const { name } = file;
   const text = plainText(file);
@@ -56,11 +61,17 @@ async function openText(file: DataFile, extension: string, map: ColumnMap, findi
   const isTable = /^(csv|tsv|tab)$/.test(extension);
   refuseStandIn(name, text, isDocument);
   findings.format = 'JSON';
-  if (text.startsWith(CONVERTED)) {
+  if (text.startsWith(STORED_TASKS)) {
+    findings.format = text.slice(STORED_TASKS.length, text.indexOf('\n'));
+    return { rows: jsonTasks(name, text, new ColumnMap('', false, true), findings), wasConverted: true };
+  }
+  if (text.startsWith(CONVERTED) && !map.forTasks) {
     findings.format = text.slice(CONVERTED.length, text.indexOf('\n'));
     return { rows: jsonRows(name, text), isPlainJson: true, wasConverted: true };
   }
-  const json = { rows: mappedJson(name, unfenced, map, findings), isPlainJson: map.isEmpty };
+  const json = map.forTasks
+    ? { rows: jsonTasks(name, unfenced, map, findings) }
+    : { rows: mappedJson(name, unfenced, map, findings), isPlainJson: map.isEmpty };
   const opensWithCode = isDocument && unfenced !== text && !text.trimEnd().endsWith('```');
   if (JSON_START.test(unfenced.slice(0, 2 ** 14)) && !opensWithCode) return json;
   if (!isDocument && !isTable && /^\s*([[{]|$)/.test(unfenced)) return json;
@@ -72,11 +83,12 @@ async function openText(file: DataFile, extension: string, map: ColumnMap, findi
     const layout = layoutOf(name, table, map);
     // Excel saves "Unicode Text" as a table named .txt. Prose may well have a line that says only "Question".
     const { known = 0, cells = [] } = layout?.header ?? {};
-    const fits = isDocument ? known >= 2 && cells.every((cell) => cell.length < 40) : known >= 1;
+    const fits = isDocument ? known >= (map.forTasks ? 3 : 2) && cells.every((cell) => cell.length < 40) : known >= 1;
     if (layout && (isTable || fits)) return { rows: csvRows(table, layout, findings) };
   }
   if (!isDocument) return json;
   findings.format = isMarkdown ? 'Markdown' : 'Text';
+  if (map.forTasks) throw noTasksIn(name);
   return { rows: documentRows(name, whole, isMarkdown) };
 }
 
@@ -90,6 +102,7 @@ export async function open(packed: DataFile, map: ColumnMap, findings: Findings)
   }
   if (/^\s*%PDF-/.test(head)) {
     findings.format = 'PDF';
+    if (map.forTasks) throw noTasksIn(file.name);
     return { rows: documentRows(file.name, await (await import('./pdf')).pdfText(file, findings.notes), false) };
   }
   // A zip archive lists its files at its end.

@@ -1,14 +1,15 @@
 /** Reads data files of every format into one dataset, with a preview of each. */
-import type { DataFile, Dataset } from '../core/dataset';
-import { isInputError, messageOf } from '../core/errors';
-import { ColumnMap } from './columns';
+import type { AsTasks, DataFile, Dataset } from '../core/dataset';
+import { InputError, isInputError, messageOf } from '../core/errors';
+import { areChatColumns, ColumnMap, isKnownKind } from './columns';
 import { isDatabase } from './databases';
-import { CONVERTED, open } from './formats';
+import { CONVERTED, type Opened, open } from './formats';
 import { isFields, type Value } from './json';
 import { unpackedMeter } from './limits';
 import { Pool } from './pool';
 import { addToPreview, emptyPreview, type Preview } from './preview';
 import { lengthOf, type PlacedRow, someOf } from './source';
+import { isStoredTasks, STORED_TASKS, storedLine } from './task-rows';
 
 export interface GivenFile extends DataFile {
   /** A mapping for this file alone, in place of the common one. */
@@ -20,6 +21,7 @@ export interface LoadOptions {
   columns?: string;
   /** Whether `converted` is wanted. */
   convert?: boolean;
+  asTasks?: AsTasks;
 }
 
 export interface Loaded {
@@ -48,37 +50,112 @@ function* metered(name: string, rows: Iterable<PlacedRow>, lines?: string[]): Ge
   }
 }
 
-export async function loadData(files: readonly GivenFile[], { columns, convert }: LoadOptions = {}): Promise<Loaded> {
-  const pool = new Pool();
-  const loaded: Loaded = { dataset: pool.dataset, previews: [], converted: [] };
-  pool.besideDatabase = files.some(isDatabase);
-  const common = new ColumnMap(columns, pool.besideDatabase);
-  let sawAllColumns = true;
-  for (const { name, bytes, columns: own } of files) {
-    const preview = emptyPreview(name);
+const asFile = (name: string, lines: string[]): DataFile => ({
+  name,
+  bytes: new TextEncoder().encode(lines.join('\n')),
+});
+
+class Loader {
+  private readonly pool = new Pool();
+  readonly loaded: Loaded = { dataset: this.pool.dataset, previews: [], converted: [] };
+  /** The common mapping, for questions, passages and chats, and for tasks. */
+  private readonly maps: [ColumnMap, ColumnMap];
+  private sawAllColumns = true;
+
+  constructor(
+    private readonly options: LoadOptions,
+    besideDatabase: boolean,
+  ) {
+    this.pool.besideDatabase = besideDatabase;
+    this.maps = [new ColumnMap(options.columns, besideDatabase), new ColumnMap(options.columns, besideDatabase, true)];
+  }
+
+  /** What it finds goes into `preview`, even if it then throws. */
+  async add(file: GivenFile, preview: Preview): Promise<void> {
+    const { asTasks, convert } = this.options;
+    const stored = { name: file.name, bytes: file.bytes };
+    const notes = this.pool.addDatabase(stored);
+    if (notes) {
+      Object.assign(preview, { format: 'SQLite', notes });
+      if (convert) this.loaded.converted.push(stored);
+      return;
+    }
+    if (asTasks === 'always' || isStoredTasks(file)) return this.addTasks(file, preview);
+    try {
+      await this.addKnown(file, preview);
+    } catch (error) {
+      const hasBegun = Object.values(preview.counts).some((count) => count > 0);
+      if (!asTasks || !isInputError(error) || hasBegun || this.pool.besideDatabase) throw error;
+      await this.addTasksInstead(file, preview, error);
+    }
+  }
+
+  /** The message for a mapped column that no file has had. */
+  get unmapped(): string | undefined {
+    const [role, column] = this.maps[0].pairs.find(([, name]) => !this.maps.some((map) => map.hasFound(name))) ?? [];
+    if (!this.sawAllColumns || column === undefined) return undefined;
+    if (this.pool.dataset.rows && role !== 'split')
+      return `columns: a task has its columns under their own names, so "${column}" cannot be mapped. Only split can.`;
+    const names = new Set(this.loaded.previews.flatMap((preview) => preview.columns.map(({ name }) => name)));
+    return `columns: no file has a column "${column}". The columns: ${someOf([...names]) || 'none'}.`;
+  }
+
+  private async open({ name, bytes, columns }: GivenFile, preview: Preview, forTasks: boolean): Promise<Opened> {
+    const own = columns === undefined ? undefined : new ColumnMap(columns, this.pool.besideDatabase, forTasks);
+    const opened = await open({ name, bytes }, own ?? this.maps[Number(forTasks)], preview);
+    if (opened.wasConverted || own) this.sawAllColumns = false;
+    return opened;
+  }
+
+  private async addKnown(file: GivenFile, preview: Preview): Promise<void> {
+    const [{ name, bytes }, { convert, asTasks }] = [file, this.options];
+    const { rows, isPlainJson } = await this.open(file, preview, false);
+    const lines = convert && !isPlainJson ? [`${CONVERTED}${preview.format}`] : undefined;
+    this.pool.add(name, isPlainJson ? rows : metered(name, rows, lines), (entry) => {
+      if (asTasks === 'unless chats' && !entry.chat && preview.counts.chat === 0)
+        throw new InputError(`${name}: the file mixes chats with other rows. Give the chats a file of their own.`);
+      addToPreview(preview, entry);
+    });
+    if (convert) this.loaded.converted.push(lines ? asFile(name, lines) : { name, bytes });
+  }
+
+  private async addTasks(file: GivenFile, preview: Preview): Promise<void> {
+    const { rows } = await this.open(file, preview, true);
+    const lines = this.options.convert ? [`${STORED_TASKS}${preview.format}`] : undefined;
+    this.pool.addTasks(file.name, metered(file.name, rows), (entry) => {
+      addToPreview(preview, entry);
+      if (entry.row) lines?.push(storedLine(entry.row));
+    });
+    if (lines) this.loaded.converted.push(asFile(file.name, lines));
+  }
+
+  /** The first `refusal` stands if the columns show that the file was meant as what it was first read as. */
+  private async addTasksInstead(file: GivenFile, preview: Preview, refusal: Error): Promise<void> {
+    const asTasks = emptyPreview(file.name);
+    const failure = await this.addTasks(file, asTasks).catch((error: Error) => error);
+    const names = asTasks.columns.map(({ name }) => name);
+    const mapped = preview.columns.flatMap(({ field }) => field ?? []);
+    const isMeant = this.options.asTasks === 'unless chats' ? areChatColumns : isKnownKind;
+    if (names.length === 0 || isMeant(names) || isMeant(mapped)) throw refusal;
+    Object.assign(preview, asTasks);
+    if (failure) throw failure;
+  }
+}
+
+export async function loadData(files: readonly GivenFile[], options: LoadOptions = {}): Promise<Loaded> {
+  const loader = new Loader(options, files.some(isDatabase));
+  const { loaded } = loader;
+  for (const file of files) {
+    const preview = emptyPreview(file.name);
     loaded.previews.push(preview);
     try {
-      const notes = pool.addDatabase({ name, bytes });
-      if (notes) {
-        Object.assign(preview, { format: 'SQLite', notes });
-        if (convert) loaded.converted.push({ name, bytes });
-        continue;
-      }
-      const map = own === undefined ? common : new ColumnMap(own, pool.besideDatabase);
-      const { rows, isPlainJson, wasConverted } = await open({ name, bytes }, map, preview);
-      if (wasConverted || own !== undefined) sawAllColumns = false;
-      const lines = convert && !isPlainJson ? [`${CONVERTED}${preview.format}`] : undefined;
-      pool.add(name, isPlainJson ? rows : metered(name, rows, lines), (entry) => addToPreview(preview, entry));
-      if (convert) loaded.converted.push({ name, bytes: lines ? new TextEncoder().encode(lines.join('\n')) : bytes });
+      await loader.add(file, preview);
     } catch (error) {
       if (!isInputError(error)) throw error;
       preview.error = messageOf(error);
       return { ...loaded, error: preview.error };
     }
   }
-  if (sawAllColumns && common.missing.length > 0) {
-    const names = new Set(loaded.previews.flatMap((preview) => preview.columns.map(({ name }) => name)));
-    loaded.error = `columns: no file has a column "${common.missing[0]}". The columns: ${someOf([...names]) || 'none'}.`;
-  }
-  return loaded;
+  const { unmapped: error } = loader;
+  return error ? { ...loaded, error } : loaded;
 }

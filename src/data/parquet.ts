@@ -5,6 +5,7 @@ import { InputError, isInputError, messageOf } from '../core/errors';
 import { fold } from '../core/reading';
 import { cellValue } from './cells';
 import { type ColumnMap, entriesFor, holdsData, roleOf } from './columns';
+import type { Value } from './json';
 import { MAX_ROWS, tooManyRows } from './limits';
 import { checkPages, codecs } from './parquet-pages';
 import { checkFooter } from './parquet-thrift';
@@ -50,6 +51,21 @@ function* rowsOf(
   if (dropped) notes.push(`${file}: ${NULLS_DROPPED}.`);
 }
 
+/** Every value keeps its type. */
+function* tasksOf(file: string, records: Record<string, unknown>[], read: ReadColumn[]): Generator<PlacedRow> {
+  for (const [index, record] of records.entries()) {
+    const place = placeOf(file, index + 1);
+    const cells = read.map(({ node, steps, field }): [string, Value] => {
+      const value = valueAt(
+        place,
+        restored(record[node.element.name], node, () => {}),
+      );
+      return [field, valueIn(value, steps)];
+    });
+    yield rowAt(place, cells);
+  }
+}
+
 /** Questions that have no column of answers may have them in a struct, which is then read under its own name. */
 function withHeldAnswers(fields: (string | undefined)[], nodes: SchemaTree[]): (string | undefined)[] {
   const roles = fields.map(roleOf);
@@ -76,7 +92,7 @@ export async function parquetRows(
     const names = all.map((column) => column.name);
     const fields = withHeldAnswers(map.fieldsOf(names, true), nodes);
     findings.columns = columnsOf({ columns: all, fields });
-    if (!holdsData(fields)) throw unknownColumns({ cells, place: placeOf(name, 1) });
+    if (!map.forTasks && !holdsData(fields)) throw unknownColumns({ cells, place: placeOf(name, 1) });
 
     const read = all.flatMap(({ index, steps }, at) =>
       fields[at] ? { node: nodes[index], steps, field: fields[at] } : [],
@@ -84,7 +100,7 @@ export async function parquetRows(
     const columns = [...new Set(read.map(({ node }) => node.element.name))];
     checkPages(name, file, metadata, columns);
     const records = await parquetReadObjects({ file, metadata, columns, compressors: codecs });
-    return rowsOf(name, records, read, findings.notes);
+    return map.forTasks ? tasksOf(name, records, read) : rowsOf(name, records, read, findings.notes);
   } catch (error) {
     if (isInputError(error)) throw error;
     throw new InputError(`${name}: the Parquet file is cut off or damaged (${messageOf(error)}). Download it again.`);

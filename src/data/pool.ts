@@ -6,6 +6,7 @@ import { MAX_PASSAGES, unpackedMeter } from './limits';
 import { errorAt, type Place } from './place';
 import { type Entry, entriesOf } from './shapes';
 import type { PlacedRow } from './source';
+import { taskEntry } from './task-rows';
 
 export class Pool {
   readonly dataset: Dataset = { questions: [], passages: [] };
@@ -28,6 +29,7 @@ export class Pool {
     return notes;
   }
 
+  /** `onEntry` sees each entry before it is added, and may refuse it. */
   add(file: string, rows: Iterable<PlacedRow>, onEntry?: (entry: Entry) => void): void {
     let entries = 0;
     // One title may stand over any number of passages.
@@ -36,8 +38,8 @@ export class Pool {
       for (const entry of entriesOf(value, place, this.besideDatabase)) {
         entries++;
         for (const { title } of entry.passages) spend(title.length);
-        this.addEntry(entry, place);
         onEntry?.(entry);
+        this.addEntry(entry, place);
       }
     }
     if (entries === 0) {
@@ -45,6 +47,21 @@ export class Pool {
         `${file}: the file has no questions and no passages, nor any chats. Check that it was saved in full.`,
       );
     }
+  }
+
+  addTasks(file: string, rows: Iterable<PlacedRow>, onEntry?: (entry: Entry) => void): void {
+    const before = this.dataset.rows?.length;
+    for (const { value, place } of rows) {
+      const entry = taskEntry(value, place);
+      onEntry?.(entry);
+      if (!entry.row) continue;
+      this.dataset.rows ??= [];
+      this.dataset.rows.push(entry.row);
+    }
+    if (this.dataset.rows?.length === before)
+      throw new InputError(
+        `${file}: the file has no rows. Check that it was saved in full, and that a table has a header.`,
+      );
   }
 
   private addEntry({ questions, passages, chat, sqlQuestions = [] }: Entry, place: Place): void {

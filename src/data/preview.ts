@@ -9,14 +9,21 @@ const MAX_NOTES = 30;
 export interface Preview extends Findings {
   name: string;
   /** Before identical passages are merged. */
-  counts: { question: number; passage: number; chat: number };
+  counts: { question: number; passage: number; chat: number; row: number };
   /** The first of each kind, shortened. */
   samples: { kind: keyof Preview['counts']; head: string; body: string }[];
   error?: string;
 }
 
 export function emptyPreview(name: string): Preview {
-  return { name, format: '', columns: [], notes: [], counts: { question: 0, passage: 0, chat: 0 }, samples: [] };
+  return {
+    name,
+    format: '',
+    columns: [],
+    notes: [],
+    counts: { question: 0, passage: 0, chat: 0, row: 0 },
+    samples: [],
+  };
 }
 
 function shortened(text: string): string {
@@ -26,7 +33,7 @@ function shortened(text: string): string {
 
 export function addToPreview(
   { name, notes, counts, samples }: Preview,
-  { questions, passages, chat, sqlQuestions = [], notes: leftOut }: Entry,
+  { questions, passages, chat, row, sqlQuestions = [], notes: leftOut }: Entry,
 ): void {
   for (const text of leftOut ?? []) {
     const note = `${name}: ${notes.length < MAX_NOTES ? text : 'more fields than these are not read'}.`;
@@ -38,6 +45,7 @@ export function addToPreview(
   for (const { question, answers } of questions) add('question', question, answers.join(' | ') || '(unanswerable)');
   for (const { question, query } of sqlQuestions) add('question', question, query);
   for (const { title, text } of passages) add('passage', title, text);
+  if (row) add('row', '', counts.row < SAMPLES ? JSON.stringify(row) : '');
   if (chat) {
     const said = (who: string): string => chat.messages.find(({ role }) => role === who)?.content ?? '';
     add('chat', said('user'), said('assistant'));

@@ -20,6 +20,10 @@ export function composed(text: string): string {
   return text.normalize('NFC');
 }
 
+export function cleaned(text: string): string {
+  return composed(text.replace(/\r\n?/g, '\n').replace(DEBRIS, '')).trim();
+}
+
 export class Row {
   readonly place: Place;
   private readonly fields: Fields;
@@ -80,8 +84,7 @@ export class Row {
     if (typeof value === 'number' && (Math.abs(value) > Number.MAX_SAFE_INTEGER || String(value).includes('e'))) {
       throw this.error(`${what} is a number with too many digits to keep exactly. Put it in quotes.`);
     }
-    const text = String(value ?? '').replace(/\r\n?/g, '\n');
-    return composed(text.replace(DEBRIS, '')).trim();
+    return cleaned(String(value ?? ''));
   }
 
   /** An object inside this one. */

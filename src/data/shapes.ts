@@ -1,6 +1,7 @@
 /** Tells what each object of a file is: a question, one with a gold query, a passage, a chat, a SQuAD article, or a wrapper around rows. */
 import type { Conversation } from '../core/corpus';
 import type { Passage, Question, SqlQuestion } from '../core/dataset';
+import type { JsonObject } from '../core/json';
 import { isChat, isMessageList, missingHalf } from './chat-shapes';
 import { chatOf } from './chats';
 import { isFields, type Value } from './json';
@@ -9,6 +10,7 @@ import type { Place } from './place';
 import { ANSWER_FIELDS, QUESTION_FIELDS, questionOf } from './questions';
 import { Row } from './row';
 import { rowAt } from './source';
+import { splitCalled } from './splits';
 import { isSqlRow, sqlQuestionsOf } from './sql-questions';
 
 /** Questions with the passages that came with them. Either list may be empty. */
@@ -17,11 +19,13 @@ export interface Entry {
   passages: Passage[];
   chat?: Conversation;
   sqlQuestions?: SqlQuestion[];
+  /** A task of the user's own environment. */
+  row?: JsonObject;
   /** What of the row is left out. */
   notes?: Set<string>;
 }
 
-const WRAPPER_FIELDS = [
+export const WRAPPER_FIELDS = [
   'data',
   'rows',
   'items',
@@ -40,14 +44,28 @@ function listIn(row: Row, name: string): Value[] {
   return list;
 }
 
+/** Public data has splits of other names too, so one that we do not know gets a note and no error. */
+function withSplit(row: Row, notes: Set<string>): Question {
+  const given = row.get('split') ?? '';
+  const name = typeof given === 'object' ? '…' : row.asText(String(given), '"split"');
+  const split = splitCalled(name);
+  if (name !== '' && !split)
+    notes.add(
+      `the split ${JSON.stringify(name.slice(0, 40))} is not train, dev or test, so a hash places its questions`,
+    );
+  if (split === 'exclude') notes.add('questions whose split is "exclude" are left out');
+  return split ? { ...questionOf(row), split } : questionOf(row);
+}
+
 function squadParagraph(paragraph: Row, title: string): Entry {
   if (!paragraph.has('qas')) {
     throw paragraph.error('there are paragraphs but no question. Give the row a "question", or each paragraph "qas".');
   }
   const text = paragraph.text('context');
   if (text === '') throw paragraph.error('the paragraph has no text. Fill in "context", or remove the paragraph.');
-  const questions = listIn(paragraph, 'qas').map((question) => questionOf(paragraph.child(question)));
-  return { questions, passages: [{ title, text }] };
+  const notes = new Set<string>();
+  const questions = listIn(paragraph, 'qas').map((question) => withSplit(paragraph.child(question), notes));
+  return { questions, passages: [{ title, text }], notes };
 }
 
 function chatEntry(row: Row): Entry {
@@ -62,7 +80,8 @@ function* entriesOfRow(row: Row, besideDatabase: boolean): Generator<Entry> {
   } else if (isSqlRow(row, besideDatabase)) {
     yield { questions: [], passages: [], sqlQuestions: sqlQuestionsOf(row) };
   } else if (row.get(...QUESTION_FIELDS, ...ANSWER_FIELDS) !== undefined) {
-    yield { questions: [questionOf(row)], passages: attachedPassages(row) };
+    const notes = new Set<string>();
+    yield { questions: [withSplit(row, notes)], passages: attachedPassages(row), notes };
   } else if (row.has(...TEXT_FIELDS)) {
     yield { questions: [], passages: [passageOf(row)] };
   } else if (row.has('paragraphs')) {

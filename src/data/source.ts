@@ -8,6 +8,12 @@ export interface PlacedRow {
   place: Place;
 }
 
+/** Of a CSV file or a sheet. */
+export interface Line {
+  cells: string[];
+  place: Place;
+}
+
 /** What a reader finds out on the way. It is kept when the reading fails, so that columns can then be mapped. */
 export interface Findings {
   format: string;

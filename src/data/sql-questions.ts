@@ -1,30 +1,19 @@
 /** Questions with a gold query: plain rows, those of Spider and BIRD, and the entries of text2sql-data. */
 import type { SqlQuestion } from '../core/dataset';
-import { keyword } from '../core/reading';
 import { isFields, type Value } from './json';
 import { ANSWER_FIELDS } from './questions';
 import type { Row } from './row';
+import { splitCalled } from './splits';
 
 export const GOLD_FIELDS = ['sql', 'gold_sql', 'gold_query', 'sql_query'];
 export const DATABASE_FIELDS = ['db_id', 'database'];
 export const HINT_FIELDS = ['evidence', 'hint'];
 
-const SPLIT_NAMES = new Map<string, SqlQuestion['split']>([
-  ['train', 'train'],
-  ['training', 'train'],
-  ['dev', 'dev'],
-  ['validation', 'dev'],
-  ['valid', 'dev'],
-  ['val', 'dev'],
-  ['test', 'test'],
-  ['exclude', 'exclude'],
-]);
-
 function splitOf(row: Row, field: string): Pick<SqlQuestion, 'split'> {
   const given = row.text(field);
   // Some of text2sql-data's sets are numbered into folds, none of which is for training or for testing.
   if (given === '' || (field === 'question-split' && /^\d+$/.test(given))) return {};
-  const split = SPLIT_NAMES.get(keyword(given));
+  const split = splitCalled(given);
   if (!split) throw row.error(`"${field}" is ${JSON.stringify(given.slice(0, 40))}. Write train, dev or test.`);
   return { split };
 }

@@ -4,20 +4,19 @@ import { cellValue } from './cells';
 import { type ColumnMap, entriesFor, holdsData } from './columns';
 import { checkParts } from './limits';
 import type { Column } from './paths';
-import { errorAt, type Place } from './place';
-import { type Findings, type PlacedRow, rowAt, someOf } from './source';
-
-export interface Line {
-  cells: string[];
-  place: Place;
-}
+import { errorAt } from './place';
+import { cleaned } from './row';
+import { type Findings, type Line, type PlacedRow, rowAt, someOf } from './source';
+import { linesBesideTasks, taskHeaderIn } from './task-table';
 
 export interface Header extends Line {
   columns: Column[];
   /** What each of `columns` is read as. */
   fields: (string | undefined)[];
-  /** How many of its columns are read. With none, it is only the likeliest line. */
+  /** How many of its columns are read or, for tasks, how well it fits its rows. With none, it is only the likeliest line. */
   known: number;
+  /** Its rows are tasks, whose cells are all kept as text. */
+  forTasks: boolean;
 }
 
 /** How far down a header is looked for. */
@@ -27,18 +26,22 @@ const filled = (cells: readonly string[]): string[] => cells.map((cell) => cell.
 
 /** The first line that names the most columns that we read, or else the first of the widest. */
 export function headerOf(lines: readonly Line[], map: ColumnMap): Header | undefined {
-  const candidates = lines
-    .slice(0, HEADER_LINES)
-    .filter(({ cells }) => filled(cells).length > 0)
-    .map((line): Header => {
-      const cells = line.cells.map((cell) => cell.trim());
-      const columns = map.columnsIn(cells);
-      const fields = map.fieldsOf(
-        columns.map(({ name }) => name),
-        true,
-      );
-      return { ...line, cells, columns, fields, known: holdsData(fields) ? new Set(fields.filter(Boolean)).size : 0 };
-    });
+  const top = lines.slice(0, HEADER_LINES).filter(({ cells }) => filled(cells).length > 0);
+  const asHeader = (line: Line): Header => {
+    const cells = line.cells.map((cell) => cell.trim());
+    const columns = map.columnsIn(cells);
+    const fields = map.fieldsOf(
+      columns.map(({ name }) => name),
+      true,
+    );
+    const known = holdsData(fields) ? new Set(fields.filter(Boolean)).size : 0;
+    return { ...line, cells, columns, fields, known, forTasks: map.forTasks };
+  };
+  if (map.forTasks && top.length > 0) {
+    const { line, fit } = taskHeaderIn(top);
+    return { ...asHeader(line), known: 1 + fit };
+  }
+  const candidates = top.map(asHeader);
   return candidates.sort((a, b) => b.known - a.known || (a.known > 0 ? 0 : widthOf(b) - widthOf(a)))[0];
 }
 
@@ -67,8 +70,11 @@ export function* tableRows(lines: readonly Line[], header: Header, notes: string
   );
   const fields = read.map(({ field }) => field);
   let rows = 0;
-  const [above, repeats, short]: number[][] = [[], [], []];
-  for (const { cells, place } of lines) {
+  const [above, repeats, short, unnamed]: number[][] = [[], [], [], []];
+  const beside = header.forTasks ? linesBesideTasks(lines, header) : undefined;
+  for (const line of lines) {
+    const { cells, place } = line;
+    if (beside?.has(line)) continue;
     if (place.line === top.line || cells.every((cell) => cell.trim() === '')) continue;
     checkParts(top.file, ++rows * width, 'cells');
     if (place.line < top.line) above.push(place.line);
@@ -83,6 +89,17 @@ export function* tableRows(lines: readonly Line[], header: Header, notes: string
         );
       }
       if (cells.length < width) short.push(place.line);
+      if (header.forTasks) {
+        if (cells.some((cell, index) => !names[index] && cell.trim() !== '')) unnamed.push(place.line);
+        yield rowAt(
+          place,
+          read.map(({ index, field, steps }) => {
+            const cell = cells[index] ?? '';
+            return [field, steps.length > 0 ? cellValue(cell, field, place, steps) : cleaned(cell)];
+          }),
+        );
+        continue;
+      }
       const values = read.map(({ index, field, steps }) => cellValue(cells[index] ?? '', field, place, steps));
       yield rowAt(place, entriesFor(fields, values));
     }
@@ -92,5 +109,7 @@ export function* tableRows(lines: readonly Line[], header: Header, notes: string
   };
   note(above, 'above the header, and not read');
   note(repeats, 'the header again, and not read');
+  for (const [{ place }, kind] of beside ?? []) note([place.line], `a row of ${kind}, and not read`);
+  note(unnamed, 'a cell in a column with no name, and not read');
   note(short, 'fewer cells than the header has; the last ones were taken as empty');
 }

@@ -6,8 +6,8 @@ import { InputError, isInputError, messageOf } from '../core/errors';
 import type { ColumnMap } from './columns';
 import { checkParts, unpackedMeter } from './limits';
 import type { Place } from './place';
-import { type Findings, type PlacedRow, someOf, valueAt } from './source';
-import { columnsOf, headerOf, type Line, tableRows, unknownColumns } from './table';
+import { type Findings, type Line, type PlacedRow, someOf, valueAt } from './source';
+import { columnsOf, type Header, headerOf, tableRows, unknownColumns, widthOf } from './table';
 import { cellsIn, checkTokens } from './xlsx-xml';
 import { unzip } from './zip';
 
@@ -66,11 +66,16 @@ export async function xlsxRows(file: DataFile, map: ColumnMap, findings: Finding
     const header = headerOf(lines, map);
     return header ? [{ name, data, lines, header }] : [];
   });
-  findings.columns = tables.flatMap(({ header }) => columnsOf(header));
+  // Tasks may have any columns, so the largest sheet says which. One that shares none holds something else, such as notes.
+  const [main] = tables.toSorted((a, b) => b.lines.length * widthOf(b.header) - a.lines.length * widthOf(a.header));
+  const isOther = (header: Header): boolean =>
+    map.forTasks && !header.fields.some((field) => field && main.header.fields.includes(field));
+  findings.columns = tables.flatMap(({ header }) => (isOther(header) ? [] : columnsOf(header)));
   if (tables.length > 0 && tables.every(({ header }) => header.known === 0)) throw unknownColumns(tables[0].header);
   return tables.flatMap(({ name, data, lines, header }) => {
-    if (header.known === 0) {
-      findings.notes.push(`${name}: not read, since no column is named "question" or "text".`);
+    if (header.known === 0 || isOther(header)) {
+      const wanted = map.forTasks ? 'as in the largest sheet' : '"question" or "text"';
+      findings.notes.push(`${name}: not read, since no column is named ${wanted}.`);
       return [];
     }
     const dated = data.flatMap((cells, row) =>

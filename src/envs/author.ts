@@ -52,6 +52,10 @@ export interface Named<Task> {
   $task: Omit<NamedTask, 'data'> & { data: Task };
 }
 
+/** A row of the user's data, by column. The cells of a CSV file or a sheet are text. */
+// biome-ignore lint/suspicious/noExplicitAny: only her files know the columns
+type Row = Record<string, any>;
+
 type Tasks<Task> = readonly (Task | Named<Task>)[];
 
 export type Grade = Omit<Outcome, 'checks'> & { checks?: Check[] };
@@ -60,8 +64,11 @@ export type Grade = Omit<Outcome, 'checks'> & { checks?: Check[] };
 export type Action = string | { tool: string; args?: Record<string, unknown> };
 
 export interface AnyDefinition<Task, State> {
-  /** Plain data. One list is dealt out to `train`, `dev` and `test`; a function gives each split's own. */
-  tasks: Tasks<Task> | ((split: 'train' | 'dev' | 'test') => Awaitable<Tasks<Task>>);
+  /**
+   * Plain data. One list is dealt out to `train`, `dev` and `test`. A function gives each split's own, and gets that
+   * split's rows if the run has data. Left out, each row of the data is a task.
+   */
+  tasks?: Tasks<Task> | ((split: 'train' | 'dev' | 'test', rows: Row[]) => Awaitable<Tasks<Task>>);
   /** Held-out tasks of kinds that `train` lacks. */
   challenge?(): Awaitable<Tasks<Task>>;
   /** A fresh task of the kinds in `train`, for `syntheticTasks`. The key alone must decide it. */
@@ -91,8 +98,10 @@ export interface AnyDefinition<Task, State> {
   solve?(task: Task, start: Start): Awaitable<readonly Action[]>;
 }
 
-/** The usual kind, with named rewards and the same tools in every episode. Its author's tests can call these by name. */
+/** The usual kind, with tasks of its own, named rewards and the same tools in every episode. Its author's tests can call these by name. */
 export interface EnvironmentDefinition<Task, State> extends AnyDefinition<Task, State> {
+  /** As a rest parameter, `rows` has its type in the function, and a test may still leave it out. */
+  tasks: Tasks<Task> | ((split: 'train' | 'dev' | 'test', ...rows: Row[][]) => Awaitable<Tasks<Task>>);
   system?: string;
   tools?: Record<string, Tool<Task, State>>;
   rewards: NonNullable<AnyDefinition<Task, State>['rewards']>;
@@ -108,7 +117,7 @@ export interface Shell {
 export function defineEnvironment<Task, State = Record<string, unknown>>(
   definition: EnvironmentDefinition<Task, State>,
 ): EnvironmentDefinition<Task, State>;
-export function defineEnvironment<Task, State = Record<string, unknown>>(
+export function defineEnvironment<Task = Row, State = Record<string, unknown>>(
   definition: AnyDefinition<Task, State>,
 ): AnyDefinition<Task, State>;
 export function defineEnvironment(definition: object): object {

@@ -41,6 +41,8 @@ export interface Descriptor<Shape extends z.ZodRawShape = z.ZodRawShape> {
   origin?: 'file' | 'server';
   /** The user's files that it makes its tasks from. Without this, it makes its own. */
   data?: { kind: 'passages' | 'databases'; wanted: string };
+  /** It may be given rows of any columns, as `dataset.rows`. */
+  takesRows?: boolean;
   /** Its outcomes have an `answer`, which `reward.judge` can judge. */
   hasAnswers?: boolean;
   /** Its episodes have `progress`, which `reward.mode=turns` pays for. */

@@ -29,10 +29,13 @@ function asTask(given: unknown, id: string): Task {
   return own || { id, data: given as Json };
 }
 
-async function tasksOf<Data, State>({ tasks, challenge }: AnyDefinition<Data, State>, split: Split): Promise<Task[]> {
+async function tasksOf<Data, State>(
+  { tasks = [], challenge }: AnyDefinition<Data, State>,
+  split: Split,
+): Promise<Task[]> {
   let given: readonly unknown[];
   if (split === 'challenge') given = (await challenge?.()) ?? [];
-  else given = typeof tasks === 'function' ? await tasks(split) : shareOf(tasks, split);
+  else given = typeof tasks === 'function' ? await tasks(split, []) : shareOf(tasks, split);
   const all = given.map((task, index) => asTask(task, `${split}-${index}`));
   const ids = new Set<string>();
   for (const { id } of all) {

@@ -62,7 +62,7 @@ function training({ config, step, events }: CardFacts): string[] {
 function ownEnvironment({ format, config }: CardFacts): string[] {
   if (format !== 'peft' || config.env.source === undefined) return [];
   return [
-    `${code(ENVIRONMENT_FILE)} is the code of the environment, with its tasks. Only \`rehearse import\` reads it.`,
+    `${code(ENVIRONMENT_FILE)} is the code of the environment, with any tasks that it lists. Only \`rehearse import\` reads it.`,
     '',
   ];
 }

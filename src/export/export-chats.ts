@@ -26,11 +26,11 @@ async function toolFinder(
 /** Those that passed go into a file of their own, since a warm start imitates every chat that it is given. */
 export async function exportChats(
   { config, store, platform, sink }: Exporting,
-  dataset: Dataset,
+  given: Dataset,
   split: Split,
   choice?: StepChoice,
 ): Promise<ChatCounts> {
-  await checkSameData({ config, store }, dataset);
+  const dataset = await checkSameData({ config, store }, given);
   const only = choice === undefined ? undefined : await chosenStep(store, choice);
   const chat = await chatFormatOf(config, platform);
   const toolsOf = await toolFinder(buildEnvironment(config, dataset), split);

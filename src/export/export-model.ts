@@ -12,7 +12,7 @@ import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
 import { chosenCheckpoint, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
-import { checkSameModel, datasetSha256 } from '../settings/resume';
+import { asStartedOn, checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
 import { modelCard } from './card';
@@ -34,14 +34,18 @@ export interface Exporting {
   sink: Sink;
 }
 
+/** Refuses other data than the run's, and gives it split as the run had it. */
 export async function checkSameData(
   { config, store }: Pick<Exporting, 'config' | 'store'>,
-  dataset: Dataset,
-): Promise<void> {
-  if ((await store.header())?.dataSha256 !== datasetSha256(dataset))
+  given: Dataset,
+): Promise<Dataset> {
+  const header = await store.header();
+  const dataset = asStartedOn(given, header);
+  if (header?.dataSha256 !== datasetSha256(dataset))
     throw new InputError(
       `The data is not what this run was trained on (${config.data.join(', ')}). Give the same data.`,
     );
+  return dataset;
 }
 
 /** Returns the step that it wrote. */

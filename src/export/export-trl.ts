@@ -48,7 +48,7 @@ async function taskLines(config: RunConfig, dataset: Dataset): Promise<string> {
 }
 
 /** Returns the step that it wrote. */
-export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: StepChoice): Promise<number> {
+export async function exportTrl(exporting: Exporting, given: Dataset, choice: StepChoice): Promise<number> {
   const { config, sink } = exporting;
   if (config.groupSize < 2)
     throw new InputError('TRL compares the rollouts of a group, and this run has groupSize=1. Export it as peft.');
@@ -56,7 +56,7 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
     throw new InputError(
       'The script for TRL works with `rehearse serve`, and this run used another server. Export it as peft.',
     );
-  await checkSameData(exporting, dataset);
+  const dataset = await checkSameData(exporting, given);
   const below: Sink = (name, parts) => sink(`${ADAPTER_FOLDER}/${name}`, parts);
   const step = await exportModel({ ...exporting, sink: below }, 'peft', choice);
   for (const { name, text } of TRL_FILES) await writeText(sink, name, text);
@@ -66,6 +66,10 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
     ...trainerSettings(config, METHODS[config.method]),
     environment_sha256: environmentSha256(config, dataset),
   });
-  await writeText(sink, 'README.md', trlReadme(config, step));
+  await writeText(
+    sink,
+    'README.md',
+    trlReadme(config, step, { hasRows: dataset.rows !== undefined, ignoresSplits: dataset !== given }),
+  );
   return step;
 }

@@ -63,7 +63,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
         throw new InputError('In a browser, the option data is a list of File objects.');
       const config = { ...given, data: files.map(({ name }) => name) };
       checkDataGiven(config, (wanted) => `Pass a file of ${wanted} in the option data.`);
-      const inputs = await storedInputs(files, config.columns);
+      const inputs = await storedInputs(files, config);
       const dataset = readDataset(inputs);
       checkAllUsed(config, dataset);
       return {

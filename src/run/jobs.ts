@@ -2,14 +2,14 @@
 import { SPLITS, type Split } from '../core/environment';
 import { DeviceLost } from '../core/errors';
 import type { RunEvent } from '../core/events';
-import type { RunStore } from '../core/run-store';
+import type { RunHeader, RunStore } from '../core/run-store';
 import { sleep } from '../core/sleep';
 import type { Teacher } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
 import { heldOutCarry } from '../rl/method';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
 import { checkCombination } from '../settings/combinations';
-import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
+import { asStartedOn, checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
@@ -63,14 +63,25 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
   }
 }
 
-async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
+/** The job with its data split as the stored run had it. */
+function onSplitOf(stored: RunHeader | undefined, job: Job): Job {
+  const dataset = asStartedOn(job.dataset, stored);
+  if (dataset === job.dataset) return job;
+  const message =
+    'This run was started without the split column, and keeps the split that it had. A new run uses the column.';
+  job.emit({ event: 'warning', step: 0, code: 'unused-data', message });
+  return { ...job, dataset };
+}
+
+async function trainOnOneDevice(given: Job, store: RunStore): Promise<void> {
+  const lastStep = (await store.steps()).at(-1);
+  const stored = lastStep === undefined ? undefined : await store.header();
+  const job = onSplitOf(stored, given);
   const { config, signal, emit } = job;
   checkCombination(config, { mustLearn: !(await store.steps()).some((step) => step > 0) });
   // The teacher and the judge share one client, and so one limit on requests.
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
-  const lastStep = (await store.steps()).at(-1);
-  const stored = lastStep === undefined ? undefined : await store.header();
   if (stored) checkResumable(stored, config, dataSha256);
   if (stored) checkStepsAhead(stored, config, lastStep as number);
   await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
@@ -111,7 +122,7 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);
   // Whoever names another model asks to try the checkpoint on that one.
   const stored = header && header.config.model !== job.config.model ? { ...header, modelHashes: undefined } : header;
-  await withSession(job, stored, async ({ policy, simulator: pool }) => {
+  await withSession(onSplitOf(header, job), stored, async ({ policy, simulator: pool }) => {
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {

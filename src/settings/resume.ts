@@ -11,15 +11,26 @@ import { PRESETS, presetSettings } from './presets';
 import { listSettings, resolveConfig } from './resolve';
 
 export function datasetSha256(dataset: Dataset): string {
-  const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
+  const { questions, passages, chats = [], sqlQuestions = [], databases = [], rows = [] } = dataset;
   const hash = sha256.create();
-  for (const { question, answers, scope } of questions)
-    hash.update(utf8ToBytes(JSON.stringify([question, answers, scope])));
+  for (const { question, answers, scope, split } of questions)
+    hash.update(utf8ToBytes(JSON.stringify([question, answers, scope, ...(split ? [split] : [])])));
   for (const { title, text } of passages) hash.update(utf8ToBytes(JSON.stringify([title, text])));
   for (const chat of chats) hash.update(utf8ToBytes(JSON.stringify(chat)));
   for (const question of sqlQuestions) hash.update(utf8ToBytes(JSON.stringify(question)));
   for (const { bytes } of databases) hash.update(bytes);
+  for (const row of rows) hash.update(utf8ToBytes(JSON.stringify({ row })));
   return bytesToHex(hash.digest());
+}
+
+/**
+ * The data as a stored run has it. If the run was started on these questions without their splits, as all runs of the
+ * first release were, a hash goes on placing them. Their own splits could move a question that it trained on into `test`.
+ */
+export function asStartedOn(dataset: Dataset, stored?: Pick<RunHeader, 'dataSha256'>): Dataset {
+  if (!stored || !dataset.questions.some(({ split }) => split)) return dataset;
+  const unsplit = { ...dataset, questions: dataset.questions.map(({ split: _split, ...question }) => question) };
+  return datasetSha256(unsplit) === stored.dataSha256 ? unsplit : dataset;
 }
 
 /** Refuses a model whose files are not those that the run was trained on, wherever its folder now lies. */

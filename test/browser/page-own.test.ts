@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectAccessible } from './page/checks';
-import { TINY } from './page/inputs';
+import { dataFile, TINY } from './page/inputs';
 import { Visitors } from './page/visitors';
 
 const visitors = new Visitors();
@@ -86,4 +86,37 @@ test('it is checked, kept over a reload and trained, and Try it runs it only on 
   expect(await user.field('Task').count()).toBe(0);
   await user.press('Run the environment');
   await user.field('Task').getByText('Say <b>').first().waitFor({ state: 'attached' });
+});
+
+test('dropped rows are its tasks, and stay with the run over a reload and in its file', async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own&${SETTINGS}`, CLIPBOARD);
+  const { page } = user;
+  await editorOf(user).fill(file('task.n').replace(/ {2}tasks: .*\n/, ''));
+  const csv = (name: string) => dataFile('numbers.csv', `${name};Fold\n1;train\n2;train\n3;dev\n<i>4;test\n`);
+  await page.getByLabel('pick data files').setInputFiles(csv('N'));
+  await user.press('Check');
+  await user.alert.getByText('the data has no column "n". Its columns are "N", "Fold".').waitFor();
+
+  await page.getByLabel('pick data files').setInputFiles(csv('n'));
+  await user.unfold('CSV with semicolons: 4 rows');
+  await user.field('Split column').selectOption('Fold');
+  await page.getByText('4 rows: 2 in train, 1 in dev and 1 in test').waitFor();
+  await expectAccessible(user);
+  await user.press('Train');
+  await user.reach(1);
+  await user.rested();
+
+  await page.reload();
+  await user.go('Runs');
+  const [saved] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: /^Save / }).click(),
+  ]);
+  const other = await visitors.visit();
+  await other.go('Runs');
+  await other.field('Open a run file').setInputFiles(await saved.path());
+  await other.savedRuns.getByRole('button', { name: /^Open / }).click();
+  await other.press('Reset');
+  await other.page.getByText('4 rows: 2 in train, 1 in dev and 1 in test').waitFor();
+  await other.page.getByText('{"n":"1","split":"train"}').waitFor({ state: 'attached' });
 });

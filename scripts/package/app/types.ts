@@ -27,3 +27,13 @@ defineEnvironment({
   prompt: ({ task }) => `${task.n}?`,
   grade: ({ task, answer }) => ({ reward: task.n, success: answer !== '' }),
 });
+defineEnvironment({
+  prompt: ({ task }) => task.question,
+  rewards: { right: ({ task, answer }) => answer === task.answer },
+});
+defineEnvironment({
+  tasks: (_split, rows) => rows.map((row) => ({ n: Number(row.n) })),
+  prompt: ({ task }) => task.n.toFixed(),
+  // @ts-expect-error The function's tasks have only `n`.
+  rewards: { right: ({ task, answer }) => answer === task.answer },
+});

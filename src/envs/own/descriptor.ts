@@ -19,13 +19,14 @@ export const own = describeEnvironment({
   summary: 'your own file',
   options: () => ({}),
   origin: 'file',
+  takesRows: true,
   gradesTurns: true,
   presets: {
     own: {
       label: 'Your own environment',
       about:
-        'Write the tasks, tools and rewards in one file, and check it. A small language model first imitates your ' +
-        'solution, then learns from the rewards. Your code runs here, in a sandbox.',
+        'Write the tools and rewards in one file, list the tasks there or drop a table of them, and check it. A small ' +
+        'language model first imitates your solution, then learns from the rewards. Your code runs here, in a sandbox.',
       settings: OWN_SETTINGS,
     },
   },

@@ -15,6 +15,7 @@ const LOADING_BUDGETS = { ...BUDGETS, instructions: 1_000_000_000, memory: 64 * 
 const TOO_MUCH = `Look for a loop that never ends, or make fewer tasks: at most ${MAX_TASKS}, in 64 MiB.`;
 const MAX_RUNS_IN_CALL = 200;
 const MAX_SHELLS = 64;
+const ROWS_AT_ONCE = 500;
 const NOW = Date.parse('2025-01-01T00:00:00Z');
 /** What stack traces call her file. */
 const SCRIPT = 'authored';
@@ -27,6 +28,8 @@ export interface Question<Answer> {
   args?: Json[];
   /** The part of her definition, as a message names it. */
   part: string;
+  /** What the harness may fetch in parts, since their whole text might not fit beside them. */
+  rows?: readonly Json[];
   /** A throw says what is wrong with the value. */
   read(value: Json | undefined): Answer;
 }
@@ -78,7 +81,7 @@ export class Guest {
     return this.program.size;
   }
 
-  async ask<Answer>({ method, args = [], part, read }: Question<Answer>): Promise<Answer> {
+  async ask<Answer>({ method, args = [], part, rows = [], read }: Question<Answer>): Promise<Answer> {
     const runs: z.infer<typeof shellRun>[] = [];
     const items: Json[][] = [];
     let line: number | undefined;
@@ -86,6 +89,7 @@ export class Guest {
     const serve = (request: Json): void =>
       this.program.run('harness', '$serve()', (name, value) => {
         if (name === 'request') return request;
+        if (name === 'rows' && typeof value === 'number') return rows.slice(value, value + ROWS_AT_ONCE);
         if (name === 'enter' && typeof value === 'number') line = value;
         if (name === 'items') items.push(JSON.parse(String(value)));
         if (name === 'result') ending = { result: typeof value === 'string' ? JSON.parse(value) : undefined };

@@ -2,19 +2,20 @@ import { STRUCTURED_CLONE } from './clone';
 
 /** In one list. */
 export const MAX_TASKS = 200_000;
+export const NO_ROWS = 'No rows were given. Name a file of them with --data FILE, or drop one on the page.';
 
 /**
  * The code that runs inside QuickJS around a user's file. It stands in for `../author.ts`, and calls her functions.
  *
  * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `shell` for
  * each piece of code to run elsewhere, `items` for each part of a list of tasks, and at last `result` or `failure`.
- * The host trusts none of it.
+ * It asks for `rows` in parts. The host trusts none of it.
  */
 export const HARNESS = `{
   'use strict';
   const host = apis.host;
   const waiting = new Map();
-  let exported, definition, context, toolbox, shells = 0, runs = 0;
+  let exported, definition, context, toolbox, guard, rowsAreTasks, shells = 0, runs = 0;
 
   const library = {
     defineEnvironment: (given) => given,
@@ -72,19 +73,56 @@ export const HARNESS = `{
     return [];
   }
 
+  // A row inherits from the guard, which so hears of every name that the row lacks. The language itself asks for two.
+  function guardOf(columns, refusal) {
+    const allowed = new Set([...columns, 'then', 'toJSON']);
+    return new Proxy({}, {
+      get(target, name, row) {
+        if (typeof name === 'symbol' || name in target || allowed.has(name)) return Reflect.get(target, name, row);
+        throw new Error(refusal.replace('%s', () => JSON.stringify(name)));
+      },
+    });
+  }
+  const asRow = (row) => (typeof row === 'object' && !Array.isArray(row) ? Object.setPrototypeOf(row, guard) : row);
+  const asTask = (task) => (rowsAreTasks ? asRow(task) : task);
+
+  async function tasksFromRows(split) {
+    const rows = [];
+    for (let part; (part = host.rows(rows.length)).length > 0; ) rows.push(...part.map(asRow));
+    let used = false;
+    const watched = new Proxy(rows, { get: (target, name) => ((used = true), target[name]) });
+    const tasks = await call(definition, 'tasks', split, watched);
+    if (!used && split === 'train')
+      throw 'it would ignore the rows of the data. Write tasks(split, rows), or set warmStart.source=chats if they are chats.';
+    return tasks;
+  }
+
+  async function tasksAlone(split) {
+    try {
+      return await call(definition, 'tasks', split);
+    } catch (error) {
+      if (definition.tasks.length > 1 && error instanceof TypeError) error.message += '. ${NO_ROWS}';
+      throw error;
+    }
+  }
+
   const methods = {
     async load() {
       const module = { exports: {} };
       await globalThis.$file(require, module, module.exports);
       exported = module.exports;
-      definition = exported.default ?? ('tasks' in exported ? exported : undefined);
+      definition = exported.default ?? ('tasks' in exported || 'prompt' in exported ? exported : undefined);
       return mapped(outlined(definition), (value, key) => {
         if (key === 'tasks' && Array.isArray(value)) return '[list]';
         return key === 'tools' ? mapped(outlined(value), outlinedTool) : mapped(outlined(value), shallow);
       });
     },
+    columns(names, refusal) {
+      guard = guardOf(names, refusal);
+      rowsAreTasks = definition.tasks === undefined;
+    },
     tasks: async (split) =>
-      handOver(Array.isArray(definition.tasks) ? definition.tasks : await call(definition, 'tasks', split)),
+      handOver(Array.isArray(definition.tasks) ? definition.tasks : await (guard ? tasksFromRows : tasksAlone)(split)),
     challenge: async () => handOver(await call(definition, 'challenge')),
     // We let go of the tasks, and QuickJS frees them unless one of her other functions can still reach them.
     forgetTasks() {
@@ -99,7 +137,8 @@ export const HARNESS = `{
       exported = undefined;
     },
     generate: (key) => call(definition, 'generate', key),
-    async state(task, start) {
+    async state(given, start) {
+      const task = asTask(given);
       context = { ...start, task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
     },
     part: (name) => call(definition, name, context),
@@ -119,7 +158,7 @@ export const HARNESS = `{
       return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
     },
     // A second parameter that has a default is the function's own, and keeps it.
-    solve: (task, start) => call(definition, 'solve', task, ...(definition.solve.length > 1 ? [start] : [])),
+    solve: (task, start) => call(definition, 'solve', asTask(task), ...(definition.solve.length > 1 ? [start] : [])),
   };
 
   // JSON would turn these into {} or leave them out, and say nothing.

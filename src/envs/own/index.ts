@@ -1,23 +1,47 @@
 /** A user's own environment: one file, which runs in QuickJS only. See docs/guides/environments.md. */
 import { ownSource } from '../../core/config';
-import type { Environment, Task } from '../../core/environment';
+import type { Environment, Note, Task } from '../../core/environment';
 import { messageOf } from '../../core/errors';
+import type { JsonObject } from '../../core/json';
 import { sleep } from '../../core/sleep';
 import type { Builder } from '../descriptor';
 import { fromDefinition } from '../from-definition';
+import { checkColumnsNamed, checkColumnsPlayed, missingColumnText } from './columns';
 import type { own } from './descriptor';
 import { Guest } from './guest';
-import { readOutline } from './outline';
+import { NO_ROWS } from './harness';
+import { type Outline, readOutline } from './outline';
 import { proxyOf } from './proxy';
+import { Rows } from './rows';
 import { errorAt, type Source } from './source';
 
+/** Refuses a file and rows that do not go together, and tells the guest which columns there are. */
+async function joinRows(source: Source, guest: Guest, { hasTasks, functions }: Outline, rows?: Rows): Promise<void> {
+  if (!rows) {
+    if (!hasTasks)
+      throw errorAt(source, undefined, `it has no part "tasks", so its tasks are rows of data. ${NO_ROWS}`);
+    return;
+  }
+  if (hasTasks && !functions.includes('tasks')) {
+    throw errorAt(
+      source,
+      undefined,
+      'it lists its own tasks, and would ignore the rows of the data. Remove tasks to make each row one, or set warmStart.source=chats if they are chats.',
+    );
+  }
+  const { columns } = rows;
+  if (!hasTasks) await checkColumnsNamed(source, columns);
+  await guest.ask({ method: 'columns', args: [columns, missingColumnText(columns)], part: 'the file', read: () => {} });
+}
+
 /** `needed` names each optional part that the run cannot do without, with the setting that asks for it. */
-async function load(source: Source, needed: Record<string, string>): Promise<Environment> {
+async function load(source: Source, needed: Record<string, string>, rows?: Rows): Promise<Environment> {
   const guest = await Guest.load(source);
   const outline = await guest.ask({ method: 'load', part: 'the file', read: readOutline });
   for (const [part, setting] of Object.entries(needed))
     if (!outline.functions.includes(part)) throw errorAt(source, undefined, `${setting} needs a function ${part}.`);
-  const definition = await proxyOf(guest, outline);
+  await joinRows(source, guest, outline, rows);
+  const definition = await proxyOf(guest, outline, rows);
   try {
     return fromDefinition(definition);
   } catch (error) {
@@ -26,12 +50,17 @@ async function load(source: Source, needed: Record<string, string>): Promise<Env
 }
 
 /** Runs nothing until it is first used. Without a solution in the file, `solve` gives no turns. */
-export function ownEnvironment(source: Source, needed: Record<string, string> = {}): Environment {
+export function ownEnvironment(
+  source: Source,
+  needed: Record<string, string> = {},
+  given?: readonly JsonObject[],
+): Environment {
+  const rows = given && new Rows(given);
   let loading: Promise<Required<Environment>> | undefined;
   let ready: Required<Environment> | undefined;
   async function loaded(): Promise<Required<Environment>> {
     if (ready) return ready;
-    loading ??= load(source, needed) as Promise<Required<Environment>>;
+    loading ??= load(source, needed, rows) as Promise<Required<Environment>>;
     const environment = await loading;
     // Episodes that waited together would otherwise advance in lockstep, and none could report before all were done.
     await sleep(0);
@@ -41,17 +70,28 @@ export function ownEnvironment(source: Source, needed: Record<string, string> = 
   return {
     async tasks(split): Promise<Task[]> {
       const tasks = await (await loaded()).tasks(split);
-      if (split === 'train' && tasks.length === 0) throw errorAt(source, undefined, 'there are no tasks to train on.');
-      return tasks;
+      if (split !== 'train' || tasks.length > 0) return tasks;
+      const cause = rows?.of('train').length === 0 ? ' No row of the data is in the split train.' : '';
+      throw errorAt(source, undefined, `there are no tasks to train on.${cause}`);
     },
     open: async (task, carry) => (await loaded()).open(task, carry),
     solve: async (task, carry) => (await loaded()).solve(task, carry),
+    ...(rows && {
+      async notes(): Promise<Note[]> {
+        await checkColumnsPlayed(await loaded());
+        return rows.notes();
+      },
+    }),
     ...(needed.generate && { generate: async (key: number): Promise<Task> => (await loaded()).generate(key) }),
   };
 }
 
-export const build: Builder<typeof own> = (_options, { config }) =>
-  ownEnvironment(ownSource(config.env), {
-    ...(config.reward.mode === 'turns' && { progress: 'reward.mode=turns' }),
-    ...(config.syntheticTasks > 0 && { generate: 'syntheticTasks', solve: 'syntheticTasks' }),
-  });
+export const build: Builder<typeof own> = (_options, { config, dataset }) =>
+  ownEnvironment(
+    ownSource(config.env),
+    {
+      ...(config.reward.mode === 'turns' && { progress: 'reward.mode=turns' }),
+      ...(config.syntheticTasks > 0 && { generate: 'syntheticTasks', solve: 'syntheticTasks' }),
+    },
+    dataset.rows,
+  );

@@ -9,6 +9,7 @@ import { inPart } from './parts';
 export interface Outline {
   /** The parts that are functions. */
   functions: string[];
+  hasTasks: boolean;
   system?: string;
   tools: ToolSchema[];
   rewards: string[];
@@ -77,7 +78,7 @@ export function readOutline(value: Json | undefined): Outline {
   expectOf(
     value,
     'tasks',
-    tasks === '[list]' || tasks === FUNCTION,
+    tasks === undefined || tasks === '[list]' || tasks === FUNCTION,
     'tasks must be a list, or a function from a split to a list.',
   );
   expectOf(value, 'prompt', prompt === FUNCTION, 'prompt must be a function that returns the user’s message.');
@@ -97,6 +98,7 @@ export function readOutline(value: Json | undefined): Outline {
   );
   return {
     functions: PARTS.filter((part) => value[part] === FUNCTION),
+    hasTasks: tasks !== undefined,
     system,
     tools: isJsonObject(tools) ? Object.entries(tools).map((tool) => inPart(tools, tool[0], () => readTool(tool))) : [],
     rewards: inPart(value, 'rewards', () => rewardNames(value)),

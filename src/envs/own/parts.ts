@@ -1,5 +1,5 @@
 /** Finds the line of a part of a user's definition, for a mistake that has no stack trace. */
-import { type Node, type ObjectExpression, parse } from 'acorn';
+import { type AnyNode, type ObjectExpression, parse } from 'acorn';
 import { messageOf } from '../../core/errors';
 
 /** A mistake in the part `key` of an object that has `keys`. */
@@ -22,11 +22,12 @@ export function inPart<Result>(owner: object, key: string, read: () => Result): 
   }
 }
 
-function objectsIn(root: Node): ObjectExpression[] {
-  const nodes: object[] = [root];
-  for (const node of nodes)
-    for (const child of Object.values(node)) if (typeof child === 'object' && child !== null) nodes.push(child);
-  return nodes.filter((node): node is ObjectExpression => (node as Node).type === 'ObjectExpression');
+/** `root` and all the nodes below it. */
+export function nodesIn(root: AnyNode): AnyNode[] {
+  const parts: object[] = [root];
+  for (const part of parts)
+    for (const child of Object.values(part)) if (typeof child === 'object' && child !== null) parts.push(child);
+  return parts.filter((part): part is AnyNode => 'type' in part);
 }
 
 function startsByKey({ properties }: ObjectExpression): Map<string, number> {
@@ -43,7 +44,8 @@ function startsByKey({ properties }: ObjectExpression): Map<string, number> {
 /** Of the object literals that have the key, it takes the one that shares the most keys with the part's owner. */
 export function lineOfPart(script: string, { key, keys }: PartError): number | undefined {
   const shared = (starts: Map<string, number>): number => keys.filter((each) => starts.has(each)).length;
-  const [best] = objectsIn(parse(script, { ecmaVersion: 'latest' }))
+  const [best] = nodesIn(parse(script, { ecmaVersion: 'latest' }))
+    .filter((node) => node.type === 'ObjectExpression')
     .map(startsByKey)
     .filter((starts) => starts.has(key))
     .sort((a, b) => shared(b) - shared(a) || a.size - b.size);

@@ -1,12 +1,14 @@
 /** A user's definition as seen from outside QuickJS: each of its functions asks the guest, and checks the answer. */
+import type { Split } from '../../core/environment';
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
 import type { Action, AnyDefinition, Context, Reply, Tool } from '../author';
-import { reply } from '../author';
+import { named, reply } from '../author';
 import { shareOf } from '../from-definition';
 import * as read from '../results';
 import type { Guest } from './guest';
 import type { Outline } from './outline';
+import type { Rows } from './rows';
 
 /** The user's state stays in a copy of the guest, so it may be any value, and no other episode sees it. */
 type State = { guest: Guest };
@@ -23,7 +25,7 @@ function asActions(value: unknown): Action[] {
 }
 
 /** `original` is the guest as it is once the file's top level has run. It is only ever forked. */
-export async function proxyOf(original: Guest, outline: Outline): Promise<Definition> {
+export async function proxyOf(original: Guest, outline: Outline, rows?: Rows): Promise<Definition> {
   const has = (part: string): boolean => outline.functions.includes(part);
   const lean = await original.withoutTasks();
   const fresh = <Answer>(key: number, part: string, args: Json[], reader: Reader<Answer>): Promise<Answer> =>
@@ -36,8 +38,10 @@ export async function proxyOf(original: Guest, outline: Outline): Promise<Defini
     part: string,
     reader: Reader<Answer>,
   ): ((episode: Episode) => Promise<Answer>) | undefined => (has(part) ? inEpisode(part, reader) : undefined);
-  const listOf = (part: 'tasks' | 'challenge', split: string): Promise<unknown[]> =>
-    original.fork(derive(0, 'tasks', split)).ask({ method: part, args: [split], part, read: read.readTasks });
+  const listOf = (part: 'tasks' | 'challenge', split: Split): Promise<unknown[]> =>
+    original
+      .fork(derive(0, 'tasks', split))
+      .ask({ method: part, args: [split], rows: rows?.of(split).map(({ data }) => data), part, read: read.readTasks });
   // Only one worker is asked for tasks, so the others never fetch them.
   let all: Promise<unknown[]> | undefined;
 
@@ -64,6 +68,7 @@ export async function proxyOf(original: Guest, outline: Outline): Promise<Defini
   return {
     async tasks(split): Promise<unknown[]> {
       if (has('tasks')) return listOf('tasks', split);
+      if (rows) return rows.of(split).map(named);
       all ??= listOf('tasks', 'train');
       return shareOf(await all, split);
     },

@@ -6,8 +6,8 @@ import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { ModelSource } from '../../core/model-source';
-import { readUserText } from '../../platform/node/files';
-import { checkResumable, checkSameModel } from '../../settings/resume';
+import { datasetFor, readUserText } from '../../platform/node/files';
+import { asStartedOn, checkResumable, checkSameModel, datasetSha256 } from '../../settings/resume';
 import { writeFailed } from '../../store/errors';
 import { replaceFile } from '../../store/node/files';
 import { folderSource } from '../../store/node/folder-source';
@@ -73,7 +73,9 @@ export async function checkUnchanged(out: string, run: PlannedRun, models: Map<s
   const [header, lastStep] = [await store.header(), (await store.steps()).at(-1)];
   if (!header || lastStep === undefined) return;
   await within(`The variant ${JSON.stringify(run.variant)} has changed since ${folder} was begun`, async () => {
-    checkResumable(header, { ...config, revision: config.revision ?? header.config.revision }, run.dataSha256);
+    const isSame = header.dataSha256 === run.dataSha256;
+    const dataSha256 = isSame ? run.dataSha256 : datasetSha256(asStartedOn(await datasetFor(config), header));
+    checkResumable(header, { ...config, revision: config.revision ?? header.config.revision }, dataSha256);
     if (!models.has(config.model)) models.set(config.model, folderSource(config.model));
     await checkSameModel(header, models.get(config.model) as ModelSource);
     if (lastStep > config.steps)

@@ -3,13 +3,20 @@ import type { RunConfig } from '../../core/config';
 import { descriptorOf } from '../../envs/list';
 import { differences } from './settings';
 
-export function trlReadme(config: RunConfig, step: number): string {
-  const readsData = descriptorOf(config.env).data !== undefined;
+interface DataFacts {
+  hasRows?: boolean;
+  /** The data has a split column, and the run was started without it. */
+  ignoresSplits?: boolean;
+}
+
+export function trlReadme(config: RunConfig, step: number, { hasRows, ignoresSplits }: DataFacts = {}): string {
+  const readsData = descriptorOf(config.env).data !== undefined || hasRows;
+  const without = ignoresSplits ? ' Remove their `split` column first, because the run did not use it.' : '';
   const job = `--config environment.json${readsData ? ' --data FILE' : ''}`;
   return `# Train on with TRL
 
 This folder goes on from step ${step} of a run of Rehearse. Rehearse serves the environment, and TRL's \`GRPOTrainer\` trains
-the adapter. Run each command in this folder, with Python 3.11 or later.${readsData ? ' Give `--data` for each file that the run read.' : ''}
+the adapter. Run each command in this folder, with Python 3.11 or later.${readsData ? ' Give `--data` for each file that the run read.' : ''}${without}
 
 \`\`\`sh
 pip install -r requirements.txt

@@ -1,9 +1,12 @@
 /** The page's data files. A run stores all but databases as JSON, so that its workers need no reader. */
-import type { DataFile } from '../../core/dataset';
+import type { RunConfig } from '../../core/config';
+import type { AsTasks, DataFile } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import { ColumnMap, roleOf } from '../../data/columns';
 import { type Loaded, type LoadOptions, loadData } from '../../data/load';
 import { type Preview, shapeOf } from '../../data/preview';
+import { Rows } from '../../envs/own/rows';
+import { asTasksIn } from '../../settings/data-needs';
 import { mappingOf } from './file-columns';
 import { readDataFiles } from './read-files';
 
@@ -23,6 +26,8 @@ export interface DataCounts {
   databases: number;
   /** Those with a gold query, which `questions` leaves out. */
   sqlQuestions: number;
+  /** Of tasks, by split. */
+  rows: Rows['sizes'];
   previews: FilePreview[];
   error?: string;
 }
@@ -43,8 +48,8 @@ function forPage(preview: Preview, besideDatabase: boolean, mapping?: string): F
   return { ...preview, shape: shapeOf(preview), roles, mapped: new ColumnMap(mapping, besideDatabase).pairs };
 }
 
-export async function countData(files: readonly File[], columns?: string): Promise<DataCounts> {
-  const { dataset, previews, error } = await loadFiles(files, { columns });
+export async function countData(files: readonly File[], columns?: string, asTasks?: AsTasks): Promise<DataCounts> {
+  const { dataset, previews, error } = await loadFiles(files, { columns, asTasks });
   const { questions, passages, chats = [], databases = [], sqlQuestions = [] } = dataset;
   return {
     questions: questions.length,
@@ -53,6 +58,7 @@ export async function countData(files: readonly File[], columns?: string): Promi
     chats: chats.length,
     databases: databases.length,
     sqlQuestions: sqlQuestions.length,
+    rows: new Rows(dataset.rows ?? []).sizes,
     previews: previews.map((preview, index) =>
       forPage(preview, databases.length > 0, mappingOf(files[index]) ?? columns),
     ),
@@ -60,8 +66,12 @@ export async function countData(files: readonly File[], columns?: string): Promi
   };
 }
 
-export async function storedInputs(files: readonly File[], columns?: string): Promise<DataFile[]> {
-  const { converted, error } = await loadFiles(files, { columns, convert: true });
+export async function storedInputs(files: readonly File[], config: RunConfig): Promise<DataFile[]> {
+  const { converted, error } = await loadFiles(files, {
+    columns: config.columns,
+    convert: true,
+    asTasks: asTasksIn(config),
+  });
   if (error) throw new InputError(error);
   return converted;
 }

@@ -2,7 +2,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
-import { type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
+import { type AsTasks, type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import { isDatabaseName, LOG_SUFFIXES } from '../../data/databases';
 import { download, isUrl } from '../../data/download';
@@ -11,7 +11,7 @@ import { checkSizes } from '../../data/limits';
 import { loadData } from '../../data/load';
 import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
-import { checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
+import { asTasksIn, checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
@@ -84,6 +84,7 @@ export async function inspectDataFiles(
   paths: readonly string[],
   columns?: string,
   forDatabases = false,
+  asTasks?: AsTasks,
 ): Promise<{ dataset: Dataset; summary: string }> {
   const found = await Promise.all(paths.map((path) => find(path, forDatabases)));
   const listed = found.flatMap(({ files }) => files);
@@ -91,7 +92,7 @@ export async function inspectDataFiles(
   const files: DataFile[] = [];
   for (const { name, blob } of listed)
     files.push({ name, bytes: blob ? new Uint8Array(await blob.arrayBuffer()) : await readUserFile(name) });
-  const { dataset, previews, error } = await loadData(files, { columns });
+  const { dataset, previews, error } = await loadData(files, { columns, asTasks });
   if (error) throw new InputError(error);
   for (const note of [...found.flatMap(({ note }) => note ?? []), ...previews.flatMap(({ notes }) => notes)])
     console.warn(`Note: ${note.replace(/\p{Cc}/gu, '\ufffd')}`);
@@ -107,7 +108,7 @@ export async function readDataFiles(paths: readonly string[], columns?: string):
 export async function datasetFor(config: RunConfig): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   checkDataGiven(config, (wanted) => `Name a file of ${wanted} with --data FILE.`);
-  const dataset = (await inspectDataFiles(config.data, config.columns, readsDatabases(config))).dataset;
+  const { dataset } = await inspectDataFiles(config.data, config.columns, readsDatabases(config), asTasksIn(config));
   checkAllUsed(config, dataset);
   return dataset;
 }

@@ -6,6 +6,7 @@ import type { Plan } from '../../settings/plan';
 import { JOBS } from '../../settings/presets';
 import { DataPicker } from '../form/data-picker';
 import { SettingsForm } from '../form/settings-form';
+import { TASKS } from '../own/task-files';
 import { Select } from '../select';
 import { DATABASES } from '../sql/sql-inputs';
 import type { PageProps } from '../state/controller';
@@ -27,6 +28,7 @@ export function ImportJob({ plan, form, onEdit, state: { about, hide }, controll
   const job = form.preset ?? plan.preset;
   const usual = { ...about?.presets[job], ...(form.preset === undefined && plan.settings) };
   const environment = ENVIRONMENTS.find(({ name }) => name === (form.settings['env.name'] ?? usual['env.name']));
+  const asTasks = environment?.takesRows ? 'always' : undefined;
   const chooseJob = (preset: string): void =>
     onEdit({ preset: preset === plan.preset ? undefined : preset, environment: undefined, settings: {} });
   return (
@@ -42,17 +44,19 @@ export function ImportJob({ plan, form, onEdit, state: { about, hide }, controll
           <p>
             {plan.source === undefined
               ? 'The adapter came without its environment. Pick the file that it was trained on.'
-              : 'The adapter came with its environment, which Resume runs in a sandbox. You may pick another.'}
+              : 'The adapter came with its environment, which Resume runs in a sandbox. You may pick another.'}{' '}
+            If its tasks came from files, add those too.
           </p>
           <FileField label="Environment file" onPick={([file]) => onEdit({ environment: file })} />
         </>
       )}
-      {(environment?.data || form.data.length > 0) && (
+      {(environment?.data || environment?.takesRows || form.data.length > 0) && (
         <DataPicker
-          kind={environment?.data?.kind === 'databases' ? DATABASES : undefined}
+          key={job}
+          kind={environment?.data?.kind === 'databases' ? DATABASES : asTasks && TASKS}
           files={form.data}
           onChange={(data) => onEdit({ data })}
-          count={(files) => controller.page.ask((manager) => manager.count(files, form.settings.columns))}
+          count={(files) => controller.page.ask((manager) => manager.count(files, form.settings.columns, asTasks))}
         />
       )}
       {about && !hide.includes('settings') && (

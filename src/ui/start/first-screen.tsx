@@ -7,7 +7,7 @@ import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
 import { SettingsForm } from '../form/settings-form';
-import { downloadsFor, takesOwnInputs, usesDatabases } from '../jobs';
+import { downloadsFor, environmentOf, takesOwnInputs, usesDatabases } from '../jobs';
 import { Notice } from '../notice';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
@@ -28,6 +28,7 @@ function OwnData(props: PageProps): JSX.Element {
   const { state, controller } = props;
   const { draft } = state;
   if (usesDatabases(draft)) return <LazyPart name="data picker" {...props} />;
+  if (environmentOf(draft)?.takesRows) return <LazyPart name="picker of tasks" {...props} />;
   return (
     <DataPicker
       files={draft.data}
@@ -114,7 +115,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
             </p>
           )}
           {ownEnvironment && !server && <LazyPart name="editor" {...props} />}
-          {ownInputs && <OwnInputs key={draft.preset} {...props} withData={!ownEnvironment || takesFiles} />}
+          {ownInputs && <OwnInputs key={draft.preset} {...props} withData={!ownEnvironment || !server || takesFiles} />}
           {!ownInputs && takesFiles && (
             <div class="card stack">
               <OwnData {...props} />

@@ -7,6 +7,7 @@ import { useAnswer } from '../state/use-answer';
 const PARTS = {
   editor: async () => (await import('../own/editor')).Editor,
   'data picker': async () => (await import('../sql/sql-inputs')).SqlInputs,
+  'picker of tasks': async () => (await import('../own/task-files')).TaskFiles,
   'recorded run': async () => (await import('../sql/published-run')).PublishedRun,
 } satisfies Record<string, () => Promise<ComponentType<PageProps>>>;
 

@@ -30,7 +30,7 @@ export interface RunInputs {
 export async function runInputsOf(draft: Draft): Promise<RunInputs> {
   const config = { ...configOf(draft), data: draft.data.map(({ name }) => name) };
   const readers = draft.data.length > 0 ? await import('../../platform/browser/own-data') : undefined;
-  const inputs = (await readers?.storedInputs(draft.data, config.columns)) ?? [];
+  const inputs = (await readers?.storedInputs(draft.data, config)) ?? [];
   if (descriptorOf(config.env).origin === 'file') ownSource(config.env);
   checkDataGiven(config, (wanted) => `Drop or pick a file of ${wanted}.`);
   const dataset = readDataset(inputs);

@@ -2,7 +2,7 @@
 import { expose, transfer } from 'comlink';
 import type { Bytes } from '../../core/bytes';
 import type { RunConfig } from '../../core/config';
-import type { DataFile } from '../../core/dataset';
+import type { AsTasks, DataFile } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { EpisodesEvent, Transcript } from '../../core/events';
 import type { RunHeader, RunStore } from '../../core/run-store';
@@ -88,8 +88,8 @@ export class RunManager {
   }
 
   /** `columns` is the setting of that name. */
-  async count(files: File[], columns?: string): Promise<DataCounts> {
-    return (await import('../../platform/browser/own-data')).countData(files, columns);
+  async count(files: File[], columns?: string, asTasks?: AsTasks): Promise<DataCounts> {
+    return (await import('../../platform/browser/own-data')).countData(files, columns, asTasks);
   }
 
   async list(): Promise<RunSummary[]> {

@@ -10,16 +10,17 @@ import {
   type TaskLabel,
 } from '../../check/stage';
 import { runTrial } from '../../check/trial';
-import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Message, Split } from '../../core/environment';
 import { InputError } from '../../core/errors';
 import { serialQueue } from '../../core/queue';
+import type { RunHeader } from '../../core/run-store';
 import { readDataset } from '../../data';
 import { exposeToPage } from '../../platform/browser/connection';
 import { browserPlatform } from '../../platform/browser/platform';
 import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import type { Job } from '../../run/session';
+import { asStartedOn } from '../../settings/resume';
 import type { HeldRun } from './manager';
 
 let stage: Stage;
@@ -28,7 +29,8 @@ const inTurn = serialQueue();
 
 const api = {
   /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */
-  open(config: RunConfig, inputs: DataFile[], lent?: MessagePort, hubToken?: string, allowed?: string): void {
+  open(header: RunHeader, inputs: DataFile[], lent?: MessagePort, hubToken?: string, allowed?: string): void {
+    const { config } = header;
     const store = lent && (wrap(lent) as unknown as HeldRun);
     const { signal } = new AbortController();
     const { url } = config.env;
@@ -38,7 +40,7 @@ const api = {
       );
     job = {
       config,
-      dataset: readDataset(inputs),
+      dataset: asStartedOn(readDataset(inputs), header),
       platform: { ...browserPlatform(() => {}, hubToken), serverAccess: BROWSER_ACCESS },
       signal,
       emit: () => {},

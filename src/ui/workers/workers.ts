@@ -70,7 +70,7 @@ export async function connectStage(
   hubToken?: string,
   allowedServer?: string,
 ): Promise<StageConnection> {
-  const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
+  const { config, inputs, dataSha256 } = await manager.call((remote) => remote.runInputs(of));
   const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
   const stage = new Connection<StageApi>(
     new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
@@ -80,7 +80,9 @@ export async function connectStage(
   try {
     // The page's copy of the files is moved, since copying a large database again would stall it.
     const moved = transfer(inputs, [...new Set(inputs.map(({ bytes }) => bytes.buffer))]);
-    await stage.call((remote) => remote.open(config, moved, lent && transfer(lent, [lent]), hubToken, allowedServer));
+    await stage.call((remote) =>
+      remote.open({ config, dataSha256 }, moved, lent && transfer(lent, [lent]), hubToken, allowedServer),
+    );
     return stage;
   } catch (error) {
     stage.close();

@@ -53,7 +53,8 @@ test('an entry of text2sql-data gives a question for each wording, with its vari
 test('with no database, a row that has answers is still a question to search for', async () => {
   const { dataset, previews } = await loadData([file('question,answer,sql,split\nWho?,Mo,SELECT 1,odd\n', 'a.csv')]);
   expect(dataset).toEqual({ questions: [{ question: 'Who?', answers: ['Mo'] }], passages: [] });
-  expect(previews[0].columns.map(({ field }) => field)).toEqual(['question', 'answer', undefined, undefined]);
+  expect(previews[0].columns.map(({ field }) => field)).toEqual(['question', 'answer', undefined, 'split']);
+  expect(previews[0].notes).toEqual([expect.stringContaining('the split "odd" is not train, dev or test')]);
   expect(read(lines({ ...ONE, answers: ['Mo'] })).questions).toHaveLength(1);
 });
 
