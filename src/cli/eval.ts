@@ -1,7 +1,6 @@
 import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { datasetFor } from '../platform/node/files';
-import { asStartedOn } from '../settings/resume';
 import { type Command, interruption, openRun } from './command';
 import { costLines } from './cost';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
@@ -21,14 +20,14 @@ export const evaluate: Command = {
     const wanted = split === 'all' ? split : splitNamed(split);
     const run = flags.run === undefined ? undefined : await openRun(flags.run);
     const config = await configFrom(flags, run?.config);
-    const dataset = await datasetFor(config);
+    const dataset = await datasetFor(config, run?.store);
     const job = { config, dataset, platform, signal: interruption(), emit: output.show };
     if (!flags.endpoint) {
       const { runEvaluation } = await import('../run/jobs');
       return runEvaluation(job, wanted, run && { store: run.store, step });
     }
     const { evaluateEndpoint } = await import('../run/endpoint-eval');
-    for await (const event of evaluateEndpoint({ ...job, dataset: asStartedOn(dataset, run?.header) }, wanted)) {
+    for await (const event of evaluateEndpoint(job, wanted)) {
       if (event.event === 'cost') output.print(event, costLines(event));
       else output.show(event);
     }

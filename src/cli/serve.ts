@@ -3,7 +3,6 @@ import { InputError } from '../core/errors';
 import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
 import { TOKEN_VARIABLE } from '../serve/guard';
-import { asStartedOn } from '../settings/resume';
 import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
 import { printable } from './output';
@@ -33,7 +32,7 @@ export const serve: Command = {
     const config = await configFrom(flags, run?.config);
     if (descriptorOf(config.env).origin === 'server')
       throw new InputError(`This environment already has a server, at ${config.env.url}. Connect to that one.`);
-    const dataset = asStartedOn(await datasetFor(config), run?.header);
+    const dataset = await datasetFor(config, run?.store);
     const { serveEnvironment } = await import('../serve/server');
     const signal = interruption();
     const report = (fault: string): void => console.error(printable(`Fault: ${fault}`));

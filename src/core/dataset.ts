@@ -44,6 +44,8 @@ export interface Dataset {
   databases?: DataFile[];
   /** For the user's own environment. A row's `split`, if it has one, is `train`, `dev` or `test`. */
   rows?: JsonObject[];
+  /** The files give questions their splits, but the run was started without those. */
+  ignoresSplits?: boolean;
 }
 
 export interface DataFile {

@@ -7,8 +7,9 @@ import { isStoredTasks, storedTasks } from './task-rows';
 import { readText } from './text';
 
 /** Everything in `files`, in order, with identical passages merged. Throws an `InputError` rather than skip a row. */
-export function readDataset(files: readonly DataFile[]): Dataset {
+export function readDataset(files: readonly DataFile[], legacy = false): Dataset {
   const pool = new Pool();
+  pool.legacy = legacy;
   pool.besideDatabase = files.some(isDatabase);
   for (const file of files) {
     if (pool.addDatabase(file)) continue;

@@ -22,6 +22,8 @@ export interface LoadOptions {
   /** Whether `converted` is wanted. */
   convert?: boolean;
   asTasks?: AsTasks;
+  /** Whether to read as `legacy.ts` does. */
+  legacy?: boolean;
 }
 
 export interface Loaded {
@@ -67,6 +69,7 @@ class Loader {
     besideDatabase: boolean,
   ) {
     this.pool.besideDatabase = besideDatabase;
+    this.pool.legacy = options.legacy ?? false;
     this.maps = [new ColumnMap(options.columns, besideDatabase), new ColumnMap(options.columns, besideDatabase, true)];
   }
 
@@ -102,7 +105,7 @@ class Loader {
 
   private async open({ name, bytes, columns }: GivenFile, preview: Preview, forTasks: boolean): Promise<Opened> {
     const own = columns === undefined ? undefined : new ColumnMap(columns, this.pool.besideDatabase, forTasks);
-    const opened = await open({ name, bytes }, own ?? this.maps[Number(forTasks)], preview);
+    const opened = await open({ name, bytes }, own ?? this.maps[Number(forTasks)], preview, this.pool.legacy);
     if (opened.wasConverted || own) this.sawAllColumns = false;
     return opened;
   }

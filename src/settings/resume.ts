@@ -6,7 +6,7 @@ import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
 import type { ModelSource } from '../core/model-source';
-import type { RunHeader } from '../core/run-store';
+import type { RunHeader, RunStore } from '../core/run-store';
 import { PRESETS, presetSettings } from './presets';
 import { listSettings, resolveConfig } from './resolve';
 
@@ -23,14 +23,32 @@ export function datasetSha256(dataset: Dataset): string {
   return bytesToHex(hash.digest());
 }
 
+function withoutSplits(dataset: Dataset): Dataset {
+  const questions = dataset.questions.map(({ split: _split, ...question }) => question);
+  return { ...dataset, questions, ignoresSplits: true };
+}
+
 /**
- * The data as a stored run has it. If the run was started on these questions without their splits, as all runs of the
- * first release were, a hash goes on placing them. Their own splits could move a question that it trained on into `test`.
+ * The data to use with the run in `store`. A run that was trained on the legacy reading of these very files keeps that
+ * reading: its warm start is over, and no later step uses chats. A run that was started without their splits
+ * goes on without them, since they could move a question that it trained on into `test`. Any other run gets the usual
+ * reading, or its refusal.
  */
-export function asStartedOn(dataset: Dataset, stored?: Pick<RunHeader, 'dataSha256'>): Dataset {
-  if (!stored || !dataset.questions.some(({ split }) => split)) return dataset;
-  const unsplit = { ...dataset, questions: dataset.questions.map(({ split: _split, ...question }) => question) };
-  return datasetSha256(unsplit) === stored.dataSha256 ? unsplit : dataset;
+export async function datasetOfRun(
+  read: (legacy: boolean) => Promise<Dataset>,
+  store?: Pick<RunStore, 'header' | 'steps'>,
+): Promise<Dataset> {
+  const stored = store && (await store.steps()).length > 0 ? await store.header() : undefined;
+  const usual = read(false);
+  if (!stored) return usual;
+  const fits = (dataset: Dataset): boolean => datasetSha256(dataset) === stored.dataSha256;
+  async function fitting(reading: Promise<Dataset>): Promise<Dataset | undefined> {
+    const dataset = await reading.catch(() => undefined);
+    // Databases have one reading, and take long to hash.
+    if (!dataset || dataset.databases || fits(dataset)) return dataset;
+    return dataset.questions.some(({ split }) => split) ? [withoutSplits(dataset)].find(fits) : undefined;
+  }
+  return (await fitting(usual)) ?? (await fitting(read(true))) ?? usual;
 }
 
 /** Refuses a model whose files are not those that the run was trained on, wherever its folder now lies. */

@@ -18,6 +18,11 @@ export type SearchOptions = Pick<OptionsOf<typeof search>, 'results' | 'passageW
 
 const INSTRUCTIONS = `Search, then reply with only the short answer, or "${NO_ANSWER}".`;
 
+const KEPT_SPLIT: Note = {
+  text: 'This run was started without the split column, and keeps the split that it had. A new run uses the column.',
+  details: [],
+};
+
 /** No-break spaces become plain ones too: they cost a model extra tokens. */
 function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ');
@@ -74,7 +79,10 @@ export function searchEnvironment(dataset: Dataset, { results, passageWords }: S
       answerToShow(answers.map(oneLine), passagesFor(question, scope)),
     ],
   });
-  return { ...environment, notes: async (): Promise<Note[]> => longAnswerNotes(dataset) };
+  return {
+    ...environment,
+    notes: async (): Promise<Note[]> => [...longAnswerNotes(dataset), ...(dataset.ignoresSplits ? [KEPT_SPLIT] : [])],
+  };
 }
 
 function checkSearchable({ questions, passages }: Dataset): void {

@@ -1,16 +1,11 @@
 /** The README of a TRL export. No text of the user's goes into it, so none can reach a shell. */
 import type { RunConfig } from '../../core/config';
+import type { Dataset } from '../../core/dataset';
 import { descriptorOf } from '../../envs/list';
 import { differences } from './settings';
 
-interface DataFacts {
-  hasRows?: boolean;
-  /** The data has a split column, and the run was started without it. */
-  ignoresSplits?: boolean;
-}
-
-export function trlReadme(config: RunConfig, step: number, { hasRows, ignoresSplits }: DataFacts = {}): string {
-  const readsData = descriptorOf(config.env).data !== undefined || hasRows;
+export function trlReadme(config: RunConfig, step: number, { rows, ignoresSplits }: Partial<Dataset> = {}): string {
+  const readsData = descriptorOf(config.env).data !== undefined || rows !== undefined;
   const without = ignoresSplits ? ' Remove their `split` column first, because the run did not use it.' : '';
   const job = `--config environment.json${readsData ? ' --data FILE' : ''}`;
   return `# Train on with TRL

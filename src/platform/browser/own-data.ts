@@ -66,12 +66,9 @@ export async function countData(files: readonly File[], columns?: string, asTask
   };
 }
 
-export async function storedInputs(files: readonly File[], config: RunConfig): Promise<DataFile[]> {
-  const { converted, error } = await loadFiles(files, {
-    columns: config.columns,
-    convert: true,
-    asTasks: asTasksIn(config),
-  });
+export async function storedInputs(files: readonly File[], config: RunConfig, legacy = false): Promise<DataFile[]> {
+  const options = { columns: config.columns, asTasks: asTasksIn(config), convert: true, legacy };
+  const { converted, error } = await loadFiles(files, options);
   if (error) throw new InputError(error);
   return converted;
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readDataset } from '../../../src/data';
 import { loadData } from '../../../src/data/load';
 import { splitTasks } from '../../../src/envs/search/tasks';
-import { asStartedOn, datasetSha256 } from '../../../src/settings/resume';
+import { datasetOfRun, datasetSha256 } from '../../../src/settings/resume';
 import { sheetRows, workbook } from '../../fuzz/writers';
 import { file, lines } from './files';
 import { asStructs } from './parquet-writer';
@@ -149,8 +149,13 @@ describe('questions with a split column', () => {
 
   test('keep the split of a run that was started without it', async () => {
     const [marked, blank] = [await read('test', 'dev'), await read('', '')];
-    expect(asStartedOn(marked, { dataSha256: datasetSha256(blank) })).toEqual(blank);
-    expect(asStartedOn(marked, { dataSha256: datasetSha256(marked) })).toBe(marked);
+    const ofRunOn = (dataset) =>
+      datasetOfRun(async () => marked, {
+        steps: async () => [0],
+        header: async () => ({ config: undefined, dataSha256: datasetSha256(dataset) }),
+      });
+    expect(await ofRunOn(blank)).toEqual({ ...blank, ignoresSplits: true });
+    expect(await ofRunOn(marked)).toBe(marked);
     expect(datasetSha256(marked)).not.toBe(datasetSha256(await read('dev', 'test')));
   });
 });
