@@ -66,6 +66,6 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
     ...trainerSettings(config, METHODS[config.method]),
     environment_sha256: environmentSha256(config, dataset),
   });
-  await writeText(sink, 'README.md', trlReadme(config, step));
+  await writeText(sink, 'README.md', trlReadme(config, step, dataset));
   return step;
 }

@@ -66,7 +66,7 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
       checkDataGiven(config, (wanted) => `Pass a file of ${wanted} in the option data.`);
       let inputs: DataFile[] = [];
       const read = async (legacy: boolean): Promise<Dataset> => {
-        const converted = await storedInputs(files, config.columns, legacy);
+        const converted = await storedInputs(files, config, legacy);
         if (!legacy) inputs = converted;
         return readDataset(converted, legacy);
       };

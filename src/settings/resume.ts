@@ -11,20 +11,28 @@ import { PRESETS, presetSettings } from './presets';
 import { listSettings, resolveConfig } from './resolve';
 
 export function datasetSha256(dataset: Dataset): string {
-  const { questions, passages, chats = [], sqlQuestions = [], databases = [] } = dataset;
+  const { questions, passages, chats = [], sqlQuestions = [], databases = [], rows = [] } = dataset;
   const hash = sha256.create();
-  for (const { question, answers, scope } of questions)
-    hash.update(utf8ToBytes(JSON.stringify([question, answers, scope])));
+  for (const { question, answers, scope, split } of questions)
+    hash.update(utf8ToBytes(JSON.stringify([question, answers, scope, ...(split ? [split] : [])])));
   for (const { title, text } of passages) hash.update(utf8ToBytes(JSON.stringify([title, text])));
   for (const chat of chats) hash.update(utf8ToBytes(JSON.stringify(chat)));
   for (const question of sqlQuestions) hash.update(utf8ToBytes(JSON.stringify(question)));
   for (const { bytes } of databases) hash.update(bytes);
+  for (const row of rows) hash.update(utf8ToBytes(JSON.stringify({ row })));
   return bytesToHex(hash.digest());
+}
+
+function withoutSplits(dataset: Dataset): Dataset {
+  const questions = dataset.questions.map(({ split: _split, ...question }) => question);
+  return { ...dataset, questions, ignoresSplits: true };
 }
 
 /**
  * The data to use with the run in `store`. A run that was trained on the legacy reading of these very files keeps that
- * reading: its warm start is over, and no later step uses chats. Any other gets the usual reading, or its refusal.
+ * reading: its warm start is over, and no later step uses chats. A run that was started without their splits
+ * goes on without them, since they could move a question that it trained on into `test`. Any other run gets the usual
+ * reading, or its refusal.
  */
 export async function datasetOfRun(
   read: (legacy: boolean) => Promise<Dataset>,
@@ -34,10 +42,13 @@ export async function datasetOfRun(
   const usual = read(false);
   if (!stored) return usual;
   const fits = (dataset: Dataset): boolean => datasetSha256(dataset) === stored.dataSha256;
-  // Databases have one reading, and take long to hash.
-  if (await usual.then((dataset) => dataset.databases !== undefined || fits(dataset)).catch(() => false)) return usual;
-  const legacy = read(true);
-  return (await legacy.then(fits).catch(() => false)) ? legacy : usual;
+  async function fitting(reading: Promise<Dataset>): Promise<Dataset | undefined> {
+    const dataset = await reading.catch(() => undefined);
+    // Databases have one reading, and take long to hash.
+    if (!dataset || dataset.databases || fits(dataset)) return dataset;
+    return dataset.questions.some(({ split }) => split) ? [withoutSplits(dataset)].find(fits) : undefined;
+  }
+  return (await fitting(usual)) ?? (await fitting(read(true))) ?? usual;
 }
 
 /** Refuses a model whose files are not those that the run was trained on, wherever its folder now lies. */

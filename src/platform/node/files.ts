@@ -2,7 +2,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
-import { type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
+import { type AsTasks, type DataFile, type Dataset, NO_DATA } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { RunStore } from '../../core/run-store';
 import { isDatabaseName, LOG_SUFFIXES } from '../../data/databases';
@@ -12,7 +12,7 @@ import { checkSizes } from '../../data/limits';
 import { loadData } from '../../data/load';
 import { previewText } from '../../data/preview';
 import { readText } from '../../data/text';
-import { checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
+import { asTasksIn, checkAllUsed, checkDataGiven, readsDatabases, takesData } from '../../settings/data-needs';
 import { datasetOfRun } from '../../settings/resume';
 
 const CAUSES: Record<string, string> = {
@@ -86,6 +86,7 @@ export async function inspectDataFiles(
   paths: readonly string[],
   columns?: string,
   forDatabases = false,
+  asTasks?: AsTasks,
   legacy = false,
 ): Promise<{ dataset: Dataset; summary: string }> {
   const found = await Promise.all(paths.map((path) => find(path, forDatabases)));
@@ -94,7 +95,7 @@ export async function inspectDataFiles(
   const files: DataFile[] = [];
   for (const { name, blob } of listed)
     files.push({ name, bytes: blob ? new Uint8Array(await blob.arrayBuffer()) : await readUserFile(name) });
-  const { dataset, previews, error } = await loadData(files, { columns, legacy });
+  const { dataset, previews, error } = await loadData(files, { columns, asTasks, legacy });
   if (error) throw new InputError(error);
   const notes = [...found.flatMap(({ note }) => note ?? []), ...previews.flatMap(({ notes }) => notes)];
   // The legacy reading comes second, and would repeat them.
@@ -112,7 +113,7 @@ export async function datasetFor(config: RunConfig, store?: RunStore): Promise<D
   if (!takesData(config)) return NO_DATA;
   checkDataGiven(config, (wanted) => `Name a file of ${wanted} with --data FILE.`);
   const read = async (legacy: boolean): Promise<Dataset> =>
-    (await inspectDataFiles(config.data, config.columns, readsDatabases(config), legacy)).dataset;
+    (await inspectDataFiles(config.data, config.columns, readsDatabases(config), asTasksIn(config), legacy)).dataset;
   const dataset = await datasetOfRun(read, store);
   checkAllUsed(config, dataset);
   return dataset;
