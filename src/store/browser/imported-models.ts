@@ -1,5 +1,6 @@
 /** Models from a folder that the user picked. A page loses such files on a reload, so we keep a copy. */
 import { z } from 'zod';
+import { TOOL_TEMPLATE_FILE } from '../../chat/read-files';
 import { sha256Hex } from '../../core/bytes';
 import { InputError, isInputError } from '../../core/errors';
 import type { ModelSource } from '../../core/model-source';
@@ -36,7 +37,8 @@ export async function importFolder(picked: readonly File[]): Promise<string> {
  * Returns the name of the copy, which is the run's own if that has the hash of these files.
  */
 export async function importFolderFor(header: RunHeader, picked: readonly File[]): Promise<string> {
-  const [model, wanted] = [await pickModel(picked), header.config.model];
+  const wanted = header.config.model;
+  const model = await asKnownBy(wanted, await pickModel(picked));
   const source = modelSource({ name: model.folder }, async (path) => {
     const file = model.files.get(path);
     return file && { size: file.size, chunks: chunksOf(file) };
@@ -50,6 +52,13 @@ export async function importFolderFor(header: RunHeader, picked: readonly File[]
       `${model.folder} is not the model that this run was trained on. Give a folder with the same files, or start a new run.`,
     );
   return keepCopy(nameOf(model.folder, hash), model);
+}
+
+/** A name may stand for a copy without the tool template. Its runs never saw that file, so it is left out again. */
+async function asKnownBy(name: string, model: PickedModel): Promise<PickedModel> {
+  const files = new Map(model.files);
+  const fits = isImportedName(name) && files.delete(TOOL_TEMPLATE_FILE) && name.endsWith(`-${await hashOf(files)}`);
+  return fits ? { ...model, files } : model;
 }
 
 export async function hasImported(name: string): Promise<boolean> {
