@@ -171,6 +171,31 @@ test.each(['missing', 'faulty', 'refused'])(
   },
 );
 
+test('variants that give the known answers are kept', async () => {
+  const variants = { attention: 'staged', attentionGrad: 'staged', prefill: 'tiled', draw: 'split' };
+  expect(await run('changedVariants', variants, 'fn run', 'fn run')).toMatchObject({
+    choice: variants,
+    description: expect.not.stringContaining('without'),
+  });
+});
+
+test.each([
+  ['staged', 'attention', 'direct', 'laneTotal * shrink', 'laneTotal'],
+  ['staged', 'attentionGrad', 'direct', 'total += shares', 'total -= shares'],
+  ['tiled', 'prefill', 'rowwise', 'positions[next] + 1u', 'positions[next]'],
+  ['split', 'draw', 'whole', 'part.z - logWeight', 'part.z + logWeight'],
+])('of the variants, a %s %s that is wrong gives way to the %s one', async (chosen, kernel, plain, right, wrong) => {
+  expect(await run('changedVariants', { [kernel]: chosen }, right, wrong)).toMatchObject({
+    choice: { [kernel]: plain },
+    description: expect.stringContaining(`without the ${chosen} ${kernel} that this run used`),
+  });
+});
+
+test('a GPU that gets both variants of a kernel wrong is refused', async () => {
+  const opened = run('changedVariants', { draw: 'split' }, '= s.entropy', '= -s.entropy');
+  await expect(opened).rejects.toThrow(/GPU computes wrong numbers.*a draw.*simd/);
+});
+
 test('a choice of unknown kernels is refused', async () => {
   expect(await run('unknownChoice')).toMatch(/^InputError: .*tensor-cores/);
 });

@@ -17,8 +17,8 @@ import { recallChoice, rememberChoice } from './choice-cache';
 import { chooseByTiming, measurePace } from './contests';
 import { Dispatcher } from './dispatcher';
 import { Failures } from './failures';
-import { createKernels } from './kernels';
-import { firstWrongAnswer } from './known-answers';
+import { createKernels, type KernelVariants, PLAIN_VARIANTS } from './kernels';
+import { firstWrongAnswer, wrongAnswerOf } from './known-answers';
 import { type Stopwatch, stopwatch } from './stopwatch';
 import { Submissions } from './submissions';
 import { timestampWatch } from './timestamps';
@@ -86,7 +86,7 @@ export class WebGpuDevice implements Device {
       if (stored)
         this.description += ", without the subgroups that this run's kernels used, so sums may now round differently";
     }
-    const wrong = await this.wrongAnswer();
+    const wrong = (await this.wrongAnswer()) ?? (await this.replaceWrongVariants(stored !== undefined));
     if (wrong) {
       throw new Error(
         `The GPU computes wrong numbers: on ${this.found.description}, ${wrong}. Choose the simd backend, or update the graphics driver.`,
@@ -109,6 +109,21 @@ export class WebGpuDevice implements Device {
     const variants = variantsOf(this.kernelChoice);
     this.kernels = createKernels(this.dispatcher, variants);
     return firstWrongAnswer(this, this.dispatcher, variants);
+  }
+
+  /** Tries each variant that is not the plain one, which replaces it if it fails. Says what is wrong even then. */
+  private async replaceWrongVariants(isStored: boolean): Promise<string | undefined> {
+    for (const kernel of Object.keys(PLAIN_VARIANTS) as (keyof KernelVariants)[]) {
+      const [chosen, plain] = [variantsOf(this.kernelChoice)[kernel], PLAIN_VARIANTS[kernel]];
+      if (chosen === plain || !(await wrongAnswerOf(kernel, this, this.dispatcher))) continue;
+      this.kernelChoice = { ...this.kernelChoice, [kernel]: plain };
+      this.kernels = createKernels(this.dispatcher, variantsOf(this.kernelChoice));
+      const wrong = await wrongAnswerOf(kernel, this, this.dispatcher);
+      if (wrong) return wrong;
+      if (isStored)
+        this.description += `, without the ${chosen} ${kernel} that this run used, so sums may now round differently`;
+    }
+    return undefined;
   }
 
   /** Powers of two up to 16, then two sizes to each doubling, and four from 256 on. */

@@ -2,24 +2,16 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Device } from '../device';
 import type { View } from '../kernels';
+import type { KernelVariants } from './kernels';
 import { launchProduct, type MatmulChoice, SHAPE_CLASSES } from './kernels/matmul';
 import type { VariantName } from './kernels/matmul-variants';
 import type { Compiler, Launcher } from './launch';
-
-interface Question {
-  what: string;
-  answer: tf.Tensor;
-  expected: number[];
-}
+import { type Question, sum, VARIANT_QUESTIONS } from './variant-questions';
 
 const TOLERANCE = 1e-4;
 
 function smallIntegers(length: number): number[] {
   return Array.from({ length }, (_, i) => ((i * i + 3 * i) % 17) - 8);
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 /** In whole quads, as a model's products are. Every lane of every variant has work, and k is long enough to split. */
@@ -71,9 +63,24 @@ export async function firstWrongAnswer(
 ): Promise<string | undefined> {
   const variants = [...new Set(SHAPE_CLASSES.map((shapeClass) => choice[shapeClass]))];
   await launcher.precompile(() => productQuestions(launcher, variants));
+  return firstWrong(device, () => [...productQuestions(launcher, variants), softmaxQuestion(device)]);
+}
+
+/** The same for the variant that the device has of one of the other kernels. */
+export async function wrongAnswerOf(
+  kernel: keyof KernelVariants,
+  device: Device,
+  compiler: Compiler,
+): Promise<string | undefined> {
+  const ask = (): Question[] => VARIANT_QUESTIONS[kernel](device.kernels);
+  await compiler.precompile(ask);
+  return firstWrong(device, ask);
+}
+
+async function firstWrong(device: Device, ask: () => Question[]): Promise<string | undefined> {
   const questions: Question[] = [];
   const answers = tf.tidy(() => {
-    questions.push(...productQuestions(launcher, variants), softmaxQuestion(device));
+    questions.push(...ask());
     return questions.map(({ answer }) => answer);
   });
   try {

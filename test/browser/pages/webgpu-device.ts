@@ -280,6 +280,16 @@ export async function subgroupsThatAre(state: 'sound' | 'missing' | 'faulty' | '
   );
 }
 
+/** Opens a stored choice of `variants`, on a GPU whose shaders have `wrong` in place of `right`. */
+export function changedVariants(variants: object, right: string, wrong: string) {
+  const kernelChoice = storedChoice({ ...uniformChoice('register4', 1), ...variants });
+  return withChangedShaders(right, wrong, async () => {
+    const device = await openWebGpu(await requireAdapter(), { kernelChoice });
+    await device.dispose();
+    return { choice: device.kernelChoice, description: device.description };
+  });
+}
+
 export async function timing() {
   const [waiting, background] = ['', 'Async'].map((kind) =>
     countCalls(GPUDevice.prototype, `createComputePipeline${kind}`),
