@@ -6,6 +6,7 @@ import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
+import { descriptorOf } from '../envs/list';
 import { chosenCheckpoint } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
@@ -29,12 +30,6 @@ function checkOptions(request: object, own: string[]): void {
     throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
 }
 
-function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
-  const usual = presetSettings(preset);
-  if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
-  return resolveConfig([stored ?? usual, settings]);
-}
-
 export function service<Data>(home: Home<Data>, report: (event: RunEvent) => void): ServiceApi<Data> {
   const stopping = new AbortController();
   let ending: EvalEvent | DoneEvent;
@@ -45,6 +40,18 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
   const context = { platform: home.platform, signal: stopping.signal, emit };
   let reply: Agent['reply'];
   const inTurn = serialQueue();
+
+  function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
+    const usual = presetSettings(preset);
+    if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
+    const config = resolveConfig([stored ?? usual, settings]);
+    const { file, name } = config.env;
+    if (file !== undefined && descriptorOf(config.env).origin !== 'file') {
+      const message = `env.file is not read, because the environment is ${name}. To use ${file}, pass preset: 'own' without a saved run.`;
+      report({ event: 'warning', step: 0, code: 'unused-setting', message });
+    }
+    return config;
+  }
 
   /** The run that a request names, if it names one, and the settings to use. */
   async function saved(

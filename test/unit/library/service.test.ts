@@ -105,3 +105,18 @@ test.each([
     message: expect.stringContaining(cause),
   });
 });
+
+test.each([
+  ['train', { run: 'new' }, 'assistant'],
+  ['evaluate', { run: 'saved' }, 'encyclopedia'],
+  ['train', { run: 'new', preset: 'own' }, undefined],
+])('%s with %j goes on, and warns if env.file is not read', async (call, request, environment) => {
+  const events = [];
+  const stopping = { ...home, read: () => Promise.reject(new Error('The settings were accepted.')) };
+  const settings = { env: { file: 'mine.ts' } };
+  await expect(service(stopping, (event) => events.push(event))[call]({ ...request, settings })).rejects.toThrow(
+    'accepted',
+  );
+  const message = expect.stringContaining(`env.file is not read, because the environment is ${environment}.`);
+  expect(events).toMatchObject(environment ? [{ event: 'warning', code: 'unused-setting', message }] : []);
+});
