@@ -2,6 +2,7 @@
 import type { Remote } from 'comlink';
 import type { Note, Split, Task } from '../core/environment';
 import { InputError } from '../core/errors';
+import type { RunEvent } from '../core/events';
 import type { Seating } from '../core/outside';
 import type { Sampler, Sequence } from '../core/policy';
 import { type DemonstrationJob, type EpisodeJob, isFault, type Rollout, type Simulator } from '../core/trajectory';
@@ -63,6 +64,13 @@ export class SimulatorPool implements Simulator {
       signal.removeEventListener('abort', stop);
       clearTimeout(timer);
     }
+  }
+
+  /** A run that has graded an episode has shown that not all run away, whichever tasks come next. */
+  recall(history: readonly RunEvent[]): void {
+    const graded = (each: RunEvent): boolean =>
+      each.event === 'eval' || (each.event === 'step' && each.metrics.episodes > 0);
+    if (history.some(graded)) this.runaways.roll.clear();
   }
 
   tasks(split: Split): Promise<Task[]> {

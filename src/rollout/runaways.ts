@@ -24,6 +24,11 @@ export class Runaways {
     return new Set(firsts.values());
   }
 
+  /** For an environment that is known to have played an episode to its end. */
+  clear(): void {
+    this.cleared = true;
+  }
+
   /** Takes a witness's ending, and throws if that settles it. */
   hear(rollout: Rollout): void {
     if (!isFault(rollout) || !RUNAWAY.test(rollout.fault)) this.cleared = true;

@@ -74,6 +74,7 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   if (stored) checkResumable(stored, config, dataSha256);
   if (stored) checkStepsAhead(stored, config, lastStep as number);
   await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
+    if (stored) simulator.recall(await store.outline());
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
     const pinned = { ...config, revision: source.revision ?? config.revision };
     const teacher = await teacherFor(job, backend, client);
@@ -112,6 +113,9 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
   // Whoever names another model asks to try the checkpoint on that one.
   const stored = header && header.config.model !== job.config.model ? { ...header, modelHashes: undefined } : header;
   await withSession(job, stored, async ({ policy, simulator: pool }) => {
+    const { name, source } = job.config.env;
+    if (choice && header?.config.env.name === name && header.config.env.source === source)
+      pool.recall(await choice.store.outline());
     const simulator = judge ? judged(pool, judge) : pool;
     if (checkpoint) policy.learner.restore(checkpoint.learner);
     async function* evaluateAll(): AsyncGenerator<RunEvent> {

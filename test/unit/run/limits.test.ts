@@ -6,10 +6,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import type { RunStore } from '../../../src/core/run-store';
 import { fromDefinition } from '../../../src/envs/from-definition';
 import { folderHome } from '../../../src/platform/node/run-home';
+import { runEvaluation } from '../../../src/run/jobs';
 import { startRun } from '../../../src/run/start';
 import { memoryStore } from '../../../src/store/memory-store';
 import { RunManager } from '../../../src/ui/workers/manager';
-import { toyConfig, toyDefinition } from '../../support/toy';
+import { toyConfig, toyDefinition, toySource } from '../../support/toy';
 import { inProcessWorker, ofKind, runToy } from '../../support/toy-run';
 import { scratchFolder } from '../store/folders';
 
@@ -129,6 +130,42 @@ test('a run goes on if only some of its tasks run away', async () => {
   const prompt = ({ task }) => (task.n < 4 ? runAway() : 'a');
   const events = await runToy({ ...small, tasksPerStep: 20 }, withParts({ tasks: twenty, prompt }));
   expect(ofKind(events, 'step')[0].metrics).toMatchObject({ faults: 16, episodes: 64 });
+});
+
+test('a run that has graded episodes resumes, even if its next five tasks all run away', async () => {
+  const [store, settings] = [memoryStore(), { ...small, tasksPerStep: 5 }];
+  const seen = new Set();
+  // The tasks that are new in the second step run away.
+  const prompt = ({ id }) => ([...seen.add(id)].slice(5, 10).includes(id) ? runAway() : 'a');
+  const options = withParts({ tasks: twenty, prompt }, { store });
+  await runToy(settings, options);
+  const events = await runToy({ ...settings, steps: 3 }, options);
+  expect(ofKind(events, 'step').map(({ metrics }) => metrics.faults)).toEqual([20, 0]);
+});
+
+test('such a run is scored too, even if the first five tasks of the split run away', async () => {
+  const [store, events] = [memoryStore(), []];
+  await runToy(small, withParts({ tasks: twenty }, { store }));
+  const { platform } = withParts({ tasks: twenty, prompt: ({ task }) => (task.n < 5 ? runAway() : 'a') });
+  const job = {
+    config: (await store.header()).config,
+    dataset: { questions: [], passages: [] },
+    platform: { ...platform, cores: 1, openModel: async () => toySource() },
+    signal: new AbortController().signal,
+    emit: (event) => events.push(event),
+  };
+  await expect(runEvaluation(job, 'train')).rejects.toThrow('each of its first 5 tasks');
+  await runEvaluation(job, 'train', { store, step: 'last' });
+  expect(ofKind(events, 'eval')).toMatchObject([{ tasks: 15, metrics: { faults: 5 } }]);
+});
+
+test('a resumed run that has never graded an episode still gives up', async () => {
+  const [settings, options] = [
+    { ...small, tasksPerStep: 3 },
+    withParts({ tasks: twenty, prompt: runAway }, { store: memoryStore() }),
+  ];
+  await runToy(settings, options);
+  await expect(runToy({ ...settings, steps: 9 }, options)).rejects.toThrow('each of its first 5 tasks');
 });
 
 test('a resume cannot stop at a step that the run has passed', async () => {
