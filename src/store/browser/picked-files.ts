@@ -6,13 +6,14 @@ import { checkFileName, refuseLfsPointer } from '../model-files';
 const CONFIG = 'config.json';
 const WEIGHTS = 'model.safetensors';
 const INDEX = 'model.safetensors.index.json';
+export const TOOL_TEMPLATE = 'additional_chat_templates/tool_use.jinja';
 const REQUIRED = [CONFIG, 'tokenizer.json'];
 const OPTIONAL = [
   'generation_config.json',
   'tokenizer_config.json',
   'special_tokens_map.json',
   'chat_template.jinja',
-  'additional_chat_templates/tool_use.jinja',
+  TOOL_TEMPLATE,
 ];
 
 export interface PickedModel {
