@@ -10,7 +10,7 @@ import { loadPolicy, type Policy } from '../src/model/policy';
 import { nodePlatform } from '../src/platform/node/platform';
 import { imitation } from '../src/rl/losses';
 import { resolveConfig } from '../src/settings/resolve';
-import { randomSource } from '../src/speed/random-source';
+import { modelConfig, randomSource } from '../src/speed/random-source';
 import { activeDevice, openBackend } from '../src/tensor/backend';
 import type { Dispatcher } from '../src/tensor/webgpu/dispatcher';
 import { openLedger } from '../test/support/gpu-ledger';
@@ -72,19 +72,6 @@ function readArguments(): { name: string; allocateOnly: boolean } {
   }
 }
 
-function configOf({ family, sizes: [width, layers, heads, keyValueHeads, inner, vocabulary] }: Case): string {
-  return JSON.stringify({
-    model_type: family,
-    hidden_size: width,
-    num_hidden_layers: layers,
-    num_attention_heads: heads,
-    num_key_value_heads: keyValueHeads,
-    intermediate_size: inner,
-    vocab_size: vocabulary,
-    tie_word_embeddings: true,
-  });
-}
-
 /** Sequences of different episodes share nothing. */
 const tokensOf = (episode: number, length: number): Int32Array => Int32Array.from({ length }, (_, i) => episode + i);
 
@@ -140,9 +127,14 @@ if (!gpu) throw new Error('The optional package `webgpu` is not installed.');
 const ledger = openLedger();
 const backend = await openBackend('webgpu', { gpu: async () => gpu });
 const settings = { model: name, baseWeights, rollout: { maxTokens: EPISODE_TOKENS }, engine: { memoryMiB: limitMiB } };
-const policy = await loadPolicy(randomSource(name, configOf(CASES[name])), resolveConfig([settings]), backend, {
-  episodes,
-});
+const policy = await loadPolicy(
+  randomSource(name, modelConfig({ model_type: CASES[name].family }, CASES[name].sizes)),
+  resolveConfig([settings]),
+  backend,
+  {
+    episodes,
+  },
+);
 
 // With nothing computed, submissions may be as long as on the fastest GPU, which holds on to buffers the longest.
 const { dispatcher } = activeDevice() as unknown as { dispatcher: Dispatcher };

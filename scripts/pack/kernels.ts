@@ -1,6 +1,6 @@
 /** Times each kernel, and each variant that a GPU would try for it. */
 import { uniformStream } from '../../src/core/seed';
-import { bytesOf } from '../../src/tensor/formats';
+import { bytesOf, truncatedToBf16 } from '../../src/tensor/formats';
 import type { Format } from '../../src/tensor/kernels';
 import { isQuantised, quantise } from '../../src/tensor/quantise';
 import { variantsOf } from '../../src/tensor/webgpu/choice';
@@ -27,7 +27,7 @@ function randomBlock(format: Format): Uint8Array {
   if (isQuantised(format)) return quantise(floats, format) as Uint8Array;
   if (format === 'f32') return bytesOf(floats);
   // The top half of such a float is a bf16, and is finite as an f16 too.
-  return bytesOf(Uint16Array.from(new Uint32Array(floats.buffer), (bits) => bits >>> 16));
+  return bytesOf(truncatedToBf16(floats));
 }
 
 function randomTensors(device: WebGpuDevice): MakeTensor {

@@ -1,5 +1,6 @@
 /** The shapes that the pack runs, on random weights. */
 import { parseShape, type Shape } from '../../src/model/shape';
+import { modelConfig } from '../../src/speed/random-source';
 
 export interface Model {
   name: string;
@@ -33,17 +34,12 @@ export const MODEL_NAMES = Object.keys(MODELS);
 export function modelOf(name: string, small: boolean): Model {
   const { family, sizes, memoryMiB } = MODELS[name];
   const size = sizes[0] / sizes[2];
-  const [width, layers, heads, keyValueHeads, inner, vocabulary] = small ? [2 * size, 2, 2, 1, 2 * size, 4200] : sizes;
-  const config = JSON.stringify({
-    ...family,
-    hidden_size: width,
-    num_hidden_layers: layers,
-    num_attention_heads: heads,
-    num_key_value_heads: keyValueHeads,
-    intermediate_size: inner,
-    vocab_size: vocabulary,
-    tie_word_embeddings: true,
-    ...(family === GRANITE && { shared_intermediate_size: inner, layer_types: Array(layers).fill('attention') }),
-  });
+  const used = small ? [2 * size, 2, 2, 1, 2 * size, 4200] : sizes;
+  const [, layers, , , inner] = used;
+  const granite = family === GRANITE && {
+    shared_intermediate_size: inner,
+    layer_types: Array(layers).fill('attention'),
+  };
+  const config = modelConfig({ ...family, ...granite }, used);
   return { name, config, shape: parseShape(config, name), memoryMiB };
 }

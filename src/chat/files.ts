@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { ChatFiles } from '../core/chat';
 import { InputError, messageOf } from '../core/errors';
-import { TOOL_TEMPLATE_FILE } from './read-files';
+import { TOOL_TEMPLATE_FILE } from '../core/model-source';
 
 const addedToken = z.looseObject({
   content: z.string().min(1),

@@ -1,8 +1,6 @@
 import type { ChatFiles } from '../core/chat';
 import { InputError } from '../core/errors';
-import type { ModelSource } from '../core/model-source';
-
-export const TOOL_TEMPLATE_FILE = 'additional_chat_templates/tool_use.jinja';
+import { type ModelSource, TOOL_TEMPLATE_FILE } from '../core/model-source';
 
 /** The files that may hold a chat template. An adapter may have them too. */
 export async function readTemplateFiles(

@@ -1,3 +1,8 @@
+export const WEIGHTS_FILE = 'model.safetensors';
+/** Lists the shards of a model that has no single file of weights. */
+export const INDEX_FILE = 'model.safetensors.index.json';
+export const TOOL_TEMPLATE_FILE = 'additional_chat_templates/tool_use.jinja';
+
 /** A hash of each file that makes up a model, by the file's path in its folder. */
 export type ModelHashes = Record<string, string>;
 

@@ -34,3 +34,9 @@ export function shuffled<T>(items: readonly T[], key: number): T[] {
   }
   return result;
 }
+
+/** What every backend adds to a token's logit before it takes the largest. */
+export function gumbelNoise(key: number, position: number, id: number): number {
+  const v = ((mix(mix(key ^ mix(position)) ^ mix(id + 0x9e3779b9)) >>> 9) + 0.5) / 2 ** 23;
+  return -Math.log(-Math.log(1 - v));
+}

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import { parseJson } from '../core/json';
-import type { ModelSource } from '../core/model-source';
+import { INDEX_FILE, type ModelSource, WEIGHTS_FILE } from '../core/model-source';
 import { SafetensorsReader, type TensorEntry } from '../core/safetensors';
 import { BYTES, widen } from '../tensor/formats';
 import { type Format, GROUP, type Quantised } from '../tensor/kernels';
@@ -26,8 +26,6 @@ export interface Loading {
   onProgress?(file: string, done: number, total: number): void;
 }
 
-const SINGLE = 'model.safetensors';
-const INDEX = 'model.safetensors.index.json';
 const FORMATS = new Map<string, Format>([
   ['F32', 'f32'],
   ['BF16', 'bf16'],
@@ -48,16 +46,16 @@ interface WeightFile {
 
 function weightMapIn(index: string, source: ModelSource): Record<string, string> {
   const { data } = indexSchema.safeParse(parseJson(index));
-  if (!data) throw new InputError(`${source.name}: ${INDEX} is cut off or has no weight_map. Get the file again.`);
+  if (!data) throw new InputError(`${source.name}: ${INDEX_FILE} is cut off or has no weight_map. Get the file again.`);
   return data.weight_map;
 }
 
 /** The single file comes first, as in `transformers`: an index beside it may be left from an earlier save. */
 async function* weightFiles(source: ModelSource, onProgress?: Loading['onProgress']): AsyncGenerator<WeightFile> {
-  const single = await source.stream(SINGLE);
-  const index = single ? undefined : await source.text(INDEX);
+  const single = await source.stream(WEIGHTS_FILE);
+  const index = single ? undefined : await source.text(INDEX_FILE);
   const map = index === undefined ? undefined : weightMapIn(index, source);
-  for (const file of map ? [...new Set(Object.values(map))].sort() : [SINGLE]) {
+  for (const file of map ? [...new Set(Object.values(map))].sort() : [WEIGHTS_FILE]) {
     const stream = map ? await source.stream(file) : single;
     if (!stream)
       throw new InputError(`${source.name} has no ${file}. Choose a model whose weights are all there as safetensors.`);

@@ -4,14 +4,29 @@ import { encodeHeader } from '../core/safetensors';
 import { uniformStream } from '../core/seed';
 import { baseLayout, flatPlaces } from '../model/layout';
 import { parseShape } from '../model/shape';
-import { bytesOf } from '../tensor/formats';
+import { bytesOf, truncatedToBf16 } from '../tensor/formats';
 
 /** A prime, so that rows differ although the numbers come round again. */
 const PERIOD = 524_287;
 
 function bf16(number: () => number): Uint8Array {
   const floats = Float32Array.from({ length: PERIOD }, number);
-  return bytesOf(Uint16Array.from(new Uint32Array(floats.buffer), (bits) => bits >>> 16));
+  return bytesOf(truncatedToBf16(floats));
+}
+
+/** The text of a tied model's config.json. `sizes` are width, layers, heads, KV heads, inner width and vocabulary. */
+export function modelConfig(family: object, sizes: readonly number[]): string {
+  const [width, layers, heads, keyValueHeads, inner, vocabulary] = sizes;
+  return JSON.stringify({
+    ...family,
+    hidden_size: width,
+    num_hidden_layers: layers,
+    num_attention_heads: heads,
+    num_key_value_heads: keyValueHeads,
+    intermediate_size: inner,
+    vocab_size: vocabulary,
+    tie_word_embeddings: true,
+  });
 }
 
 /** Matrices are uniform within ±1/√width, gains are one, and biases are as small as the matrices' numbers. */

@@ -2,7 +2,7 @@
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 import { type Bytes, sha256Hex } from '../core/bytes';
 import { isJsonObject, parseJson } from '../core/json';
-import type { ModelHashes, ModelSource } from '../core/model-source';
+import { INDEX_FILE, type ModelHashes, type ModelSource, TOOL_TEMPLATE_FILE, WEIGHTS_FILE } from '../core/model-source';
 
 const SMALL_FILES = [
   'config.json',
@@ -10,10 +10,8 @@ const SMALL_FILES = [
   'tokenizer.json',
   'tokenizer_config.json',
   'chat_template.jinja',
-  'additional_chat_templates/tool_use.jinja',
+  TOOL_TEMPLATE_FILE,
 ];
-const WEIGHTS = 'model.safetensors';
-const INDEX = 'model.safetensors.index.json';
 /** Stored runs hold hashes that were made with this size. */
 const BLOCK_BYTES = 2 ** 22;
 
@@ -43,8 +41,8 @@ async function hashOf(source: ModelSource, file: string): Promise<string | undef
 
 /** The files that the loader reads. It is left to the loader to explain a missing or damaged one. */
 async function weightFiles(source: ModelSource): Promise<string[]> {
-  if (await source.stream(WEIGHTS)) return [WEIGHTS];
-  const index = parseJson((await source.text(INDEX)) ?? '');
+  if (await source.stream(WEIGHTS_FILE)) return [WEIGHTS_FILE];
+  const index = parseJson((await source.text(INDEX_FILE)) ?? '');
   const shards = isJsonObject(index) && isJsonObject(index.weight_map) ? Object.values(index.weight_map) : [];
   return [...new Set(shards.filter((shard) => typeof shard === 'string'))].sort();
 }

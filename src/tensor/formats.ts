@@ -41,6 +41,11 @@ export function widen(bytes: Uint8Array, format: Format): Float32Array {
   return floats;
 }
 
+/** The top half of each float, which is a bf16 rounded towards zero. */
+export function truncatedToBf16(values: ArrayLike<number>): Uint16Array {
+  return Uint16Array.from(new Uint32Array(Float32Array.from(values).buffer), (bits) => bits >>> 16);
+}
+
 export function bytesOf(values: ArrayBufferView): Uint8Array {
   return new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { sha256Hex } from '../../core/bytes';
 import { InputError, isInputError } from '../../core/errors';
-import type { ModelSource } from '../../core/model-source';
+import { type ModelSource, TOOL_TEMPLATE_FILE } from '../../core/model-source';
 import type { RunHeader } from '../../core/run-store';
 import { checkSameModel } from '../../settings/resume';
 import { writeFailed } from '../errors';
@@ -11,7 +11,7 @@ import { modelSource } from '../model-files';
 import { withHashes } from '../model-hashes';
 import { chunksOf } from './blob-chunks';
 import { opfsCache, removeFromOpfs } from './opfs-cache';
-import { type PickedModel, pickModel, TOOL_TEMPLATE } from './picked-files';
+import { type PickedModel, pickModel } from './picked-files';
 
 const PREFIX = 'local:';
 /** Written last, so that a model is there whole or not at all. */
@@ -56,7 +56,7 @@ export async function importFolderFor(header: RunHeader, picked: readonly File[]
 /** A name may stand for a copy without the tool template. Its runs never saw that file, so it is left out again. */
 async function asKnownBy(name: string, model: PickedModel): Promise<PickedModel> {
   const files = new Map(model.files);
-  const fits = isImportedName(name) && files.delete(TOOL_TEMPLATE) && name.endsWith(`-${await hashOf(files)}`);
+  const fits = isImportedName(name) && files.delete(TOOL_TEMPLATE_FILE) && name.endsWith(`-${await hashOf(files)}`);
   return fits ? { ...model, files } : model;
 }
 

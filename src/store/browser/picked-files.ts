@@ -1,19 +1,17 @@
 /** Which of the files in a folder that the user picked make up the model. */
 import { InputError } from '../../core/errors';
 import { isJsonObject, parseJson } from '../../core/json';
+import { INDEX_FILE, TOOL_TEMPLATE_FILE, WEIGHTS_FILE } from '../../core/model-source';
 import { checkFileName, refuseLfsPointer } from '../model-files';
 
 const CONFIG = 'config.json';
-const WEIGHTS = 'model.safetensors';
-const INDEX = 'model.safetensors.index.json';
-export const TOOL_TEMPLATE = 'additional_chat_templates/tool_use.jinja';
 const REQUIRED = [CONFIG, 'tokenizer.json'];
 const OPTIONAL = [
   'generation_config.json',
   'tokenizer_config.json',
   'special_tokens_map.json',
   'chat_template.jinja',
-  TOOL_TEMPLATE,
+  TOOL_TEMPLATE_FILE,
 ];
 
 export interface PickedModel {
@@ -43,7 +41,8 @@ export async function pickModel(picked: readonly File[]): Promise<PickedModel> {
   }
   for (const name of [...REQUIRED, ...OPTIONAL.filter((optional) => byPath.get(root + optional)?.size)])
     await take(name);
-  const weights = has(INDEX) && !has(WEIGHTS) ? shardsOf(await (await take(INDEX)).text(), folder) : [WEIGHTS];
+  const weights =
+    has(INDEX_FILE) && !has(WEIGHTS_FILE) ? shardsOf(await (await take(INDEX_FILE)).text(), folder) : [WEIGHTS_FILE];
   for (const name of weights) await take(name);
   return { folder, files };
 }
@@ -65,5 +64,5 @@ function shardsOf(text: string, folder: string): string[] {
   const index = parseJson(text);
   const shards = isJsonObject(index) && isJsonObject(index.weight_map) ? Object.values(index.weight_map) : [];
   if (shards.length > 0 && shards.every((shard) => typeof shard === 'string')) return [...new Set(shards)].sort();
-  throw new InputError(`${folder}/${INDEX} does not list the model's shards. Download it again.`);
+  throw new InputError(`${folder}/${INDEX_FILE} does not list the model's shards. Download it again.`);
 }

@@ -1,6 +1,6 @@
 /** From hidden rows to tokens. Logits exist for one chunk of rows at a time. */
 import * as tf from '@tensorflow/tfjs';
-import { mix } from '../../core/seed';
+import { gumbelNoise } from '../../core/seed';
 import { activeDevice } from '../backend';
 import type { Device } from '../device';
 import type { Draw, LogitChunk, View } from '../kernels';
@@ -145,11 +145,6 @@ export function drawTokens(hidden: tf.Tensor2D, table: Table, state: DrawState, 
   const logits = sources ? takeRows(distinct, sources) : distinct;
   if (device) device.kernels.draw({ ...state, logits });
   else drawReference(logits, state);
-}
-
-function gumbelNoise(key: number, position: number, id: number): number {
-  const v = ((mix(mix(key ^ mix(position)) ^ mix(id + 0x9e3779b9)) >>> 9) + 0.5) / 2 ** 23;
-  return -Math.log(-Math.log(1 - v));
 }
 
 function drawReference(logits: tf.Tensor, state: DrawState): void {

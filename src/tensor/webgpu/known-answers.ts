@@ -1,6 +1,7 @@
 /** Some drivers compute wrong numbers and report nothing. A few sums with known answers catch that before a run. */
 import * as tf from '@tensorflow/tfjs';
 import type { Device } from '../device';
+import { truncatedToBf16 } from '../formats';
 import type { View } from '../kernels';
 import type { KernelVariants } from './kernels';
 import { launchProduct, type MatmulChoice, SHAPE_CLASSES } from './kernels/matmul';
@@ -26,7 +27,7 @@ function productQuestions(launcher: Launcher, variants: readonly VariantName[]):
     lines.map((_, index) => lines[(index % count) * K + Math.floor(index / count)]);
   const f32 = (values: number[], stride: number): View => ({ tensor: tf.tensor(values), offset: 0, stride });
   const bf16 = (values: number[], stride: number): View => {
-    const halves = Uint16Array.from(new Uint32Array(Float32Array.from(values).buffer), (bits) => bits >>> 16);
+    const halves = truncatedToBf16(values);
     return { tensor: tf.tensor(new Int32Array(halves.buffer)), offset: 0, stride, format: 'bf16' };
   };
   const rows = f32(a, K);

@@ -1,6 +1,6 @@
 /** A question with a known answer for each kernel, beside `matmul`, that has variants. */
 import * as tf from '@tensorflow/tfjs';
-import { mix } from '../../core/seed';
+import { gumbelNoise, mix } from '../../core/seed';
 import type { Heads, Kernels } from '../kernels';
 import type { KernelVariants } from './kernels';
 import { qkvWidth } from './kernels/wgsl';
@@ -114,13 +114,12 @@ function prefill(kernels: Kernels): Question[] {
   return [{ what: 'attention over a prompt', answer: out, expected: known.out }];
 }
 
-/** One row at temperature 0 and one at 1, both with key 0 and at position 0, whose `mix` is 0. */
+/** One row at temperature 0 and one at 1, both with key 0 and at position 0. */
 function draw(kernels: Kernels): Question[] {
   const logits = eighths(VOCABULARY, 3).map((logit, id) => logit + id / 8192);
   const logSum = Math.log(sum(logits.map(Math.exp)));
   const entropy = sum(logits.map((logit) => Math.exp(logit - logSum) * (logSum - logit)));
-  const gumbel = (id: number): number => -Math.log(-Math.log(1 - ((mix(mix(id + 0x9e3779b9)) >>> 9) + 0.5) / 2 ** 23));
-  const expected = [logits, logits.map((logit, id) => logit + gumbel(id))].flatMap((scores) => {
+  const expected = [logits, logits.map((logit, id) => logit + gumbelNoise(0, 0, id))].flatMap((scores) => {
     const token = scores.indexOf(Math.max(...scores));
     return [token, logits[token] - logSum, entropy];
   });

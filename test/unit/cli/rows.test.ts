@@ -2,7 +2,7 @@
  * Tasks from a file, through the command line and the library.
  * @module-tag slow
  */
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -10,8 +10,7 @@ import { service } from '../../../src/library/service';
 import { folderHome } from '../../../src/platform/node/run-home';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { platform, programIn } from '../../support/program';
-import { randomModel } from '../../support/random-model';
-import { tinyChatFiles } from '../../support/tiny-chat';
+import { writeTinyModel } from '../../support/tiny-folder';
 import { lines } from '../data/files';
 
 const home = mkdtempSync(join(tmpdir(), 'rehearse-rows-'));
@@ -43,10 +42,7 @@ const promptsOf = async (folder, split) =>
 const refusal = (message) => ({ status: 2, stderr: expect.stringContaining(message) });
 
 beforeAll(() => {
-  const { tokenizer, tokenizerConfig } = tinyChatFiles();
-  const model = { ...randomModel(), 'tokenizer.json': tokenizer, 'tokenizer_config.json': tokenizerConfig };
-  mkdirSync(at('tiny'));
-  for (const [name, content] of Object.entries(model)) writeFileSync(at(`tiny/${name}`), content);
+  writeTinyModel(at('tiny'));
   writeFileSync(at('say.js'), SOURCE);
   writeFileSync(at('words.csv'), CSV);
   writeFileSync(at('small.json'), JSON.stringify(SETTINGS));

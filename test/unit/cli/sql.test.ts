@@ -4,20 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { programIn } from '../../support/program';
-import { randomModel } from '../../support/random-model';
 import { SHOP } from '../../support/sql';
-import { tinyChatFiles } from '../../support/tiny-chat';
+import { writeTinyModel } from '../../support/tiny-folder';
 
 const home = mkdtempSync(join(tmpdir(), 'rehearse-sql-'));
 afterAll(() => rmSync(home, { recursive: true }));
-for (const folder of ['tiny', 'shop']) mkdirSync(join(home, folder));
-const { tokenizer, tokenizerConfig } = tinyChatFiles();
-const model = {
-  ...randomModel({ max_position_embeddings: 4096 }),
-  'tokenizer.json': tokenizer,
-  'tokenizer_config.json': tokenizerConfig,
-};
-for (const [name, content] of Object.entries(model)) writeFileSync(join(home, 'tiny', name), content);
+writeTinyModel(join(home, 'tiny'), { max_position_embeddings: 4096 });
+mkdirSync(join(home, 'shop'));
 for (const name of ['shop.sqlite', 'questions.jsonl'])
   copyFileSync(`test/fixtures/sql/${name}`, join(home, 'shop', name));
 const small = {

@@ -2,14 +2,13 @@
  * An adapter of the user's own environment and model folder, exported and imported on the command line.
  * @module-tag slow
  */
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { programIn } from '../../support/program';
-import { randomModel } from '../../support/random-model';
-import { tinyChatFiles } from '../../support/tiny-chat';
+import { writeTinyModel } from '../../support/tiny-folder';
 
 const home = mkdtempSync(join(tmpdir(), 'rehearse-own-job-'));
 const at = (path: string) => join(home, path);
@@ -34,10 +33,7 @@ const SETTINGS = {
 const configIn = async (folder: string) => (await folderStore(at(folder)).header()).config;
 
 beforeAll(() => {
-  const { tokenizer, tokenizerConfig } = tinyChatFiles();
-  const model = { ...randomModel(), 'tokenizer.json': tokenizer, 'tokenizer_config.json': tokenizerConfig };
-  mkdirSync(at('tiny'));
-  for (const [name, content] of Object.entries(model)) writeFileSync(at(`tiny/${name}`), content);
+  writeTinyModel(at('tiny'));
   writeFileSync(at('say.js'), SOURCE);
   writeFileSync(at('small.json'), JSON.stringify(SETTINGS));
   run('train --env say.js --model tiny --config small.json --out run');
