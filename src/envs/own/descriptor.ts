@@ -29,5 +29,23 @@ export const own = describeEnvironment({
         'language model first imitates your solution, then learns from the rewards. Your code runs here, in a sandbox.',
       settings: OWN_SETTINGS,
     },
+    tools: {
+      label: 'Your own tools, from reward alone',
+      about:
+        'Write the tools and rewards of your job, and list its tasks or drop a table of them. A small language model ' +
+        'that already calls tools learns from the rewards alone, so you need no solutions. Your code runs here, in a sandbox.',
+      settings: {
+        model: 'ibm-granite/granite-4.0-350m',
+        steps: 20,
+        tasksPerStep: 8,
+        groupSize: 6,
+        epochs: 1,
+        lora: { rank: 8, alpha: 32 },
+        optimizer: { learningRate: 1e-4, warmupSteps: 3 },
+        rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 128, maxTokens: 2048, timeoutSeconds: 120 },
+        eval: { every: 5, devTasks: 50, testTasks: 200 },
+        engine: { arithmetic: 'int8' },
+      },
+    },
   },
 });
