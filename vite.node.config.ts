@@ -1,8 +1,10 @@
 import { defineConfig } from 'vite';
+import { envTypes } from './scripts/env-types.ts';
 
 /** The Node program. All files lie in one folder, so any chunk finds a worker at `./NAME.js`. */
 export default defineConfig({
   publicDir: false,
+  plugins: [envTypes],
   ssr: { external: true },
   build: {
     ssr: true,

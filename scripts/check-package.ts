@@ -60,6 +60,9 @@ async function checkCommandLine(app: string): Promise<void> {
   const { event, step } = JSON.parse(lines[lines.length - 1]);
   assert.deepEqual({ event, step }, { event: 'done', step: 1 });
 
+  run(app, rehearse, 'init', 'mine');
+  run(app, rehearse, 'check', '--env', 'mine/environment.ts', '--data', 'mine/tasks.csv');
+
   const server = spawn(rehearse, ['page', '--port', '0', '--json'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   try {
     const [line] = await once(server.stdout, 'data', { signal: AbortSignal.timeout(60_000) });

@@ -30,7 +30,8 @@ export async function buildNodeProgramIfStale() {
 function hashInputs() {
   const sources = readdirSync(join(CHECKOUT, 'src'), { recursive: true }).map((file) => `src/${file}`);
   const hash = createHash('sha256');
-  for (const file of ['package.json', 'package-lock.json', 'tsconfig.json', 'vite.node.config.ts', ...sources.sort()]) {
+  const tooling = ['package.json', 'package-lock.json', 'tsconfig.json', 'vite.node.config.ts', 'scripts/env-types.ts'];
+  for (const file of [...tooling, ...sources.sort()]) {
     const path = join(CHECKOUT, file);
     if (statSync(path, { throwIfNoEntry: false })?.isFile()) hash.update(`\0${file}\0`).update(readFileSync(path));
   }

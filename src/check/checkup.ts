@@ -32,6 +32,8 @@ type Checked = Pick<Job, 'config' | 'dataset' | 'platform'>;
 export interface Checkup extends CheckResult {
   /** One task's opening, decoded from the tokens that the model reads. */
   prompt?: string;
+  /** Whether that opening offers tools. */
+  hasTools?: boolean;
 }
 
 /** The checks that need the model's tokenizer. */
@@ -40,7 +42,7 @@ async function checkPrompts(
   environment: Environment,
   report: Report,
   played?: readonly soundness.Played[],
-): Promise<Pick<Checkup, 'prompt'>> {
+): Promise<Pick<Checkup, 'prompt' | 'hasTools'>> {
   const chat = await checkModel(config, platform, report);
   if (!chat) return {};
   try {
@@ -52,7 +54,8 @@ async function checkPrompts(
   }
   const task = played ? played.find(({ idle }) => idle)?.task : (await environment.tasks('train'))[0];
   const opening = task && (await openingOf(environment, task));
-  return opening ? { prompt: chat.decode(chat.begin(opening.messages, opening.tools)) } : {};
+  if (!opening) return {};
+  return { prompt: chat.decode(chat.begin(opening.messages, opening.tools)), hasTools: opening.tools !== undefined };
 }
 
 function mustFit({ env, warmStart }: RunConfig): boolean {

@@ -1,40 +1,16 @@
 /** The part of the check before training that loads the model: memory, signal and the time of a step. It saves nothing. */
-import type { RunConfig } from '../core/config';
 import { isInputError } from '../core/errors';
 import { derive, shuffled } from '../core/seed';
-import { graded, isFault, sequenceOf, type Trajectory } from '../core/trajectory';
+import { graded, isFault, sequenceOf } from '../core/trajectory';
 import { imitation } from '../rl/losses';
 import { METHODS } from '../rl/registry';
 import { asConfigured } from '../rl/rewards';
 import { sum } from '../rl/statistics';
 import { type Job, type Session, withSession } from '../run/session';
-import type { Finding, Report } from './checkup';
+import type { Checkup, Report } from './checkup';
+import { episodeIn, signalIn } from './signal';
 
 const MAX_GROUPS = 4;
-
-/** Learning compares the episodes of a group, so only a group whose rewards differ teaches anything. */
-export function signalIn(groups: readonly Trajectory[][], { warmStart }: RunConfig): Finding {
-  const episodes = groups.flat();
-  const mixed = groups.filter((group) => new Set(group.map(({ outcome }) => outcome.reward)).size > 1).length;
-  const passed = episodes.filter(({ outcome }) => outcome.success).length;
-  const seen = `The base model passes ${passed} of ${episodes.length} episodes, and rewards differ in ${mixed} of ${groups.length} groups.`;
-  const say = (status: Finding['status'], advice: string): Finding => ({
-    name: 'signal',
-    status,
-    text: `${seen} ${advice}`,
-  });
-  if (mixed > 0) return say('pass', 'RL has something to learn from.');
-  if (passed === episodes.length) return say('warn', 'There is nothing left to learn on these. Add harder tasks.');
-  const cut = episodes.filter(({ turns }) => turns.some((turn) => turn.cut)).length;
-  const room = 2 * cut > episodes.length ? ` ${cut} episodes had a turn cut off: see rollout.maxTurnTokens.` : '';
-  const others = `add a reward for part of the work, add easier tasks, raise groupSize, or choose a larger model.${room}`;
-  return warmStart.demonstrations > 0
-    ? say(
-        'warn',
-        `RL depends on the warm start, which this trial leaves out. If rewards stay equal after it, ${others}`,
-      )
-    : say('fail', `RL would learn nothing. Add a warm start (solve, and warmStart.demonstrations), ${others}`);
-}
 
 async function timed<Result>(work: () => Promise<Result>): Promise<[Result, number]> {
   const began = performance.now();
@@ -49,6 +25,7 @@ async function tryModel(
   { config, signal }: Job,
   { simulator, policy, backend }: Session,
   report: Report,
+  hasTools: boolean,
 ): Promise<void> {
   const { seed, groupSize, tasksPerStep, rollout, steps } = config;
   const all = shuffled(await simulator.tasks('train'), derive(seed, 'trial'));
@@ -68,7 +45,8 @@ async function tryModel(
     .map((_, g) => graded(rollouts.slice(g * groupSize, (g + 1) * groupSize)).map((each) => asConfigured(each, reward)))
     .filter((group) => group.length > 0);
   if (groups.length === 0) return;
-  report(signalIn(groups, config));
+  report(signalIn({ groups, config, hasTools }));
+  report(episodeIn({ groups, config, hasTools }));
 
   const batch = groups[0].filter(({ turns }) => turns.length > 0).map(sequenceOf);
   if (batch.length === 0) return;
@@ -81,14 +59,18 @@ async function tryModel(
   report({ name: 'time', status: 'note', text });
 }
 
-export async function runTrial(job: Job, report: Report): Promise<void> {
+export async function runTrial(
+  job: Job,
+  report: Report,
+  { hasTools = false }: Pick<Checkup, 'hasTools'>,
+): Promise<void> {
   let loaded = false;
   try {
     await withSession(job, undefined, (session) => {
       loaded = true;
       const text = `The model, its optimiser and an episode of ${job.config.rollout.maxTokens} tokens fit on ${session.backend.description}.`;
       report({ name: 'memory', status: 'pass', text });
-      return tryModel(job, session, report);
+      return tryModel(job, session, report, hasTools);
     });
   } catch (error) {
     if (loaded || !isInputError(error)) throw error;

@@ -10,7 +10,7 @@ export const check: Command = {
   summary: 'Check an environment before training. --trial also tries the model: its memory, signal and speed.',
   flags: [...COMMON_FLAGS, 'trial'],
   async run({ flags, output, platform }) {
-    const config = await configFrom(flags);
+    const config = await configFrom(flags, undefined, { forTraining: true });
     const dataset = await datasetFor(config);
     const failed = new Set<string>();
     const report = (finding: Finding): void => {
@@ -19,7 +19,7 @@ export const check: Command = {
       output.print({ event: 'finding', ...finding }, `${status}  ${name.padEnd(12)} ${text}`);
     };
     const thorough = descriptorOf(config.env).origin !== undefined || flags.trial;
-    const { prompt, ...result } = await (thorough ? runCheckup : runShortCheckup)(
+    const { prompt, hasTools, ...result } = await (thorough ? runCheckup : runShortCheckup)(
       { config, dataset, platform },
       report,
     );
@@ -27,9 +27,13 @@ export const check: Command = {
       output.print({ event: 'sample', prompt }, `\nThe model reads one task as:\n\n${prompt}\n`);
     if (flags.trial && !failed.has('model')) {
       const { runTrial } = await import('../check/trial'); // tfjs takes a while to load
-      await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report);
+      await runTrial({ config, dataset, platform, signal: interruption(), emit: output.show }, report, { hasTools });
     }
-    const text = `Of ${result.tasks} tasks, the reference solution passes ${result.solved} and doing nothing passes ${result.idleSolved}.`;
+    const solved =
+      result.solved > 0 || !thorough || failed.has('solutions')
+        ? `the reference solution passes ${result.solved} and `
+        : '';
+    const text = `Of ${result.tasks} tasks, ${solved}doing nothing passes ${result.idleSolved}.`;
     output.print({ event: 'check', ...result }, text);
     if (failed.size > 0) throw new InputError(`The check failed: ${[...failed].join(', ')}.`);
   },

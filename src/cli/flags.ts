@@ -5,10 +5,11 @@ import { isJsonObject, type JsonObject, parseJsonFile } from '../core/json';
 import { readUserText } from '../platform/node/files';
 import { ownEnvironmentIn } from '../platform/node/own-file';
 import { withWholePaths } from '../platform/node/whole-paths';
-import { cannotReadOwnText, OWN_PRESET, presetSettings, settingsWithoutPreset } from '../settings/presets';
+import { cannotReadOwnText, presetSettings, settingsWithoutPreset } from '../settings/presets';
 import { parseAssignment, resolveConfig } from '../settings/resolve';
 import { checkSamePreset } from '../settings/resume';
 import type { Settings } from '../settings/schema';
+import { presetForFile } from './own-preset';
 import { readTaskIds } from './task-ids';
 
 const OPTIONS = {
@@ -94,7 +95,7 @@ async function serverIn({ env, 'task-ids': folder }: Flags): Promise<Settings['e
 }
 
 /** From weakest to strongest: a stored run or else the preset, `--config`, the named flags, `--set`. */
-export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunConfig> {
+export async function configFrom(flags: Flags, stored?: RunConfig, { forTraining = false } = {}): Promise<RunConfig> {
   const { model, data, backend } = flags;
   const numbers = (['seed', 'workers', 'steps'] as const).flatMap((name) => {
     const text = flags[name];
@@ -111,7 +112,9 @@ export async function configFrom(flags: Flags, stored?: RunConfig): Promise<RunC
   const env = await ownEnvironmentIn(resolveConfig([presetSettings(), ...naming]).env);
   if (stored && flags.preset !== undefined) checkSamePreset(flags.preset, stored, [...given, { env }]);
   const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
-  const preset = outside ?? presetSettings(flags.preset ?? (env && OWN_PRESET));
+  const preset =
+    outside ??
+    presetSettings(flags.preset ?? (env && !stored ? await presetForFile(env, given, forTraining) : undefined));
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);

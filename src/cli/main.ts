@@ -10,6 +10,7 @@ import { exportRun } from './export';
 import { type FlagName, parseFlags } from './flags';
 import { generate } from './generate';
 import { importAdapter } from './import';
+import { init } from './init';
 import { data, settings } from './inspect';
 import { Output, printable } from './output';
 import { page } from './page';
@@ -20,6 +21,7 @@ import { train } from './train';
 
 const COMMANDS = new Map<string, Command>(
   Object.entries({
+    init,
     train,
     eval: evaluate,
     play,
@@ -40,7 +42,7 @@ const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command but pretrain, export, experiment and page:
+Flags of every command but init, pretrain, export, experiment and page:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated

@@ -14,7 +14,7 @@ export const train: Command = {
     const request = {
       run: flags.out,
       resume: flags.resume,
-      configure: (stored?: RunConfig): Promise<RunConfig> => configFrom(flags, stored),
+      configure: (stored?: RunConfig): Promise<RunConfig> => configFrom(flags, stored, { forTraining: true }),
       refusal: `${flags.out} already holds a run. Add --resume to go on with it, or name another folder.`,
     };
     try {

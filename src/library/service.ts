@@ -47,7 +47,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     const config = resolveConfig([stored ?? usual, settings]);
     const { file, name } = config.env;
     if (file !== undefined && descriptorOf(config.env).origin !== 'file') {
-      const message = `env.file is not read, because the environment is ${name}. To use ${file}, pass preset: 'own' without a saved run.`;
+      const message = `env.file is not read, because the environment is ${name}. To use ${file}, pass preset: 'own', or 'tools' if it has no solve, without a saved run.`;
       report({ event: 'warning', step: 0, code: 'unused-setting', message });
     }
     return config;

@@ -134,8 +134,14 @@ export function solutions(all: readonly Played[], { warmStart }: RunConfig): Fin
   if (tried.length === 0) {
     if (all.some(({ fault }) => fault)) return say('warn', 'No solution could be played to its end.');
     return warmStart.demonstrations > 0 && warmStart.source === 'solutions'
-      ? say('fail', 'There is no solution for the warm start to imitate. Add solve, or set warmStart.demonstrations=0.')
-      : say('warn', 'There is no solution, so nothing shows that the tasks can be passed. Add solve.');
+      ? say(
+          'fail',
+          'There is no solution for the warm start to imitate. Add solve, choose the preset tools, or set warmStart.demonstrations=0.',
+        )
+      : say(
+          'warn',
+          'There is no solution, so nothing shows that the tasks can be passed. A trial of the model will tell.',
+        );
   }
   const failed = tried.filter(({ solved }) => !solved?.outcome.success);
   if (failed.length === 0) return say('pass', `The solution passes all ${tried.length} tasks that it was played on.`);

@@ -24,6 +24,8 @@ export const PRESETS: Record<string, Settings> = Object.fromEntries(
 export const DEFAULT_PRESET = 'assistant';
 /** For an environment that the user brings, as a file or as a server. */
 export const OWN_PRESET = 'own';
+/** For her file, if it has no solutions to imitate. */
+export const TOOLS_PRESET = 'tools';
 
 /** A warning, if the model is one that an environment of the user's own is lost on. */
 export function cannotReadOwnText(model: string): string | undefined {
@@ -43,7 +45,9 @@ export function settingsWithoutPreset(env: RunConfig['env']): Settings | undefin
 }
 
 /** The preset that these settings are closest to. */
-export function presetOf({ env, method }: RunConfig): string {
+export function presetOf({ env, method, model }: RunConfig): string {
   const names = Object.keys(descriptorOf(env).presets);
-  return names.find((name) => PRESETS[name].method === method) ?? names[0] ?? OWN_PRESET;
+  const sharing = (setting: 'method' | 'model', value: string): string | undefined =>
+    names.find((name) => PRESETS[name][setting] === value);
+  return sharing('method', method) ?? sharing('model', model) ?? names[0] ?? OWN_PRESET;
 }

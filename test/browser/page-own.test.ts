@@ -58,6 +58,24 @@ test('the editor takes typing, undoes it, lets Tab pass, and follows the chosen 
   expect(await user.page.evaluate(() => document.activeElement.textContent)).toBe('Check');
 });
 
+test('each job opens with an example that suits it, and her own text follows her to the other', async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own`, CLIPBOARD);
+  const example = () => user.field('Example').inputValue();
+  expect(await example()).toBe('calendar.js');
+  await user.field('Job').selectOption('tools');
+  await expect.poll(example).toBe('order-desk.ts');
+  await user.page.getByText('Check downloads the tokenizer of ibm-granite/').waitFor();
+  await user.field('Job').selectOption('own');
+  await expect.poll(example).toBe('calendar.js');
+
+  const unsolved = file('1').replace(/ {2}solve: .*\n/, '');
+  await editorOf(user).fill(unsolved);
+  await user.press('Train');
+  await user.alert.getByText(/has no solve .* the job “Your own tools, from reward alone”/).waitFor();
+  await user.field('Job').selectOption('tools');
+  await expect.poll(editorOf(user).text).toBe(unsolved);
+});
+
 test('it is checked, kept over a reload and trained, and Try it runs it only on a click', async () => {
   const user = await visitors.visit(`${visitors.site.isolated}#/train?v=1&job=own&${SETTINGS}`, CLIPBOARD);
   const { page } = user;

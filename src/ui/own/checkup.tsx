@@ -53,7 +53,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
     return () => over.abort();
   }, [asked, stale]);
 
-  const fetches = downloadsFor(draft.folder ? undefined : draft.settings.model?.trim() || PRESETS.own.model);
+  const fetches = downloadsFor(draft.folder ? undefined : draft.settings.model?.trim() || PRESETS[draft.preset].model);
   const failed = findings.filter(({ status }) => status === 'fail').length;
   const summary = (): string => {
     if (running) return asked?.trial ? 'Checking, and trying the model. This may take minutes…' : 'Checking…';

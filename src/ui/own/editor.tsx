@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useEffect, useId, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
 import { readSourceFile } from '../../platform/browser/source-file';
-import { cannotReadOwnText } from '../../settings/presets';
+import { cannotReadOwnText, JOBS } from '../../settings/presets';
 import { counted } from '../format';
 import { Notice } from '../notice';
 import { download } from '../runs/download';
@@ -35,7 +35,9 @@ function labelOf(text: string, index: number): string {
 export function Editor(props: PageProps): JSX.Element {
   const { controller } = props;
   const { draft } = props.state;
-  const source = draft.source ?? ownSource() ?? EXAMPLES['calendar.js'];
+  // A job with a warm start needs an example with a solution. Left untouched, the example is not kept as her text.
+  const usual = EXAMPLES[JOBS[draft.preset].settings.warmStart ? 'calendar.js' : 'order-desk.ts'];
+  const source = draft.source ?? ownSource() ?? usual;
   const id = useId();
   const [error, setError] = useState<string>();
   const [earlier] = useKept(earlierSources);
@@ -52,7 +54,7 @@ export function Editor(props: PageProps): JSX.Element {
       const now = controller.page.state.draft;
       if (now.preset !== draft.preset) return;
       if (now.source === undefined) controller.edit({ source });
-      else if (now.source !== ownSource()) keep(now.source, 'replace'); // as after Reset, which brings a run's text
+      else if (now.source !== (ownSource() ?? usual)) keep(now.source, 'replace'); // as after Reset, which brings a run's text
     });
   }, [draft]);
 

@@ -111,7 +111,8 @@ export class Controller {
     this.drafts.set(draft.preset, draft);
     settingsOfJob(draft.preset).set(draft.settings);
     const next = this.drafts.get(preset) ?? draftOf({ preset, settings: settingsOfJob(preset).get() });
-    this.page.set({ draft: next, errors: {} });
+    // The jobs that have the editor share its text.
+    this.page.set({ draft: { ...next, source: draftOf(next).source }, errors: {} });
   }
 
   /** Back to the untrained agent, with the run's settings and data. The run stays saved. */

@@ -55,8 +55,8 @@ const api = {
   check: (trial: boolean, report: (finding: Finding) => Promise<void> | void): Promise<void> =>
     inTurn(async () => {
       const heard: unknown[] = [];
-      await runCheckup(job, (finding) => heard.push(report(finding)));
-      if (trial) await runTrial(job, (finding) => heard.push(report(finding)));
+      const checkup = await runCheckup(job, (finding) => heard.push(report(finding)));
+      if (trial) await runTrial(job, (finding) => heard.push(report(finding)), checkup);
       await Promise.all(heard);
     }),
   tasks: (split: Split): Promise<TaskLabel[]> => inTurn(() => stage.tasks(split)),

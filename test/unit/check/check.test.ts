@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { runCheckup, runShortCheckup } from '../../../src/check/checkup';
-import { signalIn } from '../../../src/check/trial';
 import { fromDefinition } from '../../../src/envs/from-definition';
 import { nodePlatform } from '../../../src/platform/node/platform';
 import { determinism, playAll } from '../../../src/rollout/soundness';
@@ -134,17 +133,6 @@ test('the check finds an environment whose episodes depend on each other', async
   expect(await determinism(await playAll(build()), build())).toMatchObject({ status: 'fail' });
 });
 
-test('a trial says whether groups have a signal, and what to do if not', () => {
-  const signal = (rewards, demonstrations) =>
-    signalIn([rewards.map((reward) => ({ turns: [], outcome: { reward, success: reward === 1 } }))], {
-      warmStart: { demonstrations },
-    });
-  expect(signal([0, 0.5], 0).status).toBe('pass');
-  expect(signal([0, 0], 0)).toMatchObject({ status: 'fail', text: expect.stringContaining('Add a warm start') });
-  expect(signal([0, 0], 8).status).toBe('warn');
-  expect(signal([1, 1], 0).text).toContain('harder tasks');
-});
-
 test('a plan carries the text, and the settings of a link cannot', () => {
   const config = configOf({ preset: 'own', settings: {}, source: 'code' });
   expect(planOf(config)).toEqual({ preset: 'own', settings: {}, source: 'code' });
@@ -161,7 +149,7 @@ test(
     expect(events.pop()).toEqual({ event: 'check', tasks: 10, solved: 10, idleSolved: 0 });
     expect(events.find(({ event }) => event === 'sample').prompt).toMatch(/Répète \d/);
     expect(events.map(({ event, name = event }) => name).join()).toBe(
-      'faults,determinism,solutions,prompts,idling,overlap,context,sample,memory,signal,time',
+      'faults,determinism,solutions,prompts,idling,overlap,context,sample,memory,signal,episode,time',
     );
     expect(status).toBe(0);
     const tight = rehearse('check --env wide.js --config small.json --trial --set engine.memoryMiB=1');
