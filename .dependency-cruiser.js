@@ -1,6 +1,17 @@
 const engine = ['tensor', 'model', 'chat', 'data', 'envs', 'rollout', 'rl', 'train', 'store', 'endpoint'];
 const wiring = [...engine, 'settings', 'run', 'platform'];
-const features = ['check', 'experiment', 'export', 'pretrain', 'serve', 'questions', 'speed', 'library'];
+const features = [
+  'check',
+  'experiment',
+  'export',
+  'pretrain',
+  'serve',
+  'questions',
+  'speed',
+  'library',
+  'agent',
+  'api',
+];
 
 /** Each folder of `src`, and the folders beside `core` that it may import. Imports of types count. */
 const mayImport = {
@@ -21,6 +32,9 @@ const mayImport = {
   run: [...engine, 'settings'],
   platform: [...engine, 'settings', 'run'],
   ...Object.fromEntries(features.map((feature) => [feature, wiring])),
+  export: [...wiring, 'agent'],
+  library: [...wiring, 'agent'],
+  api: [...wiring, 'agent', 'serve'],
   ui: [...wiring, ...features],
   cli: [...wiring, ...features],
 };

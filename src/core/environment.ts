@@ -40,6 +40,9 @@ export interface Task {
   data: Json;
 }
 
+/** The id of a task that was made from a user's message in a chat. Its grade means nothing. */
+export const ASKED = 'asked';
+
 export interface Check {
   name: string;
   passed: boolean;

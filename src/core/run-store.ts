@@ -1,3 +1,4 @@
+import type { AgentSpec } from './agent-spec';
 import type { RunConfig } from './config';
 import type { Split } from './environment';
 import type { EpisodesEvent, RunEvent } from './events';
@@ -16,6 +17,8 @@ export interface RunHeader {
   teacherSha256?: string;
   /** The kernel variants that timing chose on `webgpu`, so that a resume sums in the same order. */
   kernelChoice?: JsonObject;
+  /** Where a run has none, it is derived from the environment and the data. */
+  agent?: AgentSpec;
 }
 
 export interface Checkpoint {

@@ -53,6 +53,10 @@ export interface Descriptor<Shape extends z.ZodRawShape = z.ZodRawShape> {
   forStrangers?: JsonObject;
   /** What a person must know before trying a task, since the agent is never told it. */
   unstated?: string;
+  /** How a user's message becomes a task: the field that holds it, and what the fields about another's question become. */
+  asking?: { field: string; blank?: JsonObject };
+  /** The option that ends an episode at a tool's first result. */
+  stopOption?: string;
   /** Whether its agent writes functions, and can be given them again. */
   keepsSkills?(options: Output<Shape>): boolean;
   /** How many episodes it can hold at once, if not any number. */

@@ -1,4 +1,6 @@
 /** A model at one checkpoint, which writes a turn at a time with no environment around it. */
+
+import { contextOf } from '../agent/context';
 import { createChatFormat } from '../chat';
 import { readChatFiles } from '../chat/read-files';
 import { InputError } from '../core/errors';
@@ -7,7 +9,7 @@ import { derive } from '../core/seed';
 import { loadPolicy } from '../model/policy';
 import { type Job, policySettings, startBackend } from '../run/session';
 import { checkSameModel } from '../settings/resume';
-import { contextOf, readRequest } from './conversation';
+import { readRequest } from './conversation';
 import type { Agent } from './types';
 
 /** The model lasts as long as its worker or process. Make one call at a time. */

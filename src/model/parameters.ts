@@ -8,6 +8,13 @@ import { type AdamArrays, adamW, lengthOf } from '../tensor/ops/adam';
 import { assign, copy, mutable } from '../tensor/ops/storage';
 import { countOf, type WeightSpec } from './layout';
 
+export function checkSize({ length }: Float32Array, size: number): void {
+  if (length === size) return;
+  throw new InputError(
+    `The checkpoint has ${length} weights, but this model trains ${size}. Use the run's own model, tuning and lora.rank.`,
+  );
+}
+
 export class Parameters {
   readonly variables = new Map<string, tf.Variable>();
   updates = 0;
@@ -78,11 +85,7 @@ export class Parameters {
   restore(state: LearnerState): void {
     const names = ['weights', 'firstMoments', 'secondMoments'] as const;
     const { size } = this.arrays.weights;
-    if (names.some((name) => state[name].length !== size)) {
-      throw new InputError(
-        `The checkpoint has ${state.weights.length} weights, but this model trains ${size}. Use the run's own model, tuning and lora.rank.`,
-      );
-    }
+    for (const name of names) checkSize(state[name], size);
     for (const name of names) assign(this.arrays[name], state[name]);
     this.updates = state.updates;
     this.clearGradient();

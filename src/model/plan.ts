@@ -35,6 +35,8 @@ export interface Plan {
 
 export type PlanSettings = Pick<RunConfig, 'model' | 'tuning' | 'lora' | 'engine' | 'rollout' | 'teacher'> & {
   critic?: boolean;
+  /** Set if it will only sample. With `untrained`, the base samples too, on a KV cache of its own. */
+  inference?: { untrained: boolean };
 };
 type Limits = Pick<Backend, 'name' | 'maxTensorBytes' | 'memoryBytes' | 'bucket' | 'widePasses' | 'handheld'>;
 
@@ -65,7 +67,8 @@ export function planMemory(
   episodes: number,
   device: Limits,
 ): Plan {
-  const { model, tuning, lora, engine, teacher } = settings;
+  const { model, tuning, lora, engine, teacher, inference } = settings;
+  const caches = inference?.untrained ? 2 : 1;
   const { maxTokens } = settings.rollout;
   const tooLarge = (cause: string, remedy: string): InputError =>
     new InputError(`${model} is too large for the ${device.name} backend: ${cause}. ${remedy}`);
@@ -107,14 +110,14 @@ export function planMemory(
   const logitBytes = Math.min(LOGIT_CHUNK_BYTES, 4 * shape.vocabulary * Math.max(longest, wantedRows));
   const arithmetic = device.name === 'simd' ? engine.arithmetic : 'f32';
   const fixed =
-    (tuning === 'full' ? 0 : frozenBytes(shape, countOf(base), numberBytes, arithmetic)) +
-    bytes.copiesOfTrained * 4 * countOf(trained) +
+    (tuning === 'full' && caches === 1 ? 0 : frozenBytes(shape, countOf(base), numberBytes, arithmetic)) +
+    (inference ? 1 : bytes.copiesOfTrained) * 4 * countOf(trained) +
     logitBytes;
   // The least that works: one longest episode, learnt block by block or held in the cache.
-  const learning = longest * bytes.recomputedRow;
+  const learning = inference ? 0 : longest * bytes.recomputedRow;
   const decodingOf = (rows: number): number => 2 * rows * bytes.decodedRow + longest * bytes.blockRow;
   const episodeBytes = (maxTokens + 1) * layerSlotBytes * shape.layers;
-  const least = fixed + Math.max(learning, decodingOf(leastDecodeRows) + episodeBytes);
+  const least = fixed + Math.max(learning, caches * (decodingOf(leastDecodeRows) + episodeBytes));
   const usual = device.handheld ? HANDHELD_BYTES : device.memoryBytes;
   const budget = engine.memoryMiB === undefined ? usual : engine.memoryMiB * MIB;
   const total = device.name === 'simd' ? Math.min(budget, device.memoryBytes) : budget;
@@ -129,7 +132,7 @@ export function planMemory(
     );
   }
 
-  const free = total - fixed;
+  const free = (total - fixed) / caches;
   const roomy = device.name === 'simd' && 2 * decodingOf(SIMD_DECODE_ROWS) + episodeBytes <= free;
   // On a GPU each size of batch has a recorded step, with buffers of its own.
   const stepBytes = (rows: number): number => {
@@ -166,9 +169,9 @@ export function planMemory(
   const slots = Math.min(cacheRoom / shape.layers, device.maxTensorBytes) / layerSlotBytes;
   const cacheSlots = Math.min(Math.floor(slots), episodes * maxTokens + 1);
 
-  const sampling = cacheSlots * layerSlotBytes * shape.layers + steps;
+  const sampling = caches * (cacheSlots * layerSlotBytes * shape.layers + steps);
   const tapedRows = Math.min(tapeRows, Math.max(microBatchRows, longest));
-  const passes = Math.max(tapedRows * bytes.tapedRow, learning);
+  const passes = inference ? 0 : Math.max(tapedRows * bytes.tapedRow, learning);
   // Only a GPU gains from holding on. A teacher shares the device, and needs the room that its student is not using.
   const takesTurns =
     device.name !== 'webgpu' || (teacher.model ?? teacher.run) !== undefined || sampling + passes > free;

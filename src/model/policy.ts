@@ -1,5 +1,5 @@
 /** Loads a model and builds its sampler and its learner on the same weights. */
-import * as tf from '@tensorflow/tfjs';
+import type * as tf from '@tensorflow/tfjs';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
@@ -7,20 +7,18 @@ import type { Learner } from '../core/policy';
 import { checkRounding } from '../core/rounding';
 import { derive, uniformStream } from '../core/seed';
 import type { Backend } from '../tensor/backend';
-import { bytesOf, widen } from '../tensor/formats';
-import type { Linear } from '../tensor/ops/linear';
-import { frozenMatrix, type Matrix } from '../tensor/ops/storage';
-import { foldScalars } from './folding';
+import { widen } from '../tensor/formats';
+import type { Matrix } from '../tensor/ops/storage';
+import { adapted, assemble, disposeWeights, freeze } from './assemble';
 import { untied } from './head';
 import { roundFrozenWeights } from './integer';
-import { countOf, flatPlaces, type LinearSpec, linearSpecs, type WeightSpec } from './layout';
+import { countOf, flatPlaces, type WeightSpec } from './layout';
 import { TreeLearner } from './learner';
-import { type LoadedPiece, type Loading, loadWeights } from './load';
+import { type Loading, loadWeights } from './load';
 import { Parameters } from './parameters';
 import { type Plan, type PlanSettings, planMemory } from './plan';
 import { CachedSampler } from './sampler';
 import { parseShape, type Shape } from './shape';
-import { rotaryAngles, type Transformer } from './transformer';
 
 export interface Policy {
   sampler: CachedSampler;
@@ -50,75 +48,25 @@ function freshAdapter(specs: readonly WeightSpec[], seed: number): Float32Array 
   return weights;
 }
 
-/** Matrices stay as they were read. Vectors, and matrices stacked from mixed formats, become f32. */
-function freeze({ kind, rows, columns }: WeightSpec, pieces: LoadedPiece[]): Matrix {
-  const [{ format }] = pieces;
-  if (kind === 'matrix' && pieces.every((piece) => piece.format === format)) {
-    return frozenMatrix(
-      pieces.map((piece) => piece.bytes),
-      format,
-      rows,
-      columns,
-    );
-  }
-  const matrix = frozenMatrix(
-    pieces.map((piece) => bytesOf(widen(piece.bytes, piece.format))),
-    'f32',
-    rows,
-    columns,
-  );
-  if (kind === 'matrix') return matrix;
-  const tensor = matrix.tensor.flatten();
-  matrix.tensor.dispose();
-  return { ...matrix, tensor };
-}
-
-function assemble(shape: Shape, weights: Map<string, Matrix>, { lora }: Settings, positions: number): Transformer {
-  const { streamEpsilon, branchScale, headScale } = foldScalars(shape);
-  const optional = (key: string): tf.Tensor | undefined => weights.get(key)?.tensor;
-  const matrix = (key: string): Matrix => weights.get(key) as Matrix;
-  const table = (name: string): Matrix[] =>
-    [...weights.keys()].filter((key) => key.startsWith(`${name}.`)).map((_, shard) => matrix(`${name}.${shard}`));
-  const linear = ({ key, parts }: LinearSpec, scale = 1): Linear => {
-    const [down, up] = [optional(`${key}.loraDown`), optional(`${key}.loraUp`)];
-    const adapter = down &&
-      up && {
-        down,
-        up,
-        rank: lora.rank,
-        scale: scale * (lora.alpha / lora.rank),
-        parts: parts.map((part) => part.outputs),
-      };
-    return { weight: { ...matrix(key), scale }, bias: optional(`${key}.bias`), lora: adapter };
-  };
-  return {
-    shape,
-    streamEpsilon,
-    embedding: table('embedding'),
-    blocks: Array.from({ length: shape.layers }, (_, layer) => {
-      const { qkv, out, gateUp, down } = linearSpecs(shape, layer);
-      return {
-        attentionNorm: matrix(`${layer}.attentionNorm`).tensor,
-        qkv: linear(qkv),
-        headNorm: optional(`${layer}.headNorm`),
-        out: linear(out, branchScale),
-        mlpNorm: matrix(`${layer}.mlpNorm`).tensor,
-        gateUp: linear(gateUp),
-        down: linear(down, branchScale),
-      };
-    }),
-    finalNorm: matrix('finalNorm').tensor,
-    head: table(shape.tied ? 'embedding' : 'head').map((shard) => ({ ...shard, scale: headScale })),
-    critic: weights.has('critic') ? { weight: matrix('critic'), bias: optional('critic.bias') } : undefined,
-    angles: rotaryAngles(shape, positions),
-  };
-}
-
 export async function readShape(source: ModelSource): Promise<Shape> {
   const config = await source.text('config.json');
   if (config === undefined)
     throw new InputError(`${source.name} has no config.json. Give a model as transformers saves it.`);
   return parseShape(config, source.name);
+}
+
+export async function checkedShape(
+  source: ModelSource,
+  settings: PlanSettings & Pick<RunConfig, 'baseWeights'>,
+  backend: Backend,
+  episodes: number,
+): Promise<Shape> {
+  checkRounding(settings);
+  const shape = await readShape(source);
+  // Data may be metered, so a model that cannot fit even in 16 bits is refused before its weights are asked for.
+  const smallest = settings.baseWeights === 'original' ? 'bf16' : settings.baseWeights;
+  if (backend.handheld) planMemory(shape, smallest, settings, episodes, backend);
+  return shape;
 }
 
 export async function loadPolicy(
@@ -127,14 +75,8 @@ export async function loadPolicy(
   backend: Backend,
   options: PolicyOptions,
 ): Promise<Policy> {
-  checkRounding(settings);
-  const shape = await readShape(source);
-  // Data may be metered, so a model that cannot fit even in 16 bits is refused before its weights are asked for.
-  const smallest = settings.baseWeights === 'original' ? 'bf16' : settings.baseWeights;
-  if (backend.handheld) planMemory(shape, smallest, settings, options.episodes, backend);
+  const shape = await checkedShape(source, settings, backend, options.episodes);
   const weights = new Map<string, Matrix>();
-  const disposeWeights = (): void =>
-    tf.dispose([...weights.values()].map(({ tensor, backward }) => [tensor, backward]));
   let plan!: Plan;
   let initial!: Float32Array;
   try {
@@ -162,18 +104,18 @@ export async function loadPolicy(
       },
     });
     if (ownHead) {
-      disposeWeights();
+      disposeWeights(weights);
       return loadPolicy(untied(source), settings, backend, options);
     }
   } catch (error) {
-    disposeWeights();
+    disposeWeights(weights);
     throw error;
   }
   const parameters = new Parameters(plan.trained, initial, settings.optimizer, backend);
   for (const { key, rows, columns } of plan.trained) {
     weights.set(key, { tensor: parameters.variables.get(key) as tf.Variable, format: 'f32', rows, columns });
   }
-  const model = assemble(shape, weights, settings, plan.maxTokens + backend.decodeSteps);
+  const model = adapted(assemble(shape, weights, plan.maxTokens + backend.decodeSteps), weights, settings.lora);
   for (const key of parameters.variables.keys()) weights.delete(key);
   const sampler = new CachedSampler(model, plan, backend, () => parameters.updates);
   const policy: Policy = {
@@ -185,7 +127,7 @@ export async function loadPolicy(
       sampler.dispose();
       parameters.dispose();
       model.angles.dispose();
-      disposeWeights();
+      disposeWeights(weights);
       backend.trim();
     },
   };

@@ -10,19 +10,27 @@ import type { Transformer } from './transformer';
 /** A prefill reads all the weights once more, so sequences join a batch only when they would be this share of it. */
 const REFILL_SHARE = 1 / 4;
 
+/** A request that somebody follows as it is written. */
+export interface WatchedRequest extends SampleRequest {
+  /** Hears all its tokens so far, after each step. To answer true gives up its row, and it ends as if out of tokens. */
+  watch?(tokens: readonly number[]): boolean;
+}
+
 interface Live {
-  request: SampleRequest;
+  request: WatchedRequest;
   lease: Lease;
   /** The slots that it reads: its lease's, but a twin's where they were computed once. */
   table: Int32Array;
   drawn: Drawn[];
+  /** It changes only between steps, since a twin may read the slot that a step has filled. */
+  dropped?: boolean;
 }
 
 const tokensOf = ({ drawn }: Live): number[] => drawn.map(({ token }) => token);
 
-function stopOf({ request, drawn }: Live): Completion['stop'] | undefined {
+function stopOf({ request, drawn, dropped }: Live): Completion['stop'] | undefined {
   if (request.stopTokens.includes(drawn.at(-1)?.token ?? -1)) return 'stop';
-  return drawn.length >= request.maxTokens ? 'length' : undefined;
+  return dropped || drawn.length >= request.maxTokens ? 'length' : undefined;
 }
 
 /** Leases slots to as many of the first requests as fit without an eviction. */
@@ -76,11 +84,12 @@ export class CachedSampler implements Sampler {
     private readonly plan: Plan,
     private readonly backend: Backend,
     private readonly version: () => number,
+    private readonly refillShare = REFILL_SHARE,
   ) {}
 
   /** One call at a time. */
   async sample(
-    requests: readonly SampleRequest[],
+    requests: readonly WatchedRequest[],
     signal: AbortSignal,
     onEnd?: OnEnd,
     arrivals?: Arrivals,
@@ -168,7 +177,7 @@ export class CachedSampler implements Sampler {
       await this.pause(signal);
       if (!stepwise || active.length === 0) continue;
       const next = waiting().slice(cohort.length, cohort.length + decodeRows - active.length);
-      if (next.length < REFILL_SHARE * (active.length + next.length)) continue;
+      if (next.length < this.refillShare * (active.length + next.length)) continue;
       const joining = leaseFirst(cache, next);
       if (joining.length > 0) await this.prefill(decoder, joining, signal);
       cohort.push(...joining);
@@ -215,7 +224,9 @@ export class CachedSampler implements Sampler {
     const tables = tabled.map(({ table }) => table);
     const drawing = twins ? decodeTwins(decoder, rows, tables) : decoder.decode(rows);
     for (const [row, steps] of (await drawing).entries()) {
-      for (const step of steps) if (!stopOf(active[row])) active[row].drawn.push(step);
+      const live = active[row];
+      for (const step of steps) if (!stopOf(live)) live.drawn.push(step);
+      live.dropped = live.request.watch?.(tokensOf(live));
     }
   }
 

@@ -55,7 +55,7 @@ export type Actor = (
 const FRAME_TOKENS = 16;
 const LEAST_REPLY_TOKENS = 8;
 
-function joined(first: Int32Array, second: Int32Array): Int32Array {
+export function joined(first: Int32Array, second: Int32Array): Int32Array {
   const both = new Int32Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

@@ -57,6 +57,16 @@ export function deviceOf({ name, description }: Backend, { engine }: RunConfig):
   return `${description}, ${name === 'simd' ? 'int8 arithmetic' : 'f32 arithmetic (only simd has int8)'}`;
 }
 
+/** Reports each percent of each file. */
+export function loadingProgress(emit: Job['emit']): (file: string, done: number, total: number) => void {
+  let shown = '';
+  return (file, done, total) => {
+    const percent = `${file} ${Math.floor((100 * done) / total)}`;
+    if (percent !== shown) emit({ event: 'progress', phase: 'load', detail: file, done, total });
+    shown = percent;
+  };
+}
+
 /** Cheap checks come first, so that bad input is refused before the weights are fetched. */
 export async function withSession(
   job: Job,
@@ -84,15 +94,9 @@ export async function withSession(
     for (const note of await simulator.during(signal, () => simulator.reviewData()))
       emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
     backend = await startBackend(config, platform, stored?.kernelChoice);
-    let shown = '';
-    const onProgress = (file: string, done: number, total: number): void => {
-      const percent = `${file} ${Math.floor((100 * done) / total)}`;
-      if (percent !== shown) emit({ event: 'progress', phase: 'load', detail: file, done, total });
-      shown = percent;
-    };
     policy = await loadPolicy(source, policySettings(config), backend, {
       episodes: episodesAtOnce(config),
-      onProgress,
+      onProgress: loadingProgress(emit),
       signal,
     });
     const session = { backend, policy, simulator, source };

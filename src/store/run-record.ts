@@ -1,5 +1,6 @@
 /** The small record that says what a run holds. A write takes effect at the moment when this is replaced. */
 import { z } from 'zod';
+import { agentSpecSchema } from '../core/agent-spec';
 import { isJsonObject, type JsonObject, nestsBeyond } from '../core/json';
 import type { RunHeader } from '../core/run-store';
 import { runConfigSchema } from '../settings/schema';
@@ -32,6 +33,7 @@ const headerSchema = z.looseObject({
   modelHashes: z.record(z.string(), z.string()).optional(),
   teacherSha256: z.string().optional(),
   kernelChoice: jsonObject.optional(),
+  agent: agentSpecSchema.optional(),
 });
 
 export type CheckpointEntry = z.output<typeof entrySchema>;

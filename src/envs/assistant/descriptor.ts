@@ -52,6 +52,7 @@ export const assistant = describeEnvironment({
       .meta(SHAPES_PROMPTS),
   }),
   gradesTurns: true,
+  asking: { field: 'instruction' },
   forStrangers: { briefing: true },
   unstated:
     'This world has house rules that no task states, such as the folder for archived files and the tag of a new note. ' +

@@ -6,6 +6,7 @@ export const encyclopedia = describeEnvironment({
   summary: 'search in generated facts',
   options: search.options,
   hasAnswers: true,
+  asking: search.asking,
   presets: {
     search: {
       label: 'Demo: search an encyclopedia',

@@ -1,6 +1,6 @@
 /** A generated encyclopedia of invented facts: search that needs no download, and a corpus to pretrain a model for it. */
 import type { Dataset } from '../../core/dataset';
-import type { Environment, Episode, Message, Outcome, Task } from '../../core/environment';
+import { ASKED, type Environment, type Episode, type Message, type Outcome, type Task } from '../../core/environment';
 import { derive } from '../../core/seed';
 import type { Builder } from '../descriptor';
 import { type SearchOptions, searchEnvironment } from '../search';
@@ -27,8 +27,9 @@ export function encyclopediaEnvironment(options: SearchOptions): Environment {
   return {
     ...search,
     async open(task: Task): Promise<Episode> {
-      const { kind } = quizOf(task);
       const episode = await search.open(task);
+      if (task.id === ASKED) return episode;
+      const { kind } = quizOf(task);
       return {
         ...episode,
         async finish(): Promise<Outcome> {

@@ -24,6 +24,7 @@ export const search = describeEnvironment({
   }),
   data: { kind: 'passages', wanted: 'questions and passages' },
   hasAnswers: true,
+  asking: { field: 'question', blank: { answers: [], scope: null } },
   presets: {
     'search-qa': {
       label: 'A real model on your questions',

@@ -33,6 +33,8 @@ export const sql = describeEnvironment({
   }),
   data: { kind: 'databases', wanted: 'questions with gold queries, and the SQLite file that they are about' },
   longSolutions: true,
+  asking: { field: 'question', blank: { hint: '' } },
+  stopOption: 'stopAtRows',
   presets: {
     sql: {
       label: 'A real model on your database',

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { contextOf, readRequest } from '../../../src/library/conversation';
+import { contextOf } from '../../../src/agent/context';
+import { readRequest } from '../../../src/library/conversation';
 import { assistant, filesOf, formatOf, toolReply, user } from '../chat/fixtures';
 
 const format = formatOf(filesOf('thinking'), true);
