@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject, parseJsonFile } from '../core/json';
 import { readUserText } from '../platform/node/files';
 import { ownEnvironmentIn } from '../platform/node/own-file';
 import { withWholePaths } from '../platform/node/whole-paths';
+import type { StepChoice } from '../run/chosen-step';
 import { cannotReadOwnText, OWN_PRESET, presetSettings, settingsWithoutPreset } from '../settings/presets';
 import { parseAssignment, resolveConfig } from '../settings/resolve';
 import { checkSamePreset } from '../settings/resume';
@@ -27,6 +28,9 @@ const OPTIONS = {
   resume: { type: 'boolean' },
   run: { type: 'string' },
   step: { type: 'string' },
+  against: { type: 'string' },
+  'against-step': { type: 'string' },
+  samples: { type: 'string' },
   split: { type: 'string' },
   task: { type: 'string' },
   jobs: { type: 'string' },
@@ -76,6 +80,10 @@ export function parseFlags(args: string[]): Parsed {
 export function wholeNumber(flag: string, text: string): number {
   if (!/^\d+$/.test(text)) throw new InputError(`--${flag} takes a whole number from 0, not "${text}".`);
   return Number(text);
+}
+
+export function stepChoice(flag: string, text = 'last'): StepChoice {
+  return text === 'best' || text === 'last' ? text : wholeNumber(flag, text);
 }
 
 async function readConfigFile(path: string): Promise<JsonObject> {

@@ -39,7 +39,7 @@ function stepLine({ step, seconds, metrics }: StepEvent): string {
   return tableRow([step, ...COLUMNS.map(([, metric, digits]) => metrics[metric].toFixed(digits)), seconds.toFixed(1)]);
 }
 
-function evalLine(event: EvalEvent): string {
+export function evalLine(event: EvalEvent): string {
   const { split, step, success, interval, metrics } = event;
   const [low, high] = interval;
   const scenarios = metrics.sgc === undefined ? '' : `; whole scenarios (SGC) ${metrics.sgc.toFixed(3)}`;

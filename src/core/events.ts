@@ -51,6 +51,9 @@ export interface EvalEvent {
   /** Wilson's 95% interval for `success`. */
   interval: [number, number];
   metrics: Metrics;
+  /** Where each task was played several times. `success` is then the mean of the tasks' means, and faults are episodes. */
+  samples?: number;
+  temperature?: number;
 }
 
 /** A training episode as the learner saw it. */

@@ -24,3 +24,13 @@ export function wilsonInterval(share: number, trials: number): [number, number] 
   const half = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);
   return [share === 0 ? 0 : centre - half, share === 1 ? 1 : centre + half];
 }
+
+/**
+ * The chance that at least one of `k` attempts passes, estimated without bias from `samples` ≥ `k` of which `passed` did
+ * (Chen et al., 2021). It is 1 − C(samples − passed, k) / C(samples, k), as a product that cannot overflow.
+ */
+export function passAtK(samples: number, passed: number, k: number): number {
+  let allFail = 1;
+  for (let drawn = 0; drawn < k; drawn++) allFail *= Math.max(0, samples - passed - drawn) / (samples - drawn);
+  return 1 - allFail;
+}

@@ -21,6 +21,9 @@ const MAX_LIVE = 4096;
 /** After a stop, how long episodes may take to end by themselves. */
 const GRACE_MS = 500;
 
+/** For a pool that has no model behind it. */
+export const NO_SAMPLER = { sample: () => Promise.reject(new Error('There is no model')), release: (): void => {} };
+
 /** Episodes to play, by their places in a call. */
 interface Round {
   episodes: number[];

@@ -105,7 +105,12 @@ export interface CheckpointChoice {
 }
 
 /** Evaluates a run's checkpoint or, with none, the model as it was shipped. `all` leaves out empty splits. */
-export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: CheckpointChoice): Promise<void> {
+export async function runEvaluation(
+  job: Job,
+  wanted: Split | 'all',
+  choice?: CheckpointChoice,
+  samples = 1,
+): Promise<void> {
   const judge = job.config.reward.judge ? connect(job) : undefined;
   const checkpoint = choice && (await chosenCheckpoint(choice.store, choice.step));
   const header = await choice?.store.header();
@@ -121,7 +126,13 @@ export async function runEvaluation(job: Job, wanted: Split | 'all', choice?: Ch
     async function* evaluateAll(): AsyncGenerator<RunEvent> {
       for (const split of wanted === 'all' ? SPLITS : [wanted]) {
         if (wanted === 'all' && (await simulator.tasks(split)).length === 0) continue;
-        yield* yield* evaluate(job.config, simulator, split, { step: checkpoint?.step ?? 0, carry }, job.signal);
+        yield* yield* evaluate(
+          job.config,
+          simulator,
+          split,
+          { step: checkpoint?.step ?? 0, carry, samples },
+          job.signal,
+        );
       }
     }
     for await (const event of evaluateAll()) job.emit(event);

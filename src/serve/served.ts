@@ -8,7 +8,7 @@ import { InputError } from '../core/errors';
 import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
 import { EndpointClient } from '../endpoint/client';
 import { asConfigured } from '../rl/rewards';
-import { SimulatorPool } from '../rollout/pool';
+import { NO_SAMPLER, SimulatorPool } from '../rollout/pool';
 import { judgeWith } from '../run/judge';
 import type { Platform } from '../run/platform';
 import { checkCombination } from '../settings/combinations';
@@ -35,8 +35,6 @@ export interface Serving {
   signal: AbortSignal;
   report: Served['report'];
 }
-
-const NO_SAMPLER = { sample: () => Promise.reject(new Error('A server samples nothing')), release: (): void => {} };
 
 /** Opens and grades one episode, so that what is wrong with the settings shows before any client comes. */
 async function tryOut(

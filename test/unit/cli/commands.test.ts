@@ -90,11 +90,19 @@ test('train, interrupt, resume and eval', { tags: 'slow' }, async () => {
   expect((await rehearse('eval --run whole --json')).events).toEqual([onTest[1]]);
   expect((await rehearse('eval --run whole --step 0 --split all --json')).events.at(-1)).toEqual(onTest[0]);
 
+  const compared = await rehearse('eval --run broken --against whole --against-step 0 --json');
+  expect(compared.events.slice(-3)).toMatchObject([
+    ...onTest,
+    { pairs: 3, before: onTest[0].success, differences: [] },
+  ]);
+
   const record = readFileSync(join(home, 'whole/run.json'), 'utf8');
   for (const [command, message] of [
     [`train ${job} --out whole`, /already holds a run.*--resume/],
     ['train --out whole --resume --steps 9 --data fewer.jsonl', /data is not what this run was started on/],
     ['eval --run whole --step 77', /77/],
+    ['eval --run whole --against 4', /Both sides are whole at step 4/],
+    ['eval --run whole --against 0 --against-step 3', /--against-step needs another run/],
   ]) {
     expect(await rehearse(command)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   }
