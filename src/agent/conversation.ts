@@ -7,8 +7,8 @@ import { buildEnvironment } from '../envs';
 import { descriptorOf } from '../envs/list';
 import { heldOutCarry } from '../rl/method';
 import { METHODS } from '../rl/registry';
+import { accessFor, type Reach } from '../run/access';
 import { stopsAtResult } from '../run/agent-spec';
-import type { Platform } from '../run/platform';
 import { isBundledName } from '../store/bundled';
 import { contextAfter, type Exchange, type ExchangeOptions, exchange, type History, isText } from './exchange';
 import type { AgentModel } from './model';
@@ -18,7 +18,7 @@ import { ChatTasks } from './tasks';
 export interface ChatRequest {
   config: RunConfig;
   dataset: Dataset;
-  platform: Pick<Platform, 'serverAccess'>;
+  platform: Reach['platform'];
   /** Of the run, if there is one. */
   header?: RunHeader;
   /** The task in whose world to chat: its id, or its place in `train`. */
@@ -41,7 +41,7 @@ export interface SendOptions extends ExchangeOptions {
 export async function openWorld({ config, dataset, platform, header, task }: ChatRequest): Promise<ChatWorld> {
   const { stopOption } = descriptorOf(config.env);
   const env = { ...config.env, ...(stopOption && { [stopOption]: stopsAtResult(config, header?.agent) }) };
-  const environment = buildEnvironment({ ...config, env }, dataset, platform.serverAccess);
+  const environment = buildEnvironment({ ...config, env }, dataset, accessFor({ config, platform }));
   return {
     environment,
     tasks: await ChatTasks.of(environment, config, task),

@@ -5,6 +5,7 @@ import type { Dataset } from '../core/dataset';
 import type { Message } from '../core/environment';
 import type { RunHeader } from '../core/run-store';
 import { briefingOf, sampleOpenings } from '../rollout/briefing';
+import { accessFor, type Reach } from '../run/access';
 import { specFrom } from '../run/agent-spec';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
@@ -13,7 +14,7 @@ export type { AgentSpec };
 
 export interface SpecRequest {
   config: RunConfig;
-  platform: Pick<Platform, 'openModel' | 'serverAccess'>;
+  platform: Reach['platform'] & Pick<Platform, 'openModel'>;
   /** Of the run, if there is one. */
   header?: RunHeader;
   /** Called only if the run has not stored its spec, or `config` names another job. */
@@ -27,7 +28,7 @@ export async function specOf({ config, platform, header, readData }: SpecRequest
   const stored = header?.agent;
   if (stored && jobOf(config) === jobOf(header.config)) return specFrom(config, stored, stored.stopTokens, stored);
   const { buildEnvironment } = await import('../envs');
-  const samples = await sampleOpenings(buildEnvironment(config, await readData(), platform.serverAccess));
+  const samples = await sampleOpenings(buildEnvironment(config, await readData(), accessFor({ config, platform })));
   return specFrom(config, briefingOf(samples), (await chatFormatOf(config, platform)).stopTokens, stored);
 }
 

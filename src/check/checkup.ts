@@ -2,14 +2,17 @@
 import type { RunConfig } from '../core/config';
 import type { Environment } from '../core/environment';
 import { isInputError } from '../core/errors';
+import type { WarningEvent } from '../core/events';
 import { buildEnvironment } from '../envs';
 import { descriptorOf } from '../envs/list';
 import { weightsOf } from '../rl/rewards';
 import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
 import * as soundness from '../rollout/soundness';
+import { accessFor, NOT_REPRODUCIBLE } from '../run/access';
 import type { Job } from '../run/session';
 import { checkCombination } from '../settings/combinations';
 import { checkModel } from './model';
+import { Printed } from './printed';
 import { prompts } from './prompts';
 
 export type Finding = soundness.Finding;
@@ -64,7 +67,7 @@ function mustFit({ env, warmStart }: RunConfig): boolean {
 
 async function reportNotes(environment: Environment, report: Report): Promise<void> {
   for (const note of (await environment.notes?.()) ?? [])
-    report({ name: 'data', status: 'warn', text: noteText(note) });
+    report({ name: note.about ?? 'data', status: 'warn', text: noteText(note) });
 }
 
 /** For an environment that we wrote, where only the user's data is in doubt. */
@@ -80,11 +83,18 @@ export async function runShortCheckup(checked: Checked, report: Report): Promise
 export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
   const { config, dataset, platform } = checked;
   checkCombination(config);
-  const environment = buildEnvironment(config, dataset, platform.serverAccess);
-  const all = await soundness.playAll(environment);
+  const printed = new Printed();
+  const warnings: WarningEvent[] = [];
+  const access = accessFor({ config, platform, emit: (warning) => warnings.push(warning) });
+  const environment = buildEnvironment(config, dataset, access && { ...access, print: printed.add });
+  const all = await soundness.playAll(environment).finally(() => {
+    if (printed.count > 0) report({ name: 'console', status: 'note', text: printed.text });
+  });
   report(soundness.faults(all));
   if (soundness.gaveUp(all)) return soundness.countsOf(all);
-  report(await soundness.determinism(all, buildEnvironment(config, dataset, platform.serverAccess)));
+  const asking = warnings.find(({ code }) => code === NOT_REPRODUCIBLE);
+  if (asking) report({ name: 'determinism', status: 'warn', text: asking.message });
+  else report(await soundness.determinism(all, buildEnvironment(config, dataset, access)));
   report(soundness.solutions(all, config));
   report(await prompts(all, environment));
   report(soundness.idling(all));

@@ -5,6 +5,7 @@ import type { Note, Outcome, Split } from '../core/environment';
 import { InputError } from '../core/errors';
 import { buildEnvironment } from '../envs';
 import { type Listener, playTurns } from '../rollout/dry-run';
+import { accessFor } from '../run/access';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 
@@ -23,9 +24,9 @@ export async function runPlay(
   { config, dataset, platform }: { config: RunConfig; dataset: Dataset; platform: Platform },
   { split, index }: { split: Split; index: number },
   turns: AsyncIterable<string>,
-  listener: Listener,
+  listener: Listener & { print?(line: string): void },
 ): Promise<Outcome> {
-  const environment = buildEnvironment(config, dataset, platform.serverAccess);
+  const environment = buildEnvironment(config, dataset, accessFor({ config, platform }, listener.print));
   const tasks = await environment.tasks(split);
   if (index >= tasks.length)
     throw new InputError(`There is no task ${index}: the ${split} split has ${tasks.length}, counted from 0.`);

@@ -15,6 +15,7 @@ import { InputError } from '../core/errors';
 import type { Transcript } from '../core/events';
 import { checkBeforeUsing } from '../core/finite';
 import { objectIn } from '../core/json';
+import type { ServerAccess } from '../core/outside';
 import type { Checkpoint } from '../core/run-store';
 import { derive } from '../core/seed';
 import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
@@ -27,6 +28,7 @@ import { openingOf } from '../rollout/dry-run';
 import { type Actor, attempt } from '../rollout/episode';
 import { typing } from '../rollout/scripted';
 import { findSynthetic } from '../rollout/synthetic';
+import { accessFor } from '../run/access';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 import { policySettings, startBackend } from '../run/session';
@@ -44,6 +46,7 @@ import {
   turnTexts,
   unchangedTurns,
 } from './fork';
+import { Printed } from './printed';
 
 export interface Agent {
   /** A checkpoint of the run. Without one, it is the model as it was shipped. */
@@ -73,6 +76,8 @@ export interface PlayResult {
   cut: boolean;
   /** The turns of a fork that were left as they were did not go as the run recorded them. */
   diverged: boolean;
+  /** What the environment's code wrote with `console.log`. */
+  printed: string;
 }
 
 export interface TaskLabel {
@@ -116,6 +121,8 @@ function finished(result: Rollout): Trajectory {
 /** Every episode is played again from its start, so there is no state to lose. Make one call at a time. */
 export class Stage {
   private readonly environment: Environment;
+  private readonly access?: ServerAccess;
+  private printed = new Printed();
   private readonly synthetic = new Map<string, Task>();
   private chat?: ChatFormat;
   private backend?: Backend;
@@ -127,16 +134,18 @@ export class Stage {
     private readonly platform: Platform,
     private readonly store?: RecordStore,
   ) {
-    this.environment = buildEnvironment(config, dataset, platform.serverAccess);
+    this.access = accessFor({ config, platform }, (line) => this.printed.add(line));
+    this.environment = buildEnvironment(config, dataset, this.access);
   }
 
   /** Needs no file of the model's. */
   async tasks(split: Split): Promise<TaskLabel[]> {
+    const { env, endpoint } = this.config;
+    const isCostly = descriptorOf(env).origin !== undefined && (env.url ?? endpoint.url) !== undefined;
     const labels: TaskLabel[] = [];
     for (const task of (await this.environment.tasks(split)).slice(0, LISTED_TASKS)) {
-      // A server may take seconds to set each task up.
-      const messages =
-        descriptorOf(this.config.env).origin === 'server' ? [] : (await openingOf(this.environment, task)).messages;
+      // A server may take seconds to set each task up, and an endpoint may be paid for each opening.
+      const messages = isCostly ? [] : (await openingOf(this.environment, task)).messages;
       labels.push({ id: task.id, text: messages.find(({ role }) => role === 'user')?.content ?? task.id });
     }
     return labels;
@@ -145,7 +154,7 @@ export class Stage {
   /** Needs no file of the model's. */
   async describe(id: string): Promise<Description> {
     const [task, { config }] = [await this.task(id), this];
-    const explained = buildForStrangers(config, this.dataset, this.platform.serverAccess);
+    const explained = buildForStrangers(config, this.dataset, this.access);
     const { messages, tools = [] } = await openingOf(explained, task);
     return {
       briefing: messages.filter(({ role }) => role === 'system').map(({ content }) => content),
@@ -202,6 +211,7 @@ export class Stage {
     const asTrained = forkOf?.split === 'train' && !reward.judge;
     const payTurns = asTrained && reward.mode === 'turns';
     const world = { environment: this.environment, chat: { ...chat, clip }, limits, payTurns };
+    this.printed = new Printed();
     const played = await attempt(task, world, past ? replaying(past, unchanged, chat, onward) : onward, carry);
     this.policy?.sampler.release();
     const result = asTrained && over ? asConfigured(finished(played), reward) : finished(played);
@@ -211,7 +221,7 @@ export class Stage {
       );
     }
     const diverged = past !== undefined && !hasSamePast(past, unchanged, result.messages);
-    return { transcript: transcripts([result])[0], over, cut, diverged };
+    return { transcript: transcripts([result])[0], over, cut, diverged, printed: this.printed.text };
   }
 
   async close(): Promise<void> {

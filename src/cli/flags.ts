@@ -3,6 +3,7 @@ import type { RunConfig } from '../core/config';
 import { InputError, messageOf } from '../core/errors';
 import { isJsonObject, type JsonObject, parseJsonFile } from '../core/json';
 import { readUserText } from '../platform/node/files';
+import { rememberAddresses } from '../platform/node/given-addresses';
 import { ownEnvironmentIn } from '../platform/node/own-file';
 import { withWholePaths } from '../platform/node/whole-paths';
 import type { StepChoice } from '../run/chosen-step';
@@ -49,6 +50,7 @@ const OPTIONS = {
   columns: { type: 'string' },
   dump: { type: 'boolean' },
   trial: { type: 'boolean' },
+  trust: { type: 'boolean' },
   episodes: { type: 'boolean' },
 } as const;
 
@@ -62,6 +64,7 @@ export const COMMON_FLAGS: FlagName[] = [
   'set',
   'model',
   'env',
+  'trust',
   'task-ids',
   'data',
   'seed',
@@ -117,7 +120,7 @@ export async function configFrom(flags: Flags, stored?: RunConfig, { forTraining
   const given = [file, named, ...numbers, ...(flags.set ?? []).map(parseAssignment)];
   // A stored run has its environment's text, so only a file that is named now is read.
   const naming = flags.env === undefined || server ? given : [{ env: { file: flags.env } }];
-  const env = await ownEnvironmentIn(resolveConfig([presetSettings(), ...naming]).env);
+  const env = await ownEnvironmentIn(resolveConfig([presetSettings(), ...naming]).env, flags.trust);
   if (stored && flags.preset !== undefined) checkSamePreset(flags.preset, stored, [...given, { env }]);
   const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
   const preset =
@@ -126,6 +129,7 @@ export async function configFrom(flags: Flags, stored?: RunConfig, { forTraining
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);
+  await rememberAddresses(config, given);
   const whole = withWholePaths(config);
   const pinnedToAnother = stored && stored.model !== whole.model && stored.revision === config.revision;
   return pinnedToAnother ? { ...whole, revision: undefined } : whole;

@@ -49,6 +49,7 @@ Flags of every command but init, pretrain, export, experiment and page:
   --model HUB_ID|DIR    a Llama, Qwen2, Qwen3 or Granite model
   --data FILE           questions, passages or a database; may be repeated
   --env FILE|URL        your own environment, in JavaScript or TypeScript; or an OpenEnv server
+  --trust               run your environment as an ordinary Node module, with your files and network
   --task-ids DIR        with --env URL, AppWorld's lists of tasks
   --seed N
   --backend NAME        auto, webgpu, simd or reference
@@ -71,7 +72,9 @@ async function main(args: string[]): Promise<void> {
     );
   }
   const output = new Output(flags.json === true, flags.episodes);
-  await command.run({ flags, files, output, platform: nodePlatform(import.meta.url) }).finally(() => output.clearBar());
+  await command
+    .run({ flags, files, output, platform: nodePlatform(import.meta.url, { trust: flags.trust }) })
+    .finally(() => output.clearBar());
 }
 
 /** What a shell reports for a program that SIGPIPE ended. */

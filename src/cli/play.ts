@@ -34,6 +34,7 @@ export const play: Command = {
     const dataset = await datasetFor(config);
     const outcome = await runPlay({ config, dataset, platform }, choice, readTurns(flags.json === true), {
       opening: (messages) => output.print({ event: 'opening', messages }, messageLines(messages)),
+      print: (text) => output.print({ event: 'log', text }, `log> ${text}`),
       reply(messages) {
         const text = messages.map(({ content }) => content).join('\n');
         output.print({ event: 'observation', text }, messageLines(messages) || undefined);

@@ -79,8 +79,10 @@ export interface Episode {
   finish(): Promise<Outcome>;
 }
 
-/** Tells the user of a part of her data that is not used. */
+/** Tells the user of a part of her data that is not used, or of something else that she should know before training. */
 export interface Note {
+  /** Left out, it is about the data. */
+  about?: string;
   text: string;
   /** A line for each thing that it is about. */
   details: string[];

@@ -1,18 +1,21 @@
 /** When a request may begin. */
 
 import { serialQueue } from '../core/queue';
+import { semaphore } from '../core/semaphore';
 import { sleep } from '../core/sleep';
 
 /** Lets requests through in the order that they came: a few at once, evenly spaced. */
 export class Gate {
-  private readonly waiting: (() => void)[] = [];
+  private readonly enter: () => Promise<() => void>;
   private readonly inTurn = serialQueue();
   private opensAt = 0;
 
   constructor(
-    private free: number,
+    atOnce: number,
     private readonly gapMs: number,
-  ) {}
+  ) {
+    this.enter = semaphore(atOnce);
+  }
 
   /** A server's wish for a pause holds for every request, not only the one that heard it. */
   hold(ms: number): void {
@@ -21,15 +24,8 @@ export class Gate {
 
   /** Runs `work` once fewer than the limit are running. */
   async admit<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    try {
-      return await work();
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.free++;
-    }
+    const leave = await this.enter();
+    return work().finally(leave);
   }
 
   /** Returns when the next request is due. */

@@ -60,7 +60,7 @@ export interface Descriptor<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** Whether its agent writes functions, and can be given them again. */
   keepsSkills?(options: Output<Shape>): boolean;
   /** How many episodes it can hold at once, if not any number. */
-  seating?(options: Output<Shape>): Seating;
+  seating?(options: Output<Shape>, trusted: boolean): Seating | undefined;
   /** What the page says of a run beside its model and method. */
   facts?(options: Output<Shape>): [name: string, text: string][];
 }

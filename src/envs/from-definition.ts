@@ -98,27 +98,35 @@ function episodeOf<Data, State>(
     return { reply, done: false };
   }
 
+  /** Not every caller finishes an episode that faulted. The first fault is the one to report. */
+  async function orTearDown<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (fault) {
+      await tearDown().catch(() => {});
+      throw fault;
+    }
+  }
+
+  async function opening(): Promise<Opening> {
+    const content = typeof system === 'function' ? await system(context) : system;
+    const messages: Message[] = content ? [{ role: 'system', content }] : [];
+    messages.push({ role: 'user', content: await prompt(context) });
+    return tools.schemas.length > 0 ? { messages, tools: structuredClone(tools.schemas) } : { messages };
+  }
+
   return {
     async start(): Promise<Opening> {
       if (phase !== 'new') throw new Error('An episode is used once. Open another.');
       phase = 'running';
-      const content = typeof system === 'function' ? await system(context) : system;
-      const messages: Message[] = content ? [{ role: 'system', content }] : [];
-      messages.push({ role: 'user', content: await prompt(context) });
-      return tools.schemas.length > 0 ? { messages, tools: structuredClone(tools.schemas) } : { messages };
+      return orTearDown(opening);
     },
     async step(action: Message): Promise<{ reply: Message[]; done: boolean }> {
       if (phase !== 'running')
         throw new Error(phase === 'new' ? 'The episode has not started.' : 'The episode is over.');
-      try {
-        const result = await respond(action);
-        if (result.done) phase = 'over';
-        return result;
-      } catch (fault) {
-        // Not every caller finishes an episode that faulted. The first fault is the one to report.
-        await tearDown().catch(() => {});
-        throw fault;
-      }
+      const result = await orTearDown(() => respond(action));
+      if (result.done) phase = 'over';
+      return result;
     },
     ...(progress && { progress: async (): Promise<number> => progress(context) }),
     finish(): Promise<Outcome> {

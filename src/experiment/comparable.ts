@@ -5,9 +5,9 @@ import { type Dataset, NO_DATA } from '../core/dataset';
 import type { Split, Task } from '../core/environment';
 import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
-import { descriptorOf } from '../envs/list';
-import { NO_SAMPLER, SimulatorPool } from '../rollout/pool';
+import { NO_SAMPLER } from '../rollout/pool';
 import type { Job } from '../run/session';
+import { openSimulator } from '../run/simulator';
 import { listSettings } from '../settings/resolve';
 import { datasetSha256 } from '../settings/resume';
 import { evaluatedTasks, tasksOf } from '../train/evaluate';
@@ -25,13 +25,7 @@ export async function tasksToPlay(
   splits: readonly Split[],
 ): Promise<Task[][]> {
   const chatFiles = await readChatFiles(await platform.openModel(config.model, config.revision));
-  const setup = { config: { ...config, workers: 1 }, dataset, chatFiles };
-  const pool = new SimulatorPool(
-    setup,
-    platform.spawnSimulator,
-    NO_SAMPLER,
-    descriptorOf(config.env).seating?.(config.env),
-  );
+  const pool = openSimulator({ config: { ...config, workers: 1 }, dataset, platform, signal }, chatFiles, NO_SAMPLER);
   const list = async (split: Split): Promise<Task[]> =>
     evaluatedTasks(await (splits.length > 1 ? pool.tasks(split) : tasksOf(pool, split)), split, config);
   return pool.during(signal, () => Promise.all(splits.map(list))).finally(() => pool.close());

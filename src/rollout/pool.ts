@@ -1,9 +1,9 @@
 /** The simulator: episodes spread over a pool of workers, sampled in waves. */
 import type { Remote } from 'comlink';
 import type { Note, Split, Task } from '../core/environment';
-import { InputError } from '../core/errors';
+import { InputError, isInputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
-import type { Seating } from '../core/outside';
+import type { Ask, Seating, TrainerAccess } from '../core/outside';
 import type { Sampler, Sequence } from '../core/policy';
 import { type DemonstrationJob, type EpisodeJob, isFault, type Rollout, type Simulator } from '../core/trajectory';
 import { Runaways } from './runaways';
@@ -39,6 +39,8 @@ export class SimulatorPool implements Simulator {
   private readonly runaways = { roll: new Runaways(), demonstrate: new Runaways() };
   private waves?: Waves;
   private closed = false;
+  /** A mistake in the endpoint's settings, which ends the work rather than one episode. */
+  private refusal?: unknown;
 
   /** `sampler` is first used by `roll`, so the workers can start while the model loads. */
   constructor(
@@ -46,6 +48,7 @@ export class SimulatorPool implements Simulator {
     private readonly spawn: () => WorkerHandle,
     private readonly sampler: Sampler & { release(): void },
     private readonly seating?: Seating,
+    private readonly access: Partial<TrainerAccess> = {},
   ) {
     for (let index = 0; index < setup.config.workers; index++) this.worker(index);
   }
@@ -117,10 +120,22 @@ export class SimulatorPool implements Simulator {
   /** A call that is no episode, so its time-out cannot be counted as a fault. */
   private async ask<Answer>(doing: string, call: (remote: Remote<SimulatorApi>) => Promise<Answer>): Promise<Answer> {
     try {
-      return await this.worker(0).call(call);
+      const answer = await this.worker(0).call(call);
+      if (this.refusal) throw this.refusal;
+      return answer;
     } catch (error) {
       if (!(error instanceof WorkerTimedOut)) throw error;
       throw new InputError(`${error.message} while ${doing}. Raise that setting, or give it less to do.`);
+    }
+  }
+
+  private async askEndpoint(request: Parameters<Ask>[0]): Promise<string> {
+    try {
+      if (!this.access.ask) throw new InputError('context.ask cannot reach an endpoint from here.');
+      return await this.access.ask(request);
+    } catch (error) {
+      if (isInputError(error)) this.refusal ??= error;
+      throw error;
     }
   }
 
@@ -134,6 +149,7 @@ export class SimulatorPool implements Simulator {
     // A server that is slow now may recover.
     const urgent = runaways.witnesses(this.seating ? [] : tasks);
     const onEnd = (episode: number, rollout: Rollout): void => {
+      if (this.refusal) throw this.refusal;
       if (urgent.has(episode)) runaways.hear(rollout);
     };
     const results = await this.playTogether({ episodes: [...tasks.keys()], play, urgent, onEnd }, signal);
@@ -209,6 +225,7 @@ export class SimulatorPool implements Simulator {
         this.spawn(),
         this.setup,
         sample,
+        { ask: (request) => this.askEndpoint(request), checkServer: async () => this.access.checkServer?.() },
         this.setup.config.rollout.timeoutSeconds * (this.seating ? REQUESTS_IN_A_ROW : 1),
       );
       this.workers[index] = worker;

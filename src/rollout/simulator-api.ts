@@ -6,7 +6,7 @@ import type { RunConfig } from '../core/config';
 import type { Conversation } from '../core/corpus';
 import type { Dataset } from '../core/dataset';
 import type { Environment, Note, Split, Task } from '../core/environment';
-import type { ServerAccess } from '../core/outside';
+import type { ServerAccess, TrainerAccess } from '../core/outside';
 import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
 import { reviewData } from './dry-run';
@@ -24,7 +24,7 @@ export interface SimulatorSetup {
 export type SampleForEpisode = (episode: number, request: SampleRequest) => Promise<Completion>;
 
 export interface SimulatorApi {
-  open(setup: SimulatorSetup, sample: SampleForEpisode): void;
+  open(setup: SimulatorSetup, sample: SampleForEpisode, trainer: TrainerAccess): void;
   tasks(split: Split): Promise<Task[]>;
   /** Refuses data that leaves the model no room, and says what of it is not used. */
   reviewData(): Promise<Note[]>;
@@ -47,9 +47,13 @@ export function simulatorApi(
   let sampleFor: SampleForEpisode;
   const stepped = new Map<number, SteppedEpisode>();
   return {
-    open({ config, dataset, chatFiles }, sample) {
+    open({ config, dataset, chatFiles }, sample, trainer) {
+      const remote: TrainerAccess = {
+        ask: (request) => trainer.ask(request),
+        checkServer: () => trainer.checkServer(),
+      };
       world = {
-        environment: build(config, dataset, access),
+        environment: build(config, dataset, access && { ...access, ...remote }),
         chat: createChatFormat(chatFiles, config.chat),
         limits: config.rollout,
         payTurns: config.reward.mode === 'turns',

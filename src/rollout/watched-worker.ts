@@ -2,6 +2,7 @@
 
 import type { Endpoint } from 'comlink';
 import { proxy, type Remote, wrap } from 'comlink';
+import type { TrainerAccess } from '../core/outside';
 import type { SampleForEpisode, SimulatorApi, SimulatorSetup } from './simulator-api';
 
 export interface WorkerHandle {
@@ -23,7 +24,7 @@ export class WatchedWorker {
   private readonly remote: Remote<SimulatorApi>;
   private readonly ready: Promise<void>;
   private readonly pending = new Set<(error: Error) => void>();
-  /** Calls that the worker is working on; those that wait for the sampler do not count. */
+  /** Calls that the worker is working on; those that wait for the sampler or the endpoint do not count. */
   private busy = 0;
   private timer?: ReturnType<typeof setTimeout>;
 
@@ -31,16 +32,15 @@ export class WatchedWorker {
     private readonly handle: WorkerHandle,
     setup: SimulatorSetup,
     sample: SampleForEpisode,
+    trainer: TrainerAccess,
     private readonly timeoutSeconds: number,
   ) {
     this.remote = wrap<SimulatorApi>(handle.endpoint);
     handle.onDeath((cause) => this.close(new WorkerLost(`A simulator worker died: ${cause}`)));
-    const watchedSample: SampleForEpisode = (episode, request) => {
-      this.heard(-1);
-      return sample(episode, request).finally(() => this.heard(+1));
-    };
+    const watchedSample: SampleForEpisode = (episode, request) => this.excused(() => sample(episode, request));
+    const watched: TrainerAccess = { ...trainer, ask: (request) => this.excused(() => trainer.ask(request)) };
     // Starting up has no deadline: on a slow link it includes fetching the worker's code.
-    this.ready = this.unlessLost(this.remote.open(setup, proxy(watchedSample)));
+    this.ready = this.unlessLost(this.remote.open(setup, proxy(watchedSample), proxy(watched)));
     this.ready.catch(() => {}); // each call reports it
   }
 
@@ -55,6 +55,12 @@ export class WatchedWorker {
     clearTimeout(this.timer);
     this.handle.terminate();
     for (const reject of this.pending) reject(this.lost);
+  }
+
+  /** The worker's deadline does not run for a call that waits for this thread. */
+  private excused<T>(wait: () => Promise<T>): Promise<T> {
+    this.heard(-1);
+    return wait().finally(() => this.heard(+1));
   }
 
   private unlessLost<T>(call: Promise<T>): Promise<T> {

@@ -5,7 +5,7 @@ import type { RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import { sleep } from '../core/sleep';
 import type { Teacher } from '../core/trajectory';
-import { EndpointClient } from '../endpoint/client';
+import type { EndpointClient } from '../endpoint/client';
 import { heldOutCarry } from '../rl/method';
 import { CURRICULA, METHODS, STEP_CREDITS } from '../rl/registry';
 import { checkCombination, isNewRun } from '../settings/combinations';
@@ -13,6 +13,7 @@ import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { train } from '../train/train';
+import { accessFor, endpointClient } from './access';
 import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
@@ -25,14 +26,10 @@ async function teacherFor(job: Job, backend: Backend, client?: EndpointClient): 
     const { endpointTeacher } = await import('./endpoint-teacher');
     const { chatFormatOf } = await import('./chat-format');
     const chat = await chatFormatOf(config, platform);
-    return endpointTeacher(config, dataset, client, platform.serverAccess, (text, most) => chat.clip(text, most));
+    return endpointTeacher(config, dataset, client, accessFor(job), (text, most) => chat.clip(text, most));
   }
   if ((config.teacher.model ?? config.teacher.run) === undefined) return undefined;
   return localTeacher(job, backend, METHODS[config.method].needs === 'teacher');
-}
-
-function connect({ config, platform, emit }: Job): EndpointClient {
-  return new EndpointClient(config.endpoint, platform.endpointKey, {}, emit);
 }
 
 /** Devices that may be lost in a row, with no step finished between them. */
@@ -66,8 +63,7 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
   checkCombination(config, { mustLearn: await isNewRun(store) });
-  // The teacher and the judge share one client, and so one limit on requests.
-  const client = config.warmStart.source === 'endpoint' || config.reward.judge ? connect(job) : undefined;
+  const client = config.warmStart.source === 'endpoint' || config.reward.judge ? endpointClient(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
   const lastStep = (await store.steps()).at(-1);
   const stored = lastStep === undefined ? undefined : await store.header();
@@ -111,7 +107,7 @@ export async function runEvaluation(
   choice?: CheckpointChoice,
   samples = 1,
 ): Promise<void> {
-  const judge = job.config.reward.judge ? connect(job) : undefined;
+  const judge = job.config.reward.judge ? endpointClient(job) : undefined;
   const checkpoint = choice && (await chosenCheckpoint(choice.store, choice.step));
   const header = await choice?.store.header();
   const carry = header && checkpoint && heldOutCarry(METHODS[header.config.method], checkpoint.loop);

@@ -8,13 +8,12 @@ import { InputError } from '../core/errors';
 import type { ModelSource } from '../core/model-source';
 import type { Checkpoint, RunHeader } from '../core/run-store';
 import { type Fault, isFault, type Teacher } from '../core/trajectory';
-import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
-import { SimulatorPool } from '../rollout/pool';
 import { checkSameModel } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { bestKeptStep, chosenCheckpoint } from './chosen-step';
 import { type Job, policySettings } from './session';
+import { openSimulator } from './simulator';
 
 interface Identity {
   /** The student's, but for what says which model this is. */
@@ -64,7 +63,7 @@ async function sha256Of(source: ModelSource, checkpoint?: Checkpoint): Promise<s
 
 /** `scores` says whether it will be asked to score the student's tokens. */
 export async function localTeacher(job: Job, backend: Backend, scores: boolean): Promise<Teacher> {
-  const { dataset, platform } = job;
+  const { platform } = job;
   const { config, header, checkpoint } = await identify(job);
   const source = await platform.openModel(config.model, config.revision);
   await checkSameModel(header, source);
@@ -83,12 +82,7 @@ export async function localTeacher(job: Job, backend: Backend, scores: boolean):
     sha256: scores ? await sha256Of(source, checkpoint) : undefined,
     async attempt(tasks: readonly Task[], signal: AbortSignal): Promise<(Message[] | Fault)[]> {
       const { sampler } = await load(signal);
-      const pool = new SimulatorPool(
-        { config, dataset, chatFiles: await readChatFiles(source) },
-        platform.spawnSimulator,
-        sampler,
-        descriptorOf(config.env).seating?.(config.env),
-      );
+      const pool = openSimulator({ ...job, config }, await readChatFiles(source), sampler);
       const jobs = tasks.map((task) => ({ task, key: 0, temperature: 0 }));
       const rollouts = await pool.during(signal, () => pool.roll(jobs, signal)).finally(() => pool.close());
       return rollouts.map((rollout) => (isFault(rollout) ? rollout : rollout.turns.map(({ action }) => action)));

@@ -1,9 +1,13 @@
+import type { RunConfig } from '../core/config';
 import type { ModelSource } from '../core/model-source';
 import type { ServerAccess } from '../core/outside';
 import type { RunStore } from '../core/run-store';
 import type { WorkerHandle } from '../rollout/watched-worker';
 import type { JsonCache } from '../tensor/device';
 import type { ThreadSetup } from '../tensor/simd/board';
+
+/** The groups of settings that have a `url`. */
+export type AddressSetting = 'env' | 'endpoint';
 
 /** All that differs between a browser and Node. */
 export interface Platform {
@@ -25,4 +29,6 @@ export interface Platform {
   endpointKey?: string;
   /** For `env.url`. The page grants it only once the user has seen the address. */
   serverAccess?: ServerAccess;
+  /** Refuses an address that a user's environment would contact, unless she gave or confirmed it. */
+  checkAddress?(config: RunConfig, group: AddressSetting): Promise<void>;
 }

@@ -7,14 +7,14 @@ import type { RunEvent } from '../core/events';
 import type { JsonObject } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import type { RunHeader } from '../core/run-store';
-import { descriptorOf } from '../envs/list';
 import { loadPolicy, type Policy, readShape } from '../model/policy';
 import { METHODS } from '../rl/registry';
 import { noteText } from '../rollout/dry-run';
-import { SimulatorPool } from '../rollout/pool';
+import type { SimulatorPool } from '../rollout/pool';
 import { checkSameModel } from '../settings/resume';
 import { type Backend, openBackend } from '../tensor/backend';
 import type { Platform } from './platform';
+import { openSimulator } from './simulator';
 
 export interface Job {
   config: RunConfig;
@@ -73,26 +73,21 @@ export async function withSession(
   stored: RunHeader | undefined,
   use: (session: Session) => Promise<void>,
 ): Promise<void> {
-  const { config, dataset, platform, signal, emit } = job;
+  const { config, platform, signal, emit } = job;
   const source = await platform.openModel(config.model, config.revision);
   await checkSameModel(stored, source);
   await readShape(source);
   const chatFiles = await readChatFiles(source);
   let backend: Backend | undefined;
   let policy: Policy | undefined;
-  const simulator = new SimulatorPool(
-    { config, dataset, chatFiles },
-    platform.spawnSimulator,
-    {
-      sample: (...args) => (policy as Policy).sampler.sample(...args),
-      release: () => policy?.sampler.release(),
-    },
-    descriptorOf(config.env).seating?.(config.env),
-  );
+  const simulator = openSimulator(job, chatFiles, {
+    sample: (...args) => (policy as Policy).sampler.sample(...args),
+    release: () => policy?.sampler.release(),
+  });
   try {
     await simulator.during(signal, () => simulator.tasks('train'));
     for (const note of await simulator.during(signal, () => simulator.reviewData()))
-      emit({ event: 'warning', step: 0, code: 'unused-data', message: noteText(note, 3) });
+      emit({ event: 'warning', step: 0, code: note.about ?? 'unused-data', message: noteText(note, 3) });
     backend = await startBackend(config, platform, stored?.kernelChoice);
     policy = await loadPolicy(source, policySettings(config), backend, {
       episodes: episodesAtOnce(config),

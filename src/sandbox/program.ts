@@ -38,7 +38,7 @@ export class Program {
   }
 
   /**
-   * Stack traces show the script as `name`. Printing is ignored.
+   * Stack traces show the script as `name`. `listener` hears each printed line under the name `print`.
    * Throws a `BudgetError`, or what the script left uncaught; a syntax error has its place as its `cause`.
    */
   run(name: string, text: string, listener: Listener): void {
@@ -47,7 +47,7 @@ export class Program {
       apps: () => [],
       apis: () => [],
       call: (_app, api, value) => listener(api, value),
-      print: () => undefined,
+      print: (line) => void listener('print', line),
       random: this.random,
       finish(error, stack) {
         if (error !== undefined) uncaught ??= new Error(error, { cause: stack });

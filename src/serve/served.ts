@@ -6,11 +6,12 @@ import type { Dataset } from '../core/dataset';
 import { SPLITS, type Split, type Task, type ToolSchema } from '../core/environment';
 import { InputError } from '../core/errors';
 import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
-import { EndpointClient } from '../endpoint/client';
 import { asConfigured } from '../rl/rewards';
-import { NO_SAMPLER, SimulatorPool } from '../rollout/pool';
+import { NO_SAMPLER } from '../rollout/pool';
+import { endpointClient } from '../run/access';
 import { judgeWith } from '../run/judge';
 import type { Platform } from '../run/platform';
+import { openSimulator } from '../run/simulator';
 import { checkCombination } from '../settings/combinations';
 import { environmentSha256, tokenizerSha256 } from '../settings/fingerprints';
 import { Episodes } from './episodes';
@@ -51,11 +52,12 @@ async function tryOut(
   return opening.tools ?? [];
 }
 
-export async function openServed({ config, dataset, platform, signal, report }: Serving): Promise<Served> {
+export async function openServed(serving: Serving): Promise<Served> {
+  const { config, dataset, platform, signal, report } = serving;
   checkCombination(config, { mustLearn: false });
-  const judge = config.reward.judge && judgeWith(new EndpointClient(config.endpoint, platform.endpointKey));
+  const judge = config.reward.judge && judgeWith(endpointClient(serving));
   const chatFiles = await readChatFiles(await platform.openModel(config.model, config.revision));
-  const pool = new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, NO_SAMPLER);
+  const pool = openSimulator(serving, chatFiles, NO_SAMPLER);
   const episodes = new Episodes(pool, config.workers);
   try {
     const tasks = {} as Served['tasks'];

@@ -1,5 +1,6 @@
-import { IGNORED_ELSEWHERE, RESUMABLE } from '../../core/setting-marks';
+import { IGNORED_ELSEWHERE } from '../../core/setting-marks';
 import { describeEnvironment } from '../descriptor';
+import { sessionsOption } from '../outside/address-options';
 import { SERVER_SETTINGS, serverOptions } from '../outside/options';
 
 export const openenv = describeEnvironment({
@@ -7,14 +8,7 @@ export const openenv = describeEnvironment({
   summary: 'an OpenEnv server',
   options: (z) => ({
     ...serverOptions(z),
-    sessions: z
-      .number()
-      .int()
-      .min(1)
-      .max(4096)
-      .default(1)
-      .describe('Episodes that the OpenEnv server may hold at once.')
-      .meta(RESUMABLE),
+    sessions: sessionsOption(z),
     observation: z
       .string()
       .min(1)

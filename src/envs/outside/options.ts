@@ -1,8 +1,9 @@
 /** What the descriptors of environments on other servers share. */
 import type { z } from 'zod';
-import { IGNORED_ELSEWHERE, RESUMABLE } from '../../core/setting-marks';
+import { IGNORED_ELSEWHERE } from '../../core/setting-marks';
 import type { PresetSettings, Zod } from '../descriptor';
 import { OWN_SETTINGS } from '../own/descriptor';
+import { urlOption } from './address-options';
 
 /** A server has no solutions to imitate. */
 export const SERVER_SETTINGS: PresetSettings = {
@@ -11,15 +12,7 @@ export const SERVER_SETTINGS: PresetSettings = {
 };
 
 export const serverOptions = (z: Zod): Record<'url' | 'system', z.ZodOptional<z.ZodString>> => ({
-  url: z
-    .string()
-    .regex(
-      /^(http|ws)s?:\/\/[^\s?#@,]+( *, *(http|ws)s?:\/\/[^\s?#@,]+)*$/,
-      'Give an http or https address with no token, user or query in it',
-    )
-    .optional()
-    .describe('The OpenEnv server; or AppWorld’s servers, with commas between or as `http://localhost:8000-8007`.')
-    .meta(RESUMABLE),
+  url: urlOption(z),
   system: z
     .string()
     .optional()

@@ -47,10 +47,8 @@ export class Server {
     return data;
   }
 
-  /** A GET or, with a body, a POST. */
-  async request<Shape>(path: string, shape: z.ZodType<Shape>, body?: Json): Promise<Shape> {
-    const { status, text } = await this.fetch(path, body);
-    if (status === 200) return this.read(text, shape, path);
+  /** Refuses an answer that asks for another address or for a token. */
+  refuseDetour(status: number): void {
     // A browser hides a redirect behind the status 0.
     if (status === 0 || (status >= 300 && status < 400))
       throw new InputError(`${this.url} redirects elsewhere. Set env.url to the final address.`);
@@ -58,6 +56,13 @@ export class Server {
       const cause = this.access.token ? 'refused the token' : 'needs a token';
       throw new InputError(`${this.url} ${cause} (${status}). ${TOKEN_REMEDY}`);
     }
+  }
+
+  /** A GET or, with a body, a POST. */
+  async request<Shape>(path: string, shape: z.ZodType<Shape>, body?: Json): Promise<Shape> {
+    const { status, text } = await this.fetch(path, body);
+    if (status === 200) return this.read(text, shape, path);
+    this.refuseDetour(status);
     const said = text.trimStart().startsWith('<') ? '' : this.quote(text);
     throw new Refusal(`${this.url} answered ${path} with ${status}${said && ` (${said})`}`, status);
   }
@@ -89,7 +94,7 @@ export class Server {
 }
 
 /** The address may have come in a link or in someone else's run, so only a caller with `access` gets to contact it. */
-export function serversAt(addresses: readonly string[], { config, access }: BuildInputs): Server[] {
+export function serversAt(addresses: readonly string[], { config, access }: Omit<BuildInputs, 'dataset'>): Server[] {
   if (!access) {
     throw new InputError(
       `This needs the environment at ${config.env.url}, which is contacted only to train, evaluate, check or play.`,

@@ -1,4 +1,9 @@
+import { RESUMABLE } from '../../core/setting-marks';
 import { describeEnvironment, type PresetSettings } from '../descriptor';
+import { sessionsOption, urlOption } from '../outside/address-options';
+
+/** Each episode of a trusted file may hold a process or a connection. */
+const TRUSTED_AT_ONCE = 64;
 
 /** A hub model, sized for a laptop with no GPU. */
 export const OWN_SETTINGS = {
@@ -17,7 +22,25 @@ export const OWN_SETTINGS = {
 export const own = describeEnvironment({
   name: 'own',
   summary: 'your own file',
-  options: () => ({}),
+  options: (z) => ({
+    url: urlOption(z),
+    sessions: sessionsOption(z),
+    concurrency: z
+      .number()
+      .int()
+      .min(1)
+      .max(4096)
+      .optional()
+      .describe(
+        `Episodes that your own environment may hold at once. Unset, ${TRUSTED_AT_ONCE} with \`--trust\`, and else any number.`,
+      )
+      .meta(RESUMABLE),
+  }),
+  seating({ url, sessions, concurrency }, trusted) {
+    const limits = [url === undefined ? undefined : sessions, concurrency ?? (trusted ? TRUSTED_AT_ONCE : undefined)];
+    const count = Math.min(...limits.filter((limit) => limit !== undefined));
+    return count < Infinity ? { count, separate: false } : undefined;
+  },
   origin: 'file',
   takesRows: true,
   gradesTurns: true,

@@ -1,26 +1,19 @@
-/** A user's file, loaded in QuickJS. Whatever goes wrong in it is thrown with her file and line. */
+/** Calls into a user's file, and answers what it asks meanwhile. Whatever goes wrong is thrown with her file and line. */
 import { z } from 'zod';
 import { messageOf } from '../../core/errors';
 import type { Json } from '../../core/json';
-import { derive } from '../../core/seed';
-import { ApiError, BudgetError, DEFAULT_BUDGETS, openShell, Program, type Shell } from '../../sandbox';
-import { HARNESS, MAX_TASKS } from './harness';
+import type { ServerAccess } from '../../core/outside';
+import type { Listener } from '../../sandbox/program';
 import { lineOfPart, PartError } from './parts';
+import type { Runtime } from './runtime';
+import { Sandboxed } from './sandboxed';
+import { Services } from './services';
 import { compile, errorAt, type Source } from './source';
+import { Trusted } from './trusted';
 
-/** For each call of one of her functions. */
-const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 100_000_000, memory: 32 * 2 ** 20 };
-/** For her file's top level, and for a list of tasks. */
-const LOADING_BUDGETS = { ...BUDGETS, instructions: 1_000_000_000, memory: 64 * 2 ** 20 };
-const TOO_MUCH = `Look for a loop that never ends, or make fewer tasks: at most ${MAX_TASKS}, in 64 MiB.`;
-const MAX_RUNS_IN_CALL = 200;
-const MAX_SHELLS = 64;
 const ROWS_AT_ONCE = 500;
-const NOW = Date.parse('2025-01-01T00:00:00Z');
-/** What stack traces call her file. */
-const SCRIPT = 'authored';
 
-const shellRun = z.object({ id: z.number(), shell: z.number(), code: z.string() });
+const waiting = z.object({ id: z.number(), service: z.string(), given: z.string() });
 const failure = z.object({ message: z.string(), stack: z.string() });
 
 export interface Question<Answer> {
@@ -34,98 +27,95 @@ export interface Question<Answer> {
   read(value: Json | undefined): Answer;
 }
 
-function lineIn(stack: string): number | undefined {
-  const found = new RegExp(`\\b${SCRIPT}:(\\d+)`).exec(stack);
-  return found ? Number(found[1]) : undefined;
+/** What the harness has said during one call. */
+interface Heard {
+  requests: z.infer<typeof waiting>[];
+  items: Json[][];
+  line?: number;
+  ending?: { result?: Json; failure?: z.infer<typeof failure> };
 }
 
 export class Guest {
-  /** Each is an image of its own with no APIs, so code in it reaches nothing of hers. */
-  private readonly shells = new Map<number, Shell>();
+  readonly services: Services;
 
-  static async load(source: Source): Promise<Guest> {
-    const script = await compile(source);
-    const program = await Program.open({ now: NOW, budgets: LOADING_BUDGETS }, derive(0, 'file'));
-    program.run('harness', HARNESS, () => undefined);
-    try {
-      program.run(SCRIPT, script, () => undefined);
-    } catch (error) {
-      throw errorAt(source, lineIn(String((error as Error).cause)), messageOf(error));
-    }
-    return new Guest(source, program, 0, true);
+  /** `timeoutSeconds` is for each call of trusted code, which has no budget. */
+  static async load(source: Source, access?: ServerAccess, timeoutSeconds = Infinity): Promise<Guest> {
+    const runtime = access?.trust ? Trusted.open(source, access.trust, timeoutSeconds) : await Sandboxed.open(source);
+    return new Guest(source, runtime, 0, access);
   }
 
   private constructor(
     private readonly source: Source,
-    private readonly program: Program,
-    private readonly key: number,
-    private readonly hasTasks: boolean,
-  ) {}
-
-  /** A copy, so that even her top-level variables are never shared. `key` decides its `Math.random`. */
-  fork(key: number): Guest {
-    return new Guest(this.source, this.program.fork(key), key, this.hasTasks);
+    private readonly runtime: Runtime,
+    key: number,
+    private readonly access?: ServerAccess,
+  ) {
+    this.services = new Services(key, access?.ask);
   }
 
-  /** A copy for episodes to start from. Each call moves its whole memory, so that must not hold the tasks. */
+  /** `key` decides the `Math.random` of the copy and of its shells. */
+  fork(key: number): Guest {
+    return this.on(this.runtime.fork(key), key);
+  }
+
+  /** A copy for episodes to start from. */
   async withoutTasks(): Promise<Guest> {
-    const copy = this.fork(this.key);
-    await copy.ask({ method: 'forgetTasks', part: 'the file', read: () => {} });
-    // A file that keeps much must still leave its episodes room.
-    const { memory } = copy.size > BUDGETS.memory / 2 ? LOADING_BUDGETS : BUDGETS;
-    return new Guest(this.source, copy.program.fork(this.key, { ...BUDGETS, memory }), this.key, false);
+    const forgetting = { method: 'forgetTasks', part: 'the file', read: (): void => {} };
+    return this.on(await this.runtime.forEpisodes((copy) => this.on(copy, 0).ask(forgetting)), 0);
   }
 
   /** In bytes. */
   get size(): number {
-    return this.program.size;
+    return this.runtime.size;
   }
 
   async ask<Answer>({ method, args = [], part, rows = [], read }: Question<Answer>): Promise<Answer> {
-    const runs: z.infer<typeof shellRun>[] = [];
-    const items: Json[][] = [];
-    let line: number | undefined;
-    let ending: { result?: Json; failure?: z.infer<typeof failure> } | undefined;
-    const serve = (request: Json): void =>
-      this.program.run('harness', '$serve()', (name, value) => {
-        if (name === 'request') return request;
-        if (name === 'rows' && typeof value === 'number') return rows.slice(value, value + ROWS_AT_ONCE);
-        if (name === 'enter' && typeof value === 'number') line = value;
-        if (name === 'items') items.push(JSON.parse(String(value)));
-        if (name === 'result') ending = { result: typeof value === 'string' ? JSON.parse(value) : undefined };
-        if (name === 'failure') ending = { failure: failure.parse(value) };
-        if (name === 'shell' && runs.push(shellRun.parse(value)) > MAX_RUNS_IN_CALL)
-          throw new Error(`it ran code in a shell more than ${MAX_RUNS_IN_CALL} times`);
-        return undefined;
-      });
+    const heard: Heard = { requests: [], items: [] };
+    let wake = (): void => {};
+    const listener: Listener = (name, value) => {
+      if (name === 'wait' || name === 'result' || name === 'failure') wake();
+      return this.hear(heard, rows, name, value);
+    };
+    let remark = '';
     try {
-      serve({ method, args });
-      // The interpreter does one thing at a time, so her code waits while the model's runs. `serve` may add to `runs`.
-      for (const { id, shell, code } of runs) {
-        const observation = await (await this.shell(shell)).run(code);
-        serve({ method: 'resume', args: [id, { ...observation }] });
+      this.runtime.serve({ method, args }, listener);
+      // Requests are answered one at a time, in order, so that timing decides nothing.
+      for (let answered = 0; answered < heard.requests.length || !heard.ending; ) {
+        if (answered === heard.requests.length) {
+          await this.runtime.wait(new Promise((resolve) => (wake = resolve)));
+          continue;
+        }
+        const { id, service, given } = heard.requests[answered++];
+        const answer = await this.services.answer(service, JSON.parse(given));
+        this.runtime.serve({ method: 'resume', args: [id, answer] }, listener);
       }
-      if (!ending) throw new Error('it waits for a promise that never settles');
-      if (!ending.failure) return read(items.length > 0 ? items.flat() : ending.result);
-      line = lineIn(ending.failure.stack) ?? line;
-      throw new Error(ending.failure.message);
+      const { result, failure } = heard.ending;
+      if (!failure) return read(heard.items.length > 0 ? heard.items.flat() : result);
+      const place = this.runtime.placeOf(failure.stack);
+      heard.line = place.line ?? heard.line;
+      remark = place.remark ?? '';
+      throw new Error(failure.message);
     } catch (error) {
-      if (error instanceof PartError) line = lineOfPart(await compile(this.source), error);
-      const remedy = this.hasTasks && error instanceof BudgetError ? `. ${TOO_MUCH}` : '';
-      throw errorAt(this.source, line, `in ${part}: ${messageOf(error)}${remedy}`);
+      const line = error instanceof PartError ? lineOfPart(await compile(this.source), error) : heard.line;
+      throw errorAt(this.source, line, `in ${part}: ${messageOf(error)}${remark}${this.runtime.remedyFor(error)}`);
     }
   }
 
-  private async shell(id: number): Promise<Shell> {
-    const open = this.shells.get(id);
-    if (open) return open;
-    if (this.shells.size === MAX_SHELLS) throw new Error(`it opened more than ${MAX_SHELLS} shells in one episode`);
-    const shell = await openShell({ apis: {}, call: noApis, now: NOW, seed: derive(this.key, 'shell', id) });
-    this.shells.set(id, shell);
-    return shell;
+  private hear(heard: Heard, rows: readonly Json[], name: string, value: Json | undefined): Json | undefined {
+    if (name === 'rows' && typeof value === 'number') return rows.slice(value, value + ROWS_AT_ONCE);
+    if (name === 'enter' && typeof value === 'number') heard.line = value;
+    if (name === 'print') this.access?.print?.(String(value));
+    if (name === 'items') heard.items.push(JSON.parse(String(value)));
+    if (name === 'result') heard.ending = { result: typeof value === 'string' ? JSON.parse(value) : undefined };
+    if (name === 'failure') heard.ending = { failure: failure.parse(value) };
+    if (name === 'wait') {
+      heard.requests.push(waiting.parse(value));
+      Services.checkCount(heard.requests.map(({ service }) => service));
+    }
+    return undefined;
   }
-}
 
-function noApis(): never {
-  throw new ApiError('there are no APIs here.');
+  private on(runtime: Runtime, key: number): Guest {
+    return new Guest(this.source, runtime, key, this.access);
+  }
 }

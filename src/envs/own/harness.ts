@@ -1,21 +1,33 @@
-import { STRUCTURED_CLONE } from './clone';
-
 /** In one list. */
 export const MAX_TASKS = 200_000;
 export const NO_ROWS = 'No rows were given. Name a file of them with --data FILE, or drop one on the page.';
 
 /**
- * The code that runs inside QuickJS around a user's file. It stands in for `../author.ts`, and calls her functions.
+ * The code that runs around a user's file, in QuickJS or beside a trusted module. It stands in for `../author.ts`, and
+ * calls her functions. Its value takes the host and a way to import the file, and gives a maker of `serve` functions,
+ * each with an episode of its own.
  *
- * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `shell` for
- * each piece of code to run elsewhere, `items` for each part of a list of tasks, and at last `result` or `failure`.
+ * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `wait` for
+ * each service that the code needs, `items` for each part of a list of tasks, and at last `result` or `failure`.
  * It asks for `rows` in parts. The host trusts none of it.
  */
-export const HARNESS = `{
+export const HARNESS = `(host, importFile) => {
   'use strict';
-  const host = apis.host;
   const waiting = new Map();
-  let exported, definition, context, toolbox, guard, rowsAreTasks, shells = 0, runs = 0;
+  let exported, definition, guard, rowsAreTasks, shells = 0, requests = 0;
+
+  function waitFor(service, given) {
+    const id = requests++;
+    host.wait({ id, service, given: JSON.stringify(given) });
+    return new Promise((resolve) => waiting.set(id, resolve));
+  }
+  const ask = (messages, options) =>
+    waitFor('ask', { messages: typeof messages === 'string' ? [{ role: 'user', content: messages }] : messages, options });
+  async function callTool(name, args) {
+    const { isError, ...result } = await waitFor('mcp', { name, args });
+    if (isError) throw new Error('the MCP server refused ' + name + ': ' + result.text);
+    return result;
+  }
 
   const library = {
     defineEnvironment: (given) => given,
@@ -28,17 +40,11 @@ export const HARNESS = `{
       return {
         run(code) {
           if (typeof code !== 'string') throw new TypeError('a shell runs text, not ' + typeof code);
-          host.shell({ id: runs, shell, code });
-          return new Promise((resolve) => waiting.set(runs++, resolve));
+          return waitFor('shell', { shell, code });
         },
       };
     },
   };
-  function require(name) {
-    if (name === 'rehearse/env') return library;
-    throw new Error('"' + name + '" cannot be imported. An environment is one file, and imports only "rehearse/env"');
-  }
-  globalThis.structuredClone = ${STRUCTURED_CLONE};
 
   function call(owner, name, ...args) {
     host.enter(owner[name].lineNumber);
@@ -108,12 +114,11 @@ export const HARNESS = `{
 
   const methods = {
     async load() {
-      const module = { exports: {} };
-      await globalThis.$file(require, module, module.exports);
-      exported = module.exports;
+      exported = await importFile(library);
       definition = exported.default ?? ('tasks' in exported || 'prompt' in exported ? exported : undefined);
       return mapped(outlined(definition), (value, key) => {
         if (key === 'tasks' && Array.isArray(value)) return '[list]';
+        if (key === 'mcp') return mapped(outlined(value), parameter);
         return key === 'tools' ? mapped(outlined(value), outlinedTool) : mapped(outlined(value), shallow);
       });
     },
@@ -126,7 +131,6 @@ export const HARNESS = `{
     challenge: async () => handOver(await call(definition, 'challenge')),
     // We let go of the tasks, and QuickJS frees them unless one of her other functions can still reach them.
     forgetTasks() {
-      delete globalThis.$file;
       const { tasks, challenge, ...rest } = definition;
       // The word also occurs in prompts, so only a member of it, or its use as a value, counts.
       const THIS = /\\bthis\\s*(\\??\\.[\\w[]|\\[)|([=([,:]|\\.\\.\\.|\\breturn)\\s*this\\s*[,;)\\]}\\n]/;
@@ -137,12 +141,20 @@ export const HARNESS = `{
       exported = undefined;
     },
     generate: (key) => call(definition, 'generate', key),
-    async state(given, start) {
+    // A second parameter that has a default is the function's own, and keeps it.
+    solve: (task, start) => call(definition, 'solve', asTask(task), ...(definition.solve.length > 1 ? [start] : [])),
+  };
+
+  const episodeMethods = (context, toolbox) => ({
+    async state(given, start, folder) {
       const task = asTask(given);
       context = { ...start, task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
+      // Not enumerable, so that a context can be copied or printed as plain data.
+      Object.defineProperties(context, { ask: { value: ask }, mcp: { value: { call: callTool, folder: folder ?? undefined } } });
     },
     part: (name) => call(definition, name, context),
     effect: async (name) => void (await call(definition, name, context)),
+    reset: async () => void (await call(definition.mcp, 'reset', context)),
     async toolbox() {
       toolbox = await call(definition, 'tools', context);
       return typeof toolbox?.call === 'function' ? toolbox.schemas : undefined;
@@ -157,9 +169,7 @@ export const HARNESS = `{
       const value = await call(definition.rewards, name, context);
       return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
     },
-    // A second parameter that has a default is the function's own, and keeps it.
-    solve: (task, start) => call(definition, 'solve', asTask(task), ...(definition.solve.length > 1 ? [start] : [])),
-  };
+  });
 
   // JSON would turn these into {} or leave them out, and say nothing.
   const OPAQUE = [Map, Set, WeakMap, WeakSet, RegExp, Error, ArrayBuffer, Function, Promise];
@@ -189,14 +199,17 @@ export const HARNESS = `{
     }
   }
 
-  async function serve() {
+  async function serve(all) {
     const { method, args } = host.request();
-    if (method === 'resume') return waiting.get(args[0])(args[1]);
+    if (method === 'resume') {
+      waiting.get(args[0])(args[1]);
+      return void waiting.delete(args[0]);
+    }
     try {
-      host.result(JSON.stringify(await methods[method](...args), REPLACERS[method] ?? finite));
+      host.result(JSON.stringify(await all[method](...args), REPLACERS[method] ?? finite));
     } catch (error) {
       host.failure({ message: describe(error), stack: String(error?.stack) });
     }
   }
-  Object.defineProperty(globalThis, '$serve', { value: serve });
+  return () => serve.bind(undefined, { ...methods, ...episodeMethods() });
 }`;

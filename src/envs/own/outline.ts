@@ -3,6 +3,7 @@ import type { ToolSchema } from '../../core/environment';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json';
 import { checkMetricName, expect } from '../results';
 import { schemaOf } from '../tools';
+import { type McpPart, readMcpPart } from './mcp/part';
 import { inPart } from './parts';
 
 /** A definition without its code. */
@@ -13,6 +14,7 @@ export interface Outline {
   system?: string;
   tools: ToolSchema[];
   rewards: string[];
+  mcp?: McpPart;
 }
 
 const FUNCTION = '[function]';
@@ -28,7 +30,7 @@ const OPTIONAL_FUNCTIONS = [
   'progress',
   'solve',
 ];
-const PARTS = ['tasks', 'system', 'prompt', 'tools', 'rewards', ...OPTIONAL_FUNCTIONS];
+const PARTS = ['tasks', 'system', 'prompt', 'tools', 'mcp', 'rewards', ...OPTIONAL_FUNCTIONS];
 
 function expectOf(owner: JsonObject, key: string, holds: boolean, otherwise: string): asserts holds {
   inPart(owner, key, () => expect(holds, otherwise));
@@ -74,7 +76,7 @@ function rewardNames({ rewards, success, grade }: JsonObject): string[] {
 export function readOutline(value: Json | undefined): Outline {
   expect(isJsonObject(value), 'it exports no environment. Write `export default defineEnvironment({ … })`.');
   expectOnly(PARTS, value, 'an environment');
-  const { tasks, system, prompt, tools = {} } = value;
+  const { tasks, system, prompt, tools = {}, mcp } = value;
   expectOf(
     value,
     'tasks',
@@ -96,7 +98,9 @@ export function readOutline(value: Json | undefined): Outline {
     isJsonObject(tools) || tools === FUNCTION,
     'tools must be an object, with each tool under its name.',
   );
+  expectOf(value, 'tools', !(mcp && tools === FUNCTION), 'beside mcp, tools must be an object, and not a function.');
   return {
+    mcp: mcp === undefined ? undefined : inPart(value, 'mcp', () => readMcpPart(mcp)),
     functions: PARTS.filter((part) => value[part] === FUNCTION),
     hasTasks: tasks !== undefined,
     system,

@@ -1,4 +1,4 @@
-/** A user's definition as seen from outside QuickJS: each of its functions asks the guest, and checks the answer. */
+/** A user's definition as seen from outside: each of its functions asks the guest, and checks the answer. */
 import type { Split } from '../../core/environment';
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
@@ -7,11 +7,13 @@ import { named, reply } from '../author';
 import { shareOf } from '../from-definition';
 import * as read from '../results';
 import type { Guest } from './guest';
+import type { Lease, Servers } from './mcp/servers';
+import { callForModel } from './mcp/tools';
 import type { Outline } from './outline';
 import type { Rows } from './rows';
 
 /** The user's state stays in a copy of the guest, so it may be any value, and no other episode sees it. */
-type State = { guest: Guest };
+type State = { guest: Guest; lease?: Lease };
 type Episode = Context<unknown, State>;
 type Definition = AnyDefinition<unknown, State>;
 type Reader<Answer> = (value: unknown) => Answer;
@@ -24,10 +26,16 @@ function asActions(value: unknown): Action[] {
   return value as Action[];
 }
 
-/** `original` is the guest as it is once the file's top level has run. It is only ever forked. */
-export async function proxyOf(original: Guest, outline: Outline, rows?: Rows): Promise<Definition> {
+/** Both are only ever forked. */
+interface Guests {
+  /** As it is once the file's top level has run. */
+  original: Guest;
+  /** The same without its tasks. */
+  lean: Guest;
+}
+
+export function proxyOf({ original, lean }: Guests, outline: Outline, rows?: Rows, servers?: Servers): Definition {
   const has = (part: string): boolean => outline.functions.includes(part);
-  const lean = await original.withoutTasks();
   const fresh = <Answer>(key: number, part: string, args: Json[], reader: Reader<Answer>): Promise<Answer> =>
     lean.fork(key).ask({ method: part, args, part, read: reader });
   const inEpisode =
@@ -54,6 +62,16 @@ export async function proxyOf(original: Guest, outline: Outline, rows?: Rows): P
         state.guest.ask({ method: 'tool', args: [name, args], part: `tools.${name}`, read: asReply }),
     },
   ]);
+  for (const tool of servers?.tools ?? []) {
+    const { name, description, parameters } = tool;
+    read.expect(
+      !tools.some(([taken]) => taken === name),
+      `two tools would be called "${name}". Leave one out of mcp.tools.`,
+    );
+    const run: Tool<unknown, State>['run'] = (args, { state }) =>
+      callForModel((state.lease as Lease).connection, tool, args);
+    tools.push([name, { description, parameters: { ...parameters, type: 'object' }, run }]);
+  }
   const toolsOfEpisode: Definition['tools'] = async ({ state: { guest } }) => ({
     schemas: await guest.ask({ method: 'toolbox', part: 'tools', read: read.readSchemas }),
     call: ({ name, arguments: given }) =>
@@ -75,17 +93,24 @@ export async function proxyOf(original: Guest, outline: Outline, rows?: Rows): P
     challenge: has('challenge') ? () => listOf('challenge', 'challenge') : undefined,
     generate: has('generate') ? (key) => fresh(key, 'generate', [key], read.readTask) : undefined,
     async setup({ id = '', carry, task, state }): Promise<void> {
-      state.guest = lean.fork(derive(0, 'episode', id));
-      await state.guest.ask({
-        method: 'state',
-        args: [task as Json, { id, carry } as Json],
-        part: 'state',
-        read: ignored,
-      });
-      if (has('setup')) await state.guest.ask({ method: 'effect', args: ['setup'], part: 'setup', read: ignored });
+      const guest = lean.fork(derive(0, 'episode', id));
+      state.lease = await servers?.lease();
+      state.guest = guest;
+      guest.services.server = state.lease?.connection;
+      const args = [task, { id, carry }, state.lease?.connection.folder ?? null] as Json[];
+      await guest.ask({ method: 'state', args, part: 'state', read: ignored });
+      if (outline.mcp?.reset) await guest.ask({ method: 'reset', part: 'mcp.reset', read: ignored });
+      if (has('setup')) await guest.ask({ method: 'effect', args: ['setup'], part: 'setup', read: ignored });
     },
-    teardown: ({ state }) =>
-      has('teardown') && state.guest.ask({ method: 'effect', args: ['teardown'], part: 'teardown', read: ignored }),
+    // There is no guest if no server started.
+    async teardown({ state: { guest, lease } }): Promise<void> {
+      try {
+        if (has('teardown'))
+          await guest?.ask({ method: 'effect', args: ['teardown'], part: 'teardown', read: ignored });
+      } finally {
+        await lease?.release();
+      }
+    },
     system: optional('system', read.readSystem) ?? outline.system,
     prompt: inEpisode('prompt', read.readPrompt),
     tools: has('tools') ? toolsOfEpisode : Object.fromEntries(tools),

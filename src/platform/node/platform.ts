@@ -13,6 +13,7 @@ import { folderCache } from '../../store/node/folder-cache';
 import { folderSource } from '../../store/node/folder-source';
 import { folderStore } from '../../store/node/folder-store';
 import { endpointOf } from './endpoint';
+import { checkAddressGiven } from './given-addresses';
 import { nodeServerAccess } from './server-access';
 import { setV8Flags } from './v8-flags';
 
@@ -46,8 +47,8 @@ export function workerHandle(worker: Worker): WorkerHandle {
   };
 }
 
-/** `program` is a file of the built program; the workers' entries lie beside it. */
-export function nodePlatform(program: string | URL): Platform {
+/** `program` is a file of the built program; the workers' entries lie beside it. `trust` is the user's `--trust`. */
+export function nodePlatform(program: string | URL, { trust = false } = {}): Platform {
   const { revectorizes } = setV8Flags();
   return {
     cores: availableParallelism(),
@@ -55,10 +56,11 @@ export function nodePlatform(program: string | URL): Platform {
     gpu: loadDawn,
     choiceCache: jsonEntries(folderCache()),
     spawnThread: (workerData) => new Worker(new URL('simd-worker.js', program), { workerData }).unref(),
-    spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program))),
+    spawnSimulator: () => workerHandle(new Worker(new URL('simulator-worker.js', program), { workerData: { trust } })),
     openRun: async (folder) => folderStore(folder),
     endpointKey: process.env.REHEARSE_API_KEY || undefined,
-    serverAccess: nodeServerAccess(),
+    serverAccess: nodeServerAccess(trust),
+    checkAddress: trust ? undefined : checkAddressGiven,
     async openModel(name, revision) {
       if (isBundledName(name))
         return bundledSource(

@@ -17,6 +17,7 @@ const MEANINGS = {
   'set PATH=VALUE': 'One setting; repeatable',
   'model ID|DIR': 'The [model](models.md)',
   'env FILE|URL': '[Your own environment](../guides/environments.md), or [a server](../guides/remote-environments.md)',
+  trust: 'Run your environment [as an ordinary Node module](../guides/trust.md)',
   'task-ids DIR': 'AppWorld’s lists of tasks',
   'data FILE': 'A [data file](data.md), folder or URL; repeatable',
   'seed N': 'The random seed',

@@ -1,0 +1,19 @@
+import type { ChatFiles } from '../core/chat';
+import type { Dataset } from '../core/dataset';
+import type { Sampler } from '../core/policy';
+import { descriptorOf } from '../envs/list';
+import { SimulatorPool } from '../rollout/pool';
+import { accessFor, type Reach } from './access';
+import type { Platform } from './platform';
+
+/** A job's simulator workers. They start at once. */
+export function openSimulator(
+  job: Reach & { dataset: Dataset; platform: Pick<Platform, 'spawnSimulator'> },
+  chatFiles: ChatFiles,
+  sampler: Sampler & { release(): void },
+): SimulatorPool {
+  const { config, dataset, platform } = job;
+  const access = accessFor(job);
+  const seating = descriptorOf(config.env).seating?.(config.env, access?.trust !== undefined);
+  return new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, sampler, seating, access);
+}
