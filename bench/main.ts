@@ -9,11 +9,13 @@ import { type Contender, type Duel, duel, hasVerdict, overall } from '../src/spe
 import type { Row } from '../src/speed/rows';
 import { linesOf } from '../src/speed/text';
 import { type BrowserSession, openBrowser } from '../test/support/browser';
+import { apiContender } from './api';
 import { installFor, servePeers } from './peers/install';
 import { aboutTrl, trlContender } from './peers/trl';
-import { AVX512_TARGET, rowsOf, TRL } from './rows';
+import { API, AVX512_TARGET, rowsOf, TRL } from './rows';
 
 const PAGE = 'bench/page.ts';
+const OUTSIDE_BROWSER: Record<string, () => Promise<Contender>> = { [TRL]: trlContender, [API]: apiContender };
 const processor = cpus()[0]?.model;
 
 function chosen(all: readonly Row[], only?: string[]): Row[] {
@@ -82,7 +84,7 @@ const browser = await openBrowser({ webgpu: true, plugins: [servePeers()] });
 try {
   for (const row of rows.map(forThisProcessor)) {
     let printed = 0;
-    const open = (name: string): Promise<Contender> => (name === TRL ? trlContender() : inBrowser(browser, name));
+    const open = (name: string): Promise<Contender> => OUTSIDE_BROWSER[name]?.() ?? inBrowser(browser, name);
     for await (const measured of duel(row, open, rounds)) {
       const lines = json ? jsonLinesOf(measured) : linesOf(measured);
       console.log(lines.slice(printed).join('\n'));

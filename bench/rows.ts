@@ -3,6 +3,7 @@ import { derive, uniformStream } from '../src/core/seed';
 import { type Case, layer, PAGE_ROWS, type Product, type Row, type ScriptedStep } from '../src/speed/rows';
 
 export const TRL = 'TRL';
+export const API = 'rehearse api';
 export const TRANSFORMERS_JS = 'transformers.js';
 
 const [TASKS, ROLLOUTS, TURNS] = [4, 8, 3];
@@ -97,6 +98,21 @@ export const rowsOf = (whole: boolean): Row[] => [
         name: 'one row, against a plain read',
         work: { kind: 'one-row', newTokens: 32 },
         theirs: { kind: 'plain-read' },
+      },
+    ],
+  },
+  {
+    name: 'api/simd',
+    ours: API,
+    peer: API,
+    unit: 'tokens/s',
+    target: 3,
+    long: true,
+    cases: [
+      {
+        name: '32 requests at once, against one',
+        work: { kind: 'requests', bursts: 1, atOnce: 32, newTokens: 64 },
+        theirs: { kind: 'requests', bursts: 2, atOnce: 1, newTokens: 64 },
       },
     ],
   },

@@ -5,7 +5,7 @@ import type { Message, ToolSchema } from '../core/environment';
 /** Where these begin, the text may turn out to be a call, reasoning, or a base model's invented next turn. */
 const MARKERS = ['<tool_call', '</tool_call', '<|', '<think', '\n\nUser:', '\n\nSystem:', '\n\nAssistant:'];
 
-function settledPart(content: string, tools: readonly ToolSchema[]): string {
+export function settledPart(content: string, tools: readonly ToolSchema[]): string {
   if (tools.length > 0 && content.trimStart().startsWith('{')) return '';
   const markers = [...MARKERS, ...tools.flatMap(({ name }) => [`<${name}`, `</${name}`])];
   const start = [...content.matchAll(/[<\n]/g)].find(({ index }) =>

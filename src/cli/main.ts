@@ -2,6 +2,7 @@
 import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
+import { api } from './api';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
@@ -31,6 +32,7 @@ const COMMANDS = new Map<string, Command>(
     generate,
     export: exportRun,
     import: importAdapter,
+    api,
     serve,
     page,
     pretrain,

@@ -2,18 +2,13 @@ import { once } from 'node:events';
 import { InputError } from '../core/errors';
 import { descriptorOf } from '../envs/list';
 import { datasetFor } from '../platform/node/files';
-import { TOKEN_VARIABLE } from '../serve/guard';
 import { type Command, interruption, openRun } from './command';
-import { COMMON_FLAGS, configFrom, wholeNumber } from './flags';
+import { COMMON_FLAGS, configFrom } from './flags';
+import { listeningIn, within } from './listening';
 import { printable } from './output';
 
 /** OpenEnv's own. */
 const DEFAULT_PORT = '8000';
-
-function within(flag: string, text: string, most: number): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
-  throw new InputError(`--${flag} takes a whole number from 1 to ${most}, not "${text}".`);
-}
 
 export const serve: Command = {
   usage: 'serve [--run DIR] [--port N] [--host ADDRESS] [--origin URL] [--connections N] [--idle SECONDS]',
@@ -21,11 +16,7 @@ export const serve: Command = {
   flags: [...COMMON_FLAGS, 'run', 'port', 'host', 'origin', 'connections', 'idle'],
   async run({ flags, output, platform }) {
     const options = {
-      port: wholeNumber('port', flags.port ?? DEFAULT_PORT),
-      host: flags.host ?? '127.0.0.1',
-      origins: flags.origin ?? [],
-      token: process.env[TOKEN_VARIABLE] || undefined,
-      connections: within('connections', flags.connections ?? '1024', 65536),
+      ...listeningIn(flags, { port: DEFAULT_PORT, connections: '1024' }),
       idleSeconds: within('idle', flags.idle ?? '900', 86400),
     };
     const run = flags.run === undefined ? undefined : await openRun(flags.run);

@@ -1,9 +1,9 @@
 /** An environment over the OpenEnv protocol. See docs/guides/serving.md. */
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { listen } from '../platform/node/listen';
 import { type Access, type Denial, guardOf } from './guard';
+import { bodyOf, headersFor, targetOf, urlOf } from './http';
 import { type Route, routesOf } from './routes';
 import { Seats } from './seats';
 import { openServed, type Serving } from './served';
@@ -30,26 +30,6 @@ type Reply = [status: number, body: unknown];
 
 const denied = ({ status, detail }: Denial): Reply => [status, { detail }];
 
-function targetOf({ url = '' }: IncomingMessage): { path: string; query: URLSearchParams } {
-  const [path, query] = url.split('?');
-  return { path, query: new URLSearchParams(query) };
-}
-
-/** `undefined` if it is too long or was broken off. The rest of a long one is read, so that the client gets its answer. */
-async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of request) {
-      bytes += chunk.length;
-      if (bytes <= MAX_MESSAGE_BYTES) chunks.push(chunk);
-    }
-  } catch {
-    return undefined;
-  }
-  return bytes <= MAX_MESSAGE_BYTES ? Buffer.concat(chunks).toString() : undefined;
-}
-
 async function reply(request: IncomingMessage, route: Route | undefined, seats: Seats): Promise<Reply> {
   if (request.method === 'OPTIONS') return [200, {}];
   if (!route) return denied(NO_ROUTE);
@@ -73,16 +53,7 @@ export async function serveEnvironment(serving: Serving, options: ServerOptions)
   const server = createServer(async (request, response) => {
     const denial = deny(request);
     const [status, body] = denial ? denied(denial) : await reply(request, routes.get(targetOf(request).path), seats);
-    const { origin } = request.headers;
-    response.writeHead(status, {
-      'Content-Type': 'application/json',
-      'X-Content-Type-Options': 'nosniff',
-      ...(origin &&
-        !denial && {
-          'Access-Control-Allow-Origin': origin,
-          'Access-Control-Allow-Headers': 'Authorization, Content-Type',
-        }),
-    });
+    response.writeHead(status, headersFor(request, denial));
     response.end(JSON.stringify(body));
   });
   server.maxConnections = 2 * options.connections + SPARE_SOCKETS;
@@ -108,6 +79,5 @@ export async function serveEnvironment(serving: Serving, options: ServerOptions)
   });
   // Such as running out of file descriptors, which costs one client its connection.
   server.on('error', (error) => served.report(error.message));
-  const { address, port } = server.address() as AddressInfo;
-  return { url: `http://${isIPv6(address) ? `[${address}]` : address}:${port}`, close };
+  return { url: urlOf(server), close };
 }

@@ -35,10 +35,19 @@ export interface Decoding {
   arithmetic: 'f32' | 'int8';
 }
 
+/** Requests to `rehearse api`, sent in bursts. */
+export interface Requests {
+  kind: 'requests';
+  bursts: number;
+  atOnce: number;
+  newTokens: number;
+}
+
 export type Work =
   | Product
   | ScriptedStep
   | Decoding
+  | Requests
   | { kind: 'one-row'; newTokens: number }
   | { kind: 'plain-read' }
   | { kind: 'learning'; sequences: number; tokens: number }

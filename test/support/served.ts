@@ -1,12 +1,12 @@
-/** `rehearse serve` as a process of its own, and a bare client for it. */
+/** `rehearse serve` or `rehearse api` as a process of its own, and a bare client for the first. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { WebSocket } from 'ws';
 
-export async function startServer(flags: string, { cwd = '.', env = {} } = {}) {
-  const args = [resolve('bin/rehearse.js'), 'serve', '--port', '0', '--json', ...flags.split(' ').filter(Boolean)];
+export async function startServer(flags: string, { cwd = '.', env = {}, command = 'serve' } = {}) {
+  const args = [resolve('bin/rehearse.js'), command, '--port', '0', '--json', ...flags.split(' ').filter(Boolean)];
   const child = spawn(process.execPath, args, { cwd, env: { ...process.env, REHEARSE_SERVER_TOKEN: '', ...env } });
   let log = '';
   child.stderr.on('data', (chunk) => {
@@ -14,10 +14,11 @@ export async function startServer(flags: string, { cwd = '.', env = {} } = {}) {
   });
   const exited = once(child, 'close');
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
-  if (typeof line !== 'string') throw new Error(`serve exited with ${line}: ${log}`);
-  const { url } = JSON.parse(line);
+  if (typeof line !== 'string') throw new Error(`${command} exited with ${line}: ${log}`);
+  const event = JSON.parse(line);
   return {
-    url: url as string,
+    url: event.url as string,
+    event,
     log: () => log,
     async stop() {
       child.kill();

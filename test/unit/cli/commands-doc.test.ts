@@ -28,7 +28,7 @@ const MEANINGS = {
   'against BASELINE': 'What to [compare](../guides/comparing.md) with: a step of the run, `untrained`, or another run',
   'against-step N': 'The checkpoint of that other run; `last` by default',
   'columns MAP': 'A [mapping of columns](data.md#mapping-columns)',
-  'connections N': 'The most sessions at once; 1,024 by default',
+  'connections N': 'The most sessions or requests at once; by default 1,024 for `serve` and 256 for `api`',
   'count N': 'The number of questions to write; 100 by default',
   dump: 'Lists every row that was read',
   endpoint: 'Evaluates the [endpoint](../guides/endpoints.md#as-a-baseline), and reports its cost',
