@@ -137,4 +137,26 @@ test('dropped rows are its tasks, and stay with the run over a reload and in its
   await other.press('Reset');
   await other.page.getByText('4 rows: 2 in train, 1 in dev and 1 in test').waitFor();
   await other.page.getByText('{"n":"1","split":"train"}').waitFor({ state: 'attached' });
+
+  // Its adapter has the environment but not the rows, which the import asks for.
+  await page.getByRole('button', { name: /^Export / }).click();
+  const [exported] = await Promise.all([page.waitForEvent('download'), user.press('Download')]);
+  await other.go('Runs');
+  await other.press('Import an adapter');
+  const zip = { name: 'mine.zip', mimeType: 'application/zip', buffer: readFileSync(await exported.path()) };
+  await other.field('Adapter files').setInputFiles(zip);
+  await other.field('Environment file').waitFor();
+  await other.press('Make the run');
+  expect(await other.alert.innerText()).toContain('No rows were given.');
+  await other.page.getByLabel('pick data files').setInputFiles(csv('n'));
+  await other.unfold('CSV with semicolons: 4 rows');
+  await other.field('Split column').selectOption('Fold');
+  await other.page.getByText('4 rows: 2 in train, 1 in dev and 1 in test').waitFor();
+  await other.press('Make the run');
+  await other.page.getByRole('button', { name: 'Open mine' }).click();
+  await other.field('Up to step').fill('0');
+  await other.press('Resume');
+  await other.page.locator('main:not([data-activity=idle])').waitFor();
+  expect(await other.rested()).toBe('Finished at step 0');
+  expect(await other.transcript('Step 0: evaluation on dev')).toContain('Say <b>3');
 });

@@ -46,7 +46,7 @@ export function ImportJob({ plan, form, onEdit, state: { about, hide }, controll
           <p>
             {plan.source === undefined
               ? 'The adapter came without its environment. Pick the file that it was trained on.'
-              : 'The adapter came with its environment, which Resume runs in a sandbox. You may pick another.'}{' '}
+              : 'The adapter came with its environment, and making the run will run that code in a sandbox. You may pick another.'}{' '}
             If its tasks came from files, add those too.
           </p>
           <FileField label="Environment file" onPick={([file]) => onEdit({ environment: file })} />

@@ -5,6 +5,7 @@ import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
+import { buildEnvironment } from '../../envs';
 import { descriptorOf } from '../../envs/list';
 import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
@@ -106,9 +107,12 @@ const api = {
     const settings = { ...plan.settings, revision, ...Object.fromEntries(changed), model };
     const source = environment ? await readSourceFile(environment) : plan.source;
     const draft = { ...plan, settings, source, folder, data };
-    if (source === undefined && descriptorOf(configOf(draft).env).origin === 'file')
-      throw new InputError('No environment was given. Pick its file.');
+    const isOwn = descriptorOf(configOf(draft).env).origin === 'file';
+    if (source === undefined && isOwn) throw new InputError('No environment was given. Pick its file.');
     const { config: wanted, inputs, dataSha256 } = await runInputsOf(draft);
+    // A run cannot be given rows later, so an environment that needs them must have them now.
+    // One with a server is not tried, since nobody has agreed to its address yet.
+    if (isOwn && wanted.env.url === undefined) await buildEnvironment(wanted, await heldDataset(inputs)).tasks('train');
     const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platformWith(hubToken));
     const store = memoryStore();
     await store.setHeader({ config, dataSha256, modelHashes });
