@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { type Connect, defineConfig, type Plugin } from 'vite';
 import { offline } from './scripts/offline-plugin.ts';
+import { shippedAgent } from './scripts/shipped-agent-plugin.ts';
 import { CONTENT_POLICY, ISOLATION_HEADERS, SITE_HEADERS } from './src/platform/page-headers.ts';
 
 /** In the page itself too, for hosts that send no headers. The development server needs inline code, and so has none. */
@@ -35,7 +36,7 @@ const RUNS = fileURLToPath(new URL('runs', import.meta.url));
 
 export default defineConfig({
   base: './',
-  plugins: [contentPolicy, isolationWhenCached, offline()],
+  plugins: [contentPolicy, isolationWhenCached, shippedAgent(), offline()],
   // With the single-page fallback, a missing model file would come back as the page, with status 200.
   appType: 'mpa',
   oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },

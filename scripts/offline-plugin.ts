@@ -5,6 +5,7 @@ import { join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Plugin, transformWithOxc } from 'vite';
 import { SITE_HEADERS } from '../src/platform/page-headers.ts';
+import { SHIPPED_AGENT } from '../src/platform/shipped-agent.ts';
 
 const SOURCE = fileURLToPath(new URL('../src/platform/browser/service-worker.ts', import.meta.url));
 const NAME = 'service-worker.js';
@@ -16,6 +17,7 @@ const USUAL_MODELS = ['assistant-v1', 'search-v1'];
 const SQLITE = /^sqlite3-.*\.wasm$/;
 
 function isOnDemand(file: string): boolean {
+  if (file.startsWith(`${SHIPPED_AGENT.folder}/`)) return true;
   const [folder, name] = file.split('/');
   return folder === 'models' ? !USUAL_MODELS.includes(name) : SQLITE.test(name ?? '');
 }

@@ -37,6 +37,10 @@ try {
   await user.field('Your turn').waitFor();
   await user.unfold('How to use the tools');
   await picture('try');
+  await user.go('Chat');
+  await page.getByRole('list', { name: 'Things to ask' }).getByRole('button').first().click();
+  await user.answered();
+  await picture('chat');
   await user.go('Inspect');
   await user.field('Step').selectOption('2');
   await user.unfold('The group as a graph');

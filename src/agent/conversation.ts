@@ -51,8 +51,9 @@ export async function openWorld({ config, dataset, platform, header, task }: Cha
 
 /** Send one message at a time, and `reset` it when done. Several conversations can share a model and a world. */
 export class Conversation {
-  private history?: History;
-  private task?: Task;
+  /** With these two, a conversation can be carried over to another worker. Its episode then starts again. */
+  history?: History;
+  task?: Task;
   private open?: { episode: Episode; opening: Opening };
 
   constructor(

@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { Notice } from './notice';
 import { Share } from './share';
 import { FirstScreen } from './start/first-screen';
+import { lastChat } from './state/bookmarks';
 import type { PageProps } from './state/controller';
 import { VIEWS, type View } from './state/link';
 import { useAnswer } from './state/use-answer';
@@ -13,6 +14,7 @@ const LOADERS: Record<View, () => Promise<ComponentType<PageProps>>> = {
   train: async () => (await import('./train/train-view')).TrainView,
   inspect: async () => (await import('./inspect/inspect-view')).InspectView,
   try: async () => (await import('./try/try-view')).TryView,
+  chat: async () => (await import('./chat/chat-view')).ChatView,
   runs: async () => (await import('./runs/runs-view')).RunsView,
   lessons: async () => (await import('./lessons/lessons-view')).LessonsView,
   speed: async () => (await import('./speed/speed-view')).SpeedView,
@@ -45,13 +47,18 @@ export function App(props: PageProps): JSX.Element {
   }, [view]);
 
   const step = activity === 'training' && view !== 'train' ? run?.steps.at(-1)?.step : undefined;
+  const chat = view === 'chat' ? route.item : lastChat(run?.id).get();
   return (
     <>
       <header class="masthead">
         <span class="brand">Rehearse</span>
         <nav aria-label="Views">
           {views.map((name) => (
-            <a key={name} href={controller.href(name)} aria-current={name === view ? 'page' : undefined}>
+            <a
+              key={name}
+              href={controller.href(name, name === 'chat' ? chat : '')}
+              aria-current={name === view ? 'page' : undefined}
+            >
               {VIEWS[name]}
               {name === 'train' && step !== undefined && <span class="badge">step {step}</span>}
             </a>

@@ -17,6 +17,7 @@ const PARTS = {
   details: 'Metrics and details',
   inspect: 'Inspect',
   try: 'Try it',
+  chat: 'Chat',
   runs: 'Runs',
   lessons: 'Lessons',
   speed: 'Speed',

@@ -244,6 +244,7 @@ describe('a link', { tags: 'slow' }, () => {
       'Train',
       'Inspect',
       'Try it',
+      'Chat',
       'Lessons',
       'Speed',
     ]);

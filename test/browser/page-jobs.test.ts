@@ -1,5 +1,5 @@
 /**
- * Every job goes through the whole page as it is shipped: training, Inspect, Fork, Try it, a run file and an adapter.
+ * Every job goes through the whole page as it is shipped: training, Inspect, Fork, Try it, Chat, a run file and an adapter.
  * @module-tag slow
  */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -141,10 +141,18 @@ async function forkAndTry(user: PageDriver, job: string, fromHub: boolean): Prom
   await letTheAgentFinish(user);
 }
 
+async function askAnExample(user: PageDriver): Promise<void> {
+  await user.go('Chat');
+  await user.page.getByRole('list', { name: 'Things to ask' }).getByRole('button').first().click();
+  await user.answered();
+  for (const name of ['Untrained', 'Trained, step 1'])
+    expect(await user.page.getByRole('article', { name, exact: true }).locator('.action').count()).toBeGreaterThan(0);
+}
+
 const ROWS = [...Object.keys(JOBS).map((job) => [job, 'usual model']), ['own', 'model folder']];
 
 test.each(ROWS)(
-  'the job %s on its %s is trained, forked, tried, saved, opened, exported and imported',
+  'the job %s on its %s is trained, forked, tried, asked, saved, opened, exported and imported',
   async (job, kind) => {
     const { environment, settings } = JOBS[job];
     const data = environment.data && DATA[environment.data.kind];
@@ -163,6 +171,7 @@ test.each(ROWS)(
     expect(await user.rested()).toBe('Finished at step 1');
     const evaluated = await user.transcript('Step 1: evaluation on dev');
     await forkAndTry(user, job, !onFolder && !isBundledName(settings.model));
+    await askAnExample(user);
     const adapter = await exportAdapter(user);
     const runFile = await downloaded(user, user.page.getByRole('button', { name: /^Save / }));
 

@@ -1,5 +1,5 @@
 /** One episode, in the parts that every view shows it by. */
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { EpisodePlace } from '../../check/fork';
 import type { Message } from '../../core/environment';
 import type { Transcript } from '../../core/events';
@@ -31,6 +31,31 @@ export function forkAt(transcript: Transcript, turn: number, place: EpisodePlace
   return { task: transcript.task, place, turns: turns.slice(0, turn), action: turns[turn], step };
 }
 
+interface TurnItemProps {
+  message: Message;
+  /** Who took the turn. A reply is always a tool's. */
+  speaker?: string;
+  /** Shown beside the speaker. */
+  children?: ComponentChildren;
+}
+
+/** A turn or a reply, in a list of the class `turns`. */
+export function TurnItem({ message, speaker = 'Agent', children }: TurnItemProps): JSX.Element {
+  const { role, content, isError } = message;
+  const [kind, label] =
+    role === 'assistant' ? ['action', speaker] : isError ? ['reply error', 'Error'] : ['reply', 'Tool'];
+  const result = rowsIn(message);
+  return (
+    <li class={kind}>
+      <div class="speaker">
+        {label}
+        {children}
+      </div>
+      {result ? <ResultTable result={result} /> : <p dir="auto">{content}</p>}
+    </li>
+  );
+}
+
 interface TurnsProps {
   transcript: Transcript;
   /** Who took each turn, where it was not the agent. */
@@ -44,22 +69,16 @@ export function Turns({ transcript, speakers = [], onFork }: TurnsProps): JSX.El
   const first = messages.findIndex(({ role }) => role === 'assistant');
   let turns = 0;
   const line = (message: Message, index: number): JSX.Element => {
-    const { role, content, isError } = message;
-    const turn = role === 'assistant' ? turns++ : undefined;
-    const speaker = turn === undefined ? (isError ? 'Error' : 'Tool') : (speakers[turn] ?? 'Agent');
-    const result = rowsIn(message);
+    if (message.role !== 'assistant') return <TurnItem key={index} message={message} />;
+    const turn = turns++;
     return (
-      <li key={index} class={turn === undefined ? (isError ? 'reply error' : 'reply') : 'action'}>
-        <div class="speaker">
-          {speaker}
-          {turn !== undefined && onFork && (
-            <button type="button" class="link" aria-label={`Fork at turn ${turn + 1}`} onClick={() => onFork(turn)}>
-              Fork
-            </button>
-          )}
-        </div>
-        {result ? <ResultTable result={result} /> : <p dir="auto">{content}</p>}
-      </li>
+      <TurnItem key={index} message={message} speaker={speakers[turn]}>
+        {onFork && (
+          <button type="button" class="link" aria-label={`Fork at turn ${turn + 1}`} onClick={() => onFork(turn)}>
+            Fork
+          </button>
+        )}
+      </TurnItem>
     );
   };
   return (

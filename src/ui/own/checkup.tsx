@@ -8,6 +8,7 @@ import { PRESETS } from '../../settings/presets';
 import { downloadsFor, versionOf } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
+import { agreedEndpoint } from '../state/endpoint';
 import { hubToken } from '../state/hub-token';
 import { kept } from '../state/kept';
 import { useKept } from '../state/use-kept';
@@ -43,7 +44,8 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
     };
     const hear = (finding: Finding): void => update({ findings: [...RESULT.get().findings, finding] });
     RESULT.set({ version, findings: [] });
-    connectStage(controller.page.manager, draft, over.signal, hubToken.value)
+    const agreed = { hubToken: hubToken.value, endpoint: agreedEndpoint(controller.training.keys) };
+    connectStage(controller.page.manager, draft, over.signal, agreed)
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))
       .then(
         () => update({ whole: true }),

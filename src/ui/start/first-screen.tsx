@@ -18,6 +18,7 @@ import type { Draft } from '../workers/draft';
 import { ChangedSettings } from './changed-settings';
 import { LazyPart } from './lazy-part';
 import recorded from './recorded.json';
+import { ShippedOffer } from './shipped-offer';
 
 /** What the bundled models really do before training. A test plays these again, and fails if they differ. */
 const ATTEMPTS = recorded as Record<string, Transcript | undefined>;
@@ -160,6 +161,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               onChange={(size) => chooseModel(props, size)}
             />
           )}
+          {!hide.includes('chat') && <ShippedOffer controller={controller} />}
         </div>
       </div>
       {about && !hide.includes('settings') && (

@@ -1,6 +1,6 @@
 /** What a reload or a new tab picks up again: the run on show, and the work that was under way. */
 import type { Changes } from '../workers/trainer';
-import { kept, keptText } from './kept';
+import { type Kept, kept, keptText } from './kept';
 
 const [shownHere, shownLast] = [keptText('shown', 'tab'), keptText('shown', 'browser')];
 
@@ -45,3 +45,6 @@ export const pendingRequest = kept<TrainingRequest | undefined>('request', undef
 
 /** Set while this tab trains a lesson's runs, one after another. */
 export const lessonUnderWay = kept<{ id: string; seed: number } | undefined>('lesson-under-way', undefined);
+
+/** The agent that Chat showed last, beside this run or beside none. A newly trained run so opens on its own agent. */
+export const lastChat = (runId = ''): Kept<string> => kept(`run/${runId}/chat/agent`, '');

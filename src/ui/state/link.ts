@@ -8,6 +8,7 @@ export const VIEWS = {
   train: 'Train',
   inspect: 'Inspect',
   try: 'Try it',
+  chat: 'Chat',
   runs: 'Runs',
   lessons: 'Lessons',
   speed: 'Speed',
@@ -16,7 +17,7 @@ export type View = keyof typeof VIEWS;
 
 export interface Route {
   view: View;
-  /** A step or a lesson. */
+  /** A step, a lesson or an agent. */
   item: string;
 }
 

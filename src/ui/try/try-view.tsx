@@ -1,22 +1,21 @@
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { SPLITS, type Split } from '../../core/environment';
 import { derive } from '../../core/seed';
 import { readsDatabases } from '../../settings/data-needs';
 import { isFromHub } from '../format';
-import { environmentOf, nameAmong, usesDatabases, versionOf } from '../jobs';
+import { environmentOf, modelOnShow, nameAmong, usesDatabases, versionOf } from '../jobs';
 import { Notice } from '../notice';
 import { MissingModel } from '../runs/missing-model';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
-import { hubToken } from '../state/hub-token';
+import { allowedEndpoint } from '../state/endpoint';
 import { kept } from '../state/kept';
-import { serverIn } from '../state/server';
 import { useAnswer } from '../state/use-answer';
 import { useKept } from '../state/use-kept';
 import { connectStage, type StageConnection } from '../workers/workers';
+import { agreedFor, Consent } from './consent';
 import { afterMoves } from './moves';
-import { OutsideServer } from './outside-server';
-import { OwnCode } from './own-code';
 import { Rehearsal } from './rehearsal';
 
 function TaskChoice(props: PageProps & { stage: StageConnection; downloads: boolean }): JSX.Element {
@@ -76,25 +75,16 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
 }
 
 export function TryView(props: PageProps): JSX.Element {
-  const { run, runs, draft, about } = props.state;
-  const server = serverIn(run?.settings ?? draft.settings);
-  const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-server', undefined, 'page'));
+  const { run, runs, draft } = props.state;
+  const [endpoint] = useKept(allowedEndpoint);
+  const job = useMemo(() => ({}), [run ? `${run.id} ${run.config.model}` : draft, endpoint]);
   // A stage for the run on show or, with none, for the first screen's job. It ends with the view, or with its last move.
-  const { value: stage, error } = useAnswer(run ? `${run.id} ${run.config.model}` : draft, (_of, signal) =>
-    connectStage(props.controller.page.manager, run?.id ?? draft, afterMoves(signal), hubToken.value, server),
+  const { value: stage, error } = useAnswer(job, (_job, signal) =>
+    connectStage(props.controller.page.manager, run?.id ?? draft, afterMoves(signal), agreedFor(props)),
   );
-  const model =
-    run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
+  const model = modelOnShow(props.state);
   const downloads = model !== undefined && isFromHub(model);
-  const source = run ? run.config.env.source : draft.source;
   const unstated = environmentOf(run?.plan ?? draft)?.unstated;
-  const choice =
-    stage &&
-    (server !== undefined && server !== allowed ? (
-      <OutsideServer address={server} onAllow={() => allow(server)} />
-    ) : (
-      <TaskChoice stage={stage} downloads={downloads} {...props} />
-    ));
   return (
     <>
       <h1>Try it</h1>
@@ -106,7 +96,7 @@ export function TryView(props: PageProps): JSX.Element {
       {unstated && <p>{unstated}</p>}
       {error && <Notice kind="error">{error}</Notice>}
       {run && <MissingModel key={run.id} id={run.id} model={run.config.model} controller={props.controller} />}
-      {source === undefined ? choice : <OwnCode source={source}>{choice}</OwnCode>}
+      <Consent {...props}>{stage && <TaskChoice stage={stage} downloads={downloads} {...props} />}</Consent>
     </>
   );
 }

@@ -13,12 +13,11 @@ import { runTrial } from '../../check/trial';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Message, Split } from '../../core/environment';
-import { InputError } from '../../core/errors';
 import { serialQueue } from '../../core/queue';
 import { exposeToPage } from '../../platform/browser/connection';
-import { browserPlatform } from '../../platform/browser/platform';
-import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import type { Job } from '../../run/session';
+import { type Agreed, agreedPlatform } from './agreed-platform';
+import { Chat } from './chat';
 import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 
@@ -27,28 +26,12 @@ let job: Job;
 const inTurn = serialQueue();
 
 const api = {
-  /** `lent` serves the run's checkpoints. `allowed` is the server that the user has agreed to contact. */
-  async open(
-    config: RunConfig,
-    inputs: DataFile[],
-    lent?: MessagePort,
-    hubToken?: string,
-    allowed?: string,
-  ): Promise<void> {
+  /** `lent` serves the run's checkpoints. */
+  async open(config: RunConfig, inputs: DataFile[], agreed: Agreed, lent?: MessagePort): Promise<void> {
     const store = lent && (wrap(lent) as unknown as HeldRun);
     const { signal } = new AbortController();
-    const { url } = config.env;
-    if (url !== allowed)
-      throw new InputError(
-        `The server at ${url} has not been agreed to. Write env.url just so, and connect under Try it.`,
-      );
-    job = {
-      config,
-      dataset: await heldDataset(inputs, store),
-      platform: { ...browserPlatform(() => {}, hubToken), serverAccess: BROWSER_ACCESS },
-      signal,
-      emit: () => {},
-    };
+    const platform = agreedPlatform(config, agreed);
+    job = { config, dataset: await heldDataset(inputs, store), platform, signal, emit: () => {} };
     stage = new Stage(config, job.dataset, job.platform, store);
   },
   /** The check before training. To stop it, end the worker. */
@@ -68,4 +51,5 @@ const api = {
 };
 
 export type StageApi = typeof api;
-exposeToPage(api);
+// Chat needs nearly all the same code, so one script serves both, and a visitor downloads it once.
+exposeToPage(self.name === 'chat' ? new Chat() : api);

@@ -2,6 +2,8 @@
 import { proxy, transfer } from 'comlink';
 import type { RunEvent } from '../../core/events';
 import { Connection } from '../../platform/browser/connection';
+import type { Agreed } from './agreed-platform';
+import type { Chat } from './chat';
 import type { Draft } from './draft';
 import type { RunManager } from './manager';
 import type { SqlPreviewApi } from './sql-preview-worker';
@@ -63,27 +65,57 @@ export function connectSqlPreview(): Connection<SqlPreviewApi> {
 export type StageConnection = Connection<StageApi>;
 
 /** For a saved run, by its id, or for the untrained model of a draft. It downloads nothing yet, and lasts until `signal`. */
-export async function connectStage(
+type ConnectTo<Api> = (
   manager: ManagerConnection,
   of: string | Draft,
   signal: AbortSignal,
-  hubToken?: string,
-  allowedServer?: string,
-): Promise<StageConnection> {
-  const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
-  const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
-  const stage = new Connection<StageApi>(
-    new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
-    (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
+  agreed: Agreed,
+) => Promise<Connection<Api>>;
+
+function connecting<Api extends Pick<StageApi, 'open'>>(
+  start: (signal: AbortSignal) => Connection<Api>,
+): ConnectTo<Api> {
+  return async (manager, of, signal, agreed) => {
+    const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
+    const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
+    const connection = start(signal);
+    try {
+      // The page's copy of the files is moved, since copying a large database again would stall it.
+      const moved = transfer(inputs, [...new Set(inputs.map(({ bytes }) => bytes.buffer))]);
+      await (connection as unknown as StageConnection).call((remote) =>
+        remote.open(config, moved, agreed, lent && transfer(lent, [lent])),
+      );
+      return connection;
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+  };
+}
+
+export const connectStage = connecting(
+  (signal): StageConnection =>
+    new Connection(
+      new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),
+      (cause) => `The worker that plays episodes died: ${cause}. Leave this view and come back.`,
+      signal,
+    ),
+);
+
+export type ChatConnection = Connection<Chat>;
+
+function startChat(signal: AbortSignal): ChatConnection {
+  return new Connection(
+    new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'chat' }),
+    (cause) => `The worker that holds the agent died: ${cause}. Send your message again.`,
     signal,
   );
-  try {
-    // The page's copy of the files is moved, since copying a large database again would stall it.
-    const moved = transfer(inputs, [...new Set(inputs.map(({ bytes }) => bytes.buffer))]);
-    await stage.call((remote) => remote.open(config, moved, lent && transfer(lent, [lent]), hubToken, allowedServer));
-    return stage;
-  } catch (error) {
-    stage.close();
-    throw error;
-  }
+}
+
+export const connectChat = connecting(startChat);
+
+export async function connectShippedChat(database: Uint8Array, signal: AbortSignal): Promise<ChatConnection> {
+  const connection = startChat(signal);
+  await connection.call((remote) => remote.openShipped(database));
+  return connection;
 }

@@ -44,7 +44,7 @@ export class PageDriver {
     return this.button(name).click();
   }
 
-  async go(view: 'Train' | 'Inspect' | 'Try it' | 'Runs' | 'Lessons' | 'Speed'): Promise<void> {
+  async go(view: 'Train' | 'Inspect' | 'Try it' | 'Chat' | 'Runs' | 'Lessons' | 'Speed'): Promise<void> {
     await this.page.getByRole('navigation').getByRole('link', { name: view }).click();
     await this.page.locator('nav [aria-current]', { hasText: view }).waitFor();
     await this.page.getByRole('heading', { level: 1 }).waitFor();
@@ -136,6 +136,24 @@ export class PageDriver {
     const text = `${await parts[0].innerText()}\n${await parts[1].innerText()}`;
     await this.go('Train');
     return text;
+  }
+
+  /** Waits until Chat is at rest. Throws the page's error, if it shows one. */
+  async answered(): Promise<void> {
+    await this.button('New conversation').waitFor();
+    const errors = (await this.alert.allInnerTexts()).join('\n');
+    if (errors) throw new Error(`The page says: ${errors}`);
+  }
+
+  /** Sends a message in Chat, and returns its part of the conversation once it has been answered. */
+  async chat(text: string): Promise<Locator> {
+    const rounds = this.page.getByRole('region', { name: /^Message \d/ });
+    await this.field('Your message').fill(text);
+    const round = rounds.nth(await rounds.count());
+    await this.press('Send');
+    await round.waitFor();
+    await this.answered();
+    return round;
   }
 
   /** The series that the chart draws. */
