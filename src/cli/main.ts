@@ -2,6 +2,7 @@
 import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
+import { branch } from './branch';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
@@ -24,6 +25,7 @@ const COMMANDS = new Map<string, Command>(
     init,
     train,
     eval: evaluate,
+    branch,
     play,
     check,
     data,

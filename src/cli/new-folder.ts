@@ -9,10 +9,11 @@ import { ifPresent } from '../store/node/files';
 /** A freshly formatted disk has this. */
 const SYSTEM_FOLDER = 'lost+found';
 
+/** `fill` writes through the sink, or itself into the folder `staging`, which it must then create. */
 export async function fillNewFolder<Result>(
   path: string,
   signal: AbortSignal,
-  fill: (sink: Sink) => Promise<Result>,
+  fill: (sink: Sink, staging: string) => Promise<Result>,
 ): Promise<Result> {
   const refuse = (error: unknown): never => {
     throw new InputError(`${path}: it cannot be written (${messageOf(error)}). Name another folder.`);
@@ -34,7 +35,7 @@ export async function fillNewFolder<Result>(
       const file = join(staging, name);
       await mkdir(dirname(file), { recursive: true }).catch(refuse);
       await writeFile(file, parts).catch(refuse);
-    });
+    }, staging);
     await checkEmpty(basename(staging));
     if (!exists) await rename(staging, resolve(path)).catch(refuse);
     else for (const name of await readdir(staging)) await rename(join(staging, name), join(path, name)).catch(refuse);

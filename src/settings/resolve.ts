@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
-import { isJsonObject, type Json, type JsonObject, parseJson } from '../core/json';
+import { isJsonObject, type Json, type JsonObject, jsonAt, parseJson } from '../core/json';
 import { accepted } from '../core/plain-words';
 import type { Marks } from '../core/setting-marks';
 import { runConfigSchema } from './schema';
@@ -38,6 +38,11 @@ export function listSettings(): SettingInfo[] {
   return walk(z.toJSONSchema(runConfigSchema, { io: 'input' }), '', {});
 }
 
+/** Those of `among` whose values differ. */
+export function changedSettings(a: RunConfig, b: RunConfig, among = listSettings()): SettingInfo[] {
+  return among.filter(({ path }) => JSON.stringify(jsonAt(a, path)) !== JSON.stringify(jsonAt(b, path)));
+}
+
 /** How alike two names are, by the pairs of letters that they share. */
 function likeness(a: string, b: string): number {
   const pairs = (text: string): Set<string> => {
@@ -68,6 +73,11 @@ export function parseAssignment(assignment: string): JsonObject {
   const takesText = known[0].path === path && known[0].type === 'string';
   // What is not JSON stays text, and the schema says if that is wrong.
   const value = parsed === undefined || (takesText && typeof parsed !== 'string') ? text.trim() : parsed;
+  return settingAt(path, value);
+}
+
+/** One value as nested settings. */
+export function settingAt(path: string, value: Json): JsonObject {
   return path.split('.').reduceRight<Json>((inner, name) => ({ [name]: inner }), value) as JsonObject;
 }
 

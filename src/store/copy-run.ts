@@ -16,6 +16,8 @@ export async function copyRun(from: RunStore, to: RunStore, upTo?: number): Prom
     if (batch.length === BATCH) await to.append(batch.splice(0));
   }
   await to.append(batch);
-  const steps = (await from.steps()).filter((step) => upTo === undefined || step <= upTo);
+  const kept = await from.steps();
+  // A run that is training may have dropped that checkpoint by now, and the copy must then fail.
+  const steps = upTo === undefined ? kept : [...kept.filter((step) => step < upTo), upTo];
   for (const step of steps) await to.commit(await from.checkpoint(step), [], steps);
 }

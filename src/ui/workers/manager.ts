@@ -1,15 +1,13 @@
 /** All that the page asks for beside training. It has a worker of its own, which answers while the trainer is busy. */
 import { expose, transfer } from 'comlink';
 import type { Bytes } from '../../core/bytes';
-import type { RunConfig } from '../../core/config';
 import type { AsTasks, DataFile } from '../../core/dataset';
 import { InputError, messageOf } from '../../core/errors';
 import type { EpisodesEvent, Transcript } from '../../core/events';
 import type { RunHeader, RunStore } from '../../core/run-store';
 import { metricsCsv } from '../../experiment/metrics-csv';
 import type { DataCounts } from '../../platform/browser/own-data';
-import { METHODS } from '../../rl/registry';
-import { checkCombination } from '../../settings/combinations';
+import { branchHeader } from '../../run/branch';
 import { contentsOf } from '../../settings/fingerprints';
 import {
   asksFor,
@@ -54,12 +52,6 @@ export interface StepSummary {
 /** What a trainer or a stage needs of a run. It is flat because a promise can hold a Comlink proxy, but not a part of one. */
 export interface HeldRun extends RunStore {
   inputs(): Promise<DataFile[]>;
-}
-
-/** What a method's checkpoints hold beside the policy: a critic, or a state of the method's own. */
-function extrasOf({ method }: RunConfig): string {
-  const { needs, state } = METHODS[method];
-  return JSON.stringify([needs === 'values', state?.initial]);
 }
 
 /** The zip library is large, and the first screen does not need it. */
@@ -157,22 +149,8 @@ export class RunManager {
   /** A new run that shares this one's history up to a checkpoint. */
   async branch(id: string, step: number, settings: Plan['settings'], name: string): Promise<string> {
     const [runs, header] = [await this.runs, await this.header(id)];
-    const fixed = listSettings().find(
-      ({ path, fixedInBranch }) => fixedInBranch && Object.hasOwn(settings, path),
-    )?.path;
-    if (fixed) throw new InputError(`A branch cannot change ${fixed}. Start a new run for that.`);
-    const config = withSettings(header.config, settings);
-    if (extrasOf(config) !== extrasOf(header.config))
-      throw new InputError(
-        `A branch cannot go from ${header.config.method} to ${config.method}, whose checkpoints hold other things. Start a new run for that.`,
-      );
-    if (config.steps < step)
-      throw new InputError(`A branch from step ${step} cannot stop at step ${config.steps}. Raise steps.`);
-    checkCombination(config);
     const store = runs.store(id);
-    await store.checkpoint(step);
-    // A branch may have another teacher, which it records when it is first trained.
-    const own = { ...header, config, teacherSha256: undefined };
+    const own = await branchHeader({ store, header }, step, withSettings(header.config, settings));
     return this.adopt({ name, inputs: await runs.inputs(id), store }, own, step);
   }
 
