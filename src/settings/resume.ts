@@ -8,7 +8,7 @@ import { jsonAt } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import type { RunHeader, RunStore } from '../core/run-store';
 import { PRESETS, presetSettings } from './presets';
-import { listSettings, resolveConfig } from './resolve';
+import { changedSettings, listSettings, resolveConfig } from './resolve';
 
 export function datasetSha256(dataset: Dataset): string {
   const { questions, passages, chats = [], sqlQuestions = [], databases = [], rows = [] } = dataset;
@@ -108,13 +108,14 @@ export function checkStepsAhead(stored: RunHeader, { steps }: RunConfig, lastSte
  * preset's name, so we accept any that, under the settings `given` beside it, comes closest to the run.
  */
 export function checkSamePreset(name: string, stored: RunConfig, given: readonly (object | undefined)[]): void {
-  const paths = listSettings().map(({ path }) => path);
-  function distance(preset: string): number {
-    const config = resolveConfig([presetSettings(preset), ...given]);
-    return paths.filter((path) => JSON.stringify(jsonAt(config, path)) !== JSON.stringify(jsonAt(stored, path))).length;
-  }
-  const [closest] = Object.keys(PRESETS).sort((a, b) => distance(a) - distance(b));
-  if (distance(name) <= distance(closest)) return;
+  const settings = listSettings();
+  const distanceOf = (preset: string): number =>
+    changedSettings(resolveConfig([presetSettings(preset), ...given]), stored, settings).length;
+  const presets = Object.keys(PRESETS);
+  const distances = presets.map(distanceOf);
+  const least = Math.min(...distances);
+  if (distanceOf(name) === least) return;
+  const closest = presets[distances.indexOf(least)];
   throw new InputError(
     `This run keeps its own settings, which are closest to the preset "${closest}", and would ignore the preset "${name}". Leave the preset out, or start a new run.`,
   );
