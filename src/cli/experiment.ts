@@ -4,10 +4,12 @@ import { countsOf, countsText } from '../core/counts';
 import { InputError, isInputError } from '../core/errors';
 import { parseDesign } from '../experiment/design';
 import type { ExperimentEvent } from '../experiment/node/experiment';
+import { bestOf, verdictOn } from '../experiment/ranking';
 import { readUserText } from '../platform/node/files';
 import { parseAssignment } from '../settings/resolve';
 import { type Command, interruption } from './command';
 import { type Flags, wholeNumber } from './flags';
+import { presetForFile } from './own-preset';
 
 const USAGE = 'experiment FILE --out DIR [--jobs N]';
 
@@ -36,7 +38,7 @@ function describe(event: ExperimentEvent): string | undefined {
 
 export const experiment: Command = {
   usage: USAGE,
-  summary: 'Train the variants in FILE on each of its seeds, and write tables and charts. Run it again to go on.',
+  summary: 'Train the variants or the grid in FILE on its seeds, and write tables and charts. Run it again to go on.',
   // It always resumes. The flag is taken because the message after an interruption suggests it.
   flags: ['out', 'jobs', 'set', 'backend', 'workers', 'json', 'resume'],
   takesFiles: true,
@@ -52,8 +54,16 @@ export const experiment: Command = {
     const { planRuns } = await import('../experiment/node/experiment-plan');
     const { RESULTS_JSON, RESULTS_MARKDOWN } = await import('../experiment/node/experiment-folder');
     const { runExperiment } = await import('../experiment/node/experiment');
-    const runs = await planRuns(design, { file, out }, overridesFrom(flags));
-    const failures = await runExperiment({
+    // Most variants would repeat the same note.
+    const notes = new Set<string>();
+    const runs = await planRuns(design, {
+      file,
+      out,
+      overrides: overridesFrom(flags),
+      presetForFile: (env, given) => presetForFile(env, given, true, (note) => notes.add(note)),
+    });
+    for (const note of notes) console.error(note);
+    const { results: measured, failures } = await runExperiment({
       design,
       runs,
       out,
@@ -63,13 +73,17 @@ export const experiment: Command = {
       signal: interruption(),
       emit: (event) => output.print(event, describe(event)),
     });
+    for (const grid of design.grids) {
+      const best = bestOf(measured, grid);
+      if (best) output.print({ event: 'best', variant: grid.variant, ...best }, verdictOn(measured, grid));
+    }
     const [results, table] = [join(out, RESULTS_JSON), join(out, RESULTS_MARKDOWN)];
     output.print(
-      { event: 'results', runs: runs.length, failed: failures.length, results, table },
+      { event: 'results', runs: measured.runs.length, failed: failures.length, results, table },
       `The tables and charts are in ${table}. The page opens ${results}.`,
     );
     if (failures.length === 0) return;
-    const message = `${failures.length} of ${runs.length} runs failed; ${table} says why. Run the command again to retry them.`;
+    const message = `${failures.length} of ${measured.runs.length} runs failed; ${table} says why. Run the command again to retry them.`;
     throw failures.every(isInputError) ? new InputError(message) : new Error(message);
   },
 };

@@ -13,13 +13,14 @@ export async function presetForFile(
   env: RunConfig['env'],
   given: readonly (object | undefined)[],
   forTraining: boolean,
+  tell: (note: string) => void = console.error,
 ): Promise<string> {
   const sets = (name: string): boolean => given.some((layer) => layer && jsonAt(layer, name) !== undefined);
   if (sets('warmStart')) return OWN_PRESET;
   const { outlineIfUnsolved } = await import('../envs/own/peek');
   const outline = await outlineIfUnsolved(env);
   if (!outline) return OWN_PRESET;
-  const say = (text: string): void => console.error(printable(`${env.file} has no solve, so ${text}`));
+  const say = (text: string): void => tell(printable(`${env.file} has no solve, so ${text}`));
   if (forTraining || !outline.hasTasks) {
     const model = sets('model') ? '' : `${PRESETS[TOOLS_PRESET].model}, with `;
     say(`the settings start from the preset ${TOOLS_PRESET}: ${model}no warm start.`);

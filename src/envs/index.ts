@@ -14,7 +14,7 @@ import { OPTION_TYPES } from './option-types';
 const MODULES = import.meta.glob<{ build: Builder; corpus?(): Corpus }>('./*/index.ts', { eager: true });
 
 /** An option with a default always has a value, so only one without can be told to have been set. */
-function refuseOthersOptions(env: RunConfig['env']): void {
+export function refuseOthersOptions(env: RunConfig['env']): void {
   const own = descriptorOf(env).options(OPTION_TYPES);
   const all = ENVIRONMENTS.map(({ name, options }) => ({ name, options: options(OPTION_TYPES) }));
   for (const [option, schema] of all.flatMap(({ options }) => Object.entries(options) as [string, z.ZodType][])) {

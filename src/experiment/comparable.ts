@@ -8,7 +8,7 @@ import { jsonAt } from '../core/json';
 import { descriptorOf } from '../envs/list';
 import { NO_SAMPLER, SimulatorPool } from '../rollout/pool';
 import type { Job } from '../run/session';
-import { listSettings } from '../settings/resolve';
+import { changedSettings } from '../settings/resolve';
 import { datasetSha256 } from '../settings/resume';
 import { evaluatedTasks, tasksOf } from '../train/evaluate';
 
@@ -58,13 +58,12 @@ const SHOWN_CHARACTERS = 40;
 
 /** What differs, beside the weights, in what the two are shown, may do and are graded by. */
 export function differingRules(a: Contender, b: Contender): string[] {
-  const settings = listSettings()
+  const settings = changedSettings(a.config, b.config)
     .filter(
       ({ path, shapesPrompts }) => shapesPrompts || /^(env\.(?!file$)|eval\.temperature$|reward\.judge$)/.test(path),
     )
-    .flatMap(({ path }) => {
+    .map(({ path }) => {
       const values = [a, b].map(({ config }) => JSON.stringify(jsonAt(config, path)) ?? 'unset');
-      if (values[0] === values[1]) return [];
       return values.every(({ length }) => length <= SHOWN_CHARACTERS) ? `${path} (${values.join(' against ')})` : path;
     });
   const searched = ({ dataset: { passages, databases } }: Contender): string =>

@@ -6,9 +6,13 @@ import { parseJsonFile } from '../core/json';
 import { plainWords } from '../core/plain-words';
 import { runConfigSchema } from '../settings/schema';
 import type { Metric } from './curves';
+import { axesOf, axesOfVariant, type Combination, combinationsOf } from './grid';
 
 const name = z.string().regex(/\S/, 'It cannot be blank');
 const settings = z.record(z.string(), z.unknown(), 'Give an object of settings, such as {"steps": 10}');
+const grid = z
+  .record(z.string(), z.unknown(), 'Give lists of values by setting, such as {"groupSize": [4, 8]}')
+  .refine((lists) => Object.keys(lists).length > 0, 'Give at least one list, or leave it out');
 const distinct = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z
     .array(item)
@@ -35,16 +39,35 @@ const designSchema = z.strictObject({
   preset: name.optional(),
   settings: settings.optional(),
   seeds: seedsSchema.default([1, 2, 3]),
+  grid: grid.optional(),
+  gridSeeds: seedsSchema.optional(),
   variants: z
-    .record(z.string(), z.strictObject({ preset: name.optional(), settings: settings.optional() }))
+    .record(
+      z.string(),
+      z.strictObject({ preset: name.optional(), settings: settings.optional(), grid: grid.optional() }),
+    )
     .refine((variants) => Object.keys(variants).length > 0, 'Give at least one')
-    .refine((variants) => Object.keys(variants).every((key) => /\S/.test(key)), 'A name cannot be blank'),
+    .refine((variants) => Object.keys(variants).every((key) => /\S/.test(key)), 'A name cannot be blank')
+    .optional(),
   comparisons: z.array(comparisonSchema).min(1, 'Give at least one, or leave it out to compare all').optional(),
   threshold: thresholdSchema.default(0.7),
 });
 
 export type Comparison = z.output<typeof comparisonSchema>;
-export type Design = Omit<z.output<typeof designSchema>, 'comparisons'> & { comparisons: Comparison[] };
+type Written = z.output<typeof designSchema>;
+
+export interface Grid {
+  variant: string;
+  /** Every combination runs on these. Only the best runs on the experiment's other seeds. */
+  seeds: number[];
+  combinations: Combination[];
+}
+
+export type Design = Omit<Written, 'grid' | 'gridSeeds'> &
+  Required<Pick<Written, 'variants' | 'comparisons'>> & { grids: Grid[] };
+
+/** Of a file that has a grid and names no variants. */
+const ONLY_VARIANT = { grid: {} };
 
 export function metricNamed(text: string): Metric {
   const colon = text.indexOf(':');
@@ -59,17 +82,43 @@ export function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return `${z.core.toDotPath(path) || 'the top level'}: ${message}.`;
 }
 
+function gridsOf(written: Written, file: string): Grid[] {
+  const { variants, seeds, gridSeeds } = written;
+  const shared = axesOf(written.grid, `${file}, at grid`);
+  const grids = Object.entries<NonNullable<typeof variants>[string]>(variants ?? ONLY_VARIANT).flatMap(
+    ([variant, { grid, settings = {} }]) => {
+      const place = variants ? `${file}, at ${z.core.toDotPath(['variants', variant])}` : file;
+      const axes = axesOfVariant(shared, axesOf(grid, `${place}.grid`), settings, place);
+      if (axes.size === 0) return [];
+      return { variant, seeds: gridSeeds ?? seeds, combinations: combinationsOf(axes, variants && variant) };
+    },
+  );
+  if (grids.length === 0 && (written.grid || gridSeeds))
+    throw new InputError(
+      `${file}, at ${written.grid ? 'grid: Every variant sets these values itself' : 'gridSeeds: There is no grid'}, so it would be ignored. Leave it out.`,
+    );
+  const names = [
+    ...Object.keys(variants ?? {}),
+    ...grids.flatMap(({ combinations }) => combinations.map(({ name }) => name)),
+  ];
+  const twice = names.find((each, index) => names.indexOf(each) < index);
+  if (twice === undefined) return grids;
+  throw new InputError(`${file}: two variants or combinations would be called ${JSON.stringify(twice)}. Remove one.`);
+}
+
 /** Checks all but the runs' own settings. With no comparisons, there is one of every variant. */
 export function parseDesign(text: string, file: string): Design {
   const parsed = designSchema.safeParse(parseJsonFile(text, file), { error: plainWords(designSchema) });
   if (!parsed.success)
     throw new InputError(parsed.error.issues.map((issue) => `${file}, at ${describeIssue(issue)}`).join('\n'));
-  const { title, variants } = parsed.data;
+  if (!parsed.data.variants && !parsed.data.grid)
+    throw new InputError(`${file}, at variants: It is missing. Give the variants to compare, or a grid.`);
+  const { title, variants = ONLY_VARIANT } = parsed.data;
   const { comparisons = [comparisonSchema.parse({ title, variants: Object.keys(variants) })] } = parsed.data;
   for (const [index, comparison] of comparisons.entries()) {
     const unknown = comparison.variants.find((each) => !Object.hasOwn(variants, each));
     if (unknown !== undefined)
-      throw new InputError(`${file}, at comparisons[${index}].variants: ${noSuchVariant(unknown, parsed.data)}`);
+      throw new InputError(`${file}, at comparisons[${index}].variants: ${noSuchVariant(unknown, { variants })}`);
   }
-  return { ...parsed.data, comparisons };
+  return { ...parsed.data, variants, comparisons, grids: gridsOf(parsed.data, file) };
 }

@@ -25,6 +25,7 @@ export function markdownOf({ title, progress, failures, comparisons }: Report, c
     TABLE_NOTE,
     ...comparisons.flatMap((comparison, index) => [
       `## ${escaped(comparison.title)}`,
+      ...(comparison.note ? [escaped(comparison.note)] : []),
       `![Dev success by step](${charts[index]})`,
       table(comparison),
     ]),

@@ -45,6 +45,11 @@ function meanOnDev(run: Curves): Reading | undefined {
   return { value: mean(points.map(({ value }) => value)), counts: totalCounts(points.map(({ counts }) => counts)) };
 }
 
+const CURVE_MEAN: Measure = { name: 'Mean dev success over the curve', end: meanOnDev };
+
+/** What ranks a grid, and what breaks its ties. */
+export const RANKING_MEASURES = [metricMeasure('dev:success'), CURVE_MEAN];
+
 function episodesPlayed(run: Curves): Reading | undefined {
   const played = total(run, 'episodes');
   return played && { ...played, counts: totalCounts(run.steps.map(countsOf)) };
@@ -68,7 +73,7 @@ export function measuresOf(metrics: readonly string[], threshold: number): Measu
   });
   return [
     ...metrics.map(metricMeasure),
-    { name: 'Mean dev success over the curve', end: meanOnDev },
+    CURVE_MEAN,
     { name: 'Episodes played', digits: 0, end: episodesPlayed },
     costOf('Steps', 1, (_, step) => ({ value: step })),
     costOf('Tokens', 0, (run, step) => total(run, 'num_tokens', step)),

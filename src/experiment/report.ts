@@ -3,13 +3,16 @@
 import { totalCounts } from '../core/counts';
 import type { Point } from './curves';
 import { acrossSeeds } from './curves';
-import type { Comparison } from './design';
+import type { Grid } from './design';
 import { type Estimate, meanWithInterval } from './intervals';
-import { DEV_SUCCESS, type Measure, measuresOf, type Reading } from './measures';
+import { DEV_SUCCESS, type Measure, measuresOf, RANKING_MEASURES, type Reading } from './measures';
+import { ranked, verdictOn } from './ranking';
 import { finishedRuns, type Results, type RunResult } from './results';
 
 export interface ComparisonReport {
   title: string;
+  /** For a grid: which combination was chosen. */
+  note?: string;
   /** The first two are the measure and the variant. */
   columns: string[];
   /** A row is a variant's name and its cells. */
@@ -58,7 +61,7 @@ function episodesBehind(readings: readonly Reading[]): string | undefined {
   return all.length > 0 ? `${written(counted, 0)} (${written(leftOut, 0)})` : undefined;
 }
 
-function rowsOf(results: Results, { variants }: Comparison, measure: Measure): string[][] {
+function rowsOf(results: Results, variants: readonly string[], measure: Measure): string[][] {
   const { seeds } = results;
   const bySeed = variants.map((variant) => {
     const runs = finishedRuns(results, variant);
@@ -88,24 +91,46 @@ function rowsOf(results: Results, { variants }: Comparison, measure: Measure): s
   });
 }
 
-function compare(results: Results, comparison: Comparison): ComparisonReport {
-  const { title, variants, metrics } = comparison;
+function compare(
+  results: Results,
+  title: string,
+  variants: readonly string[],
+  measures: readonly Measure[],
+): ComparisonReport {
   const lines = variants.map((name) => ({ name, points: acrossSeeds(finishedRuns(results, name), DEV_SUCCESS) }));
   const seeds = `${results.seeds.length === 1 ? 'Seed' : 'Seeds'} ${results.seeds.join(' / ')}`;
   return {
     title,
     columns: ['Measure', 'Variant', 'Step 0', 'End', seeds, `Difference from ${variants[0]}`, 'Episodes (left out)'],
-    measures: measuresOf(metrics, results.threshold).map((measure) => ({
+    measures: measures.map((measure) => ({
       name: measure.name,
-      rows: rowsOf(results, comparison, measure),
+      rows: rowsOf(results, variants, measure),
     })),
     lines,
     lastStep: lines.flatMap(({ points }) => points).reduce((last, { step }) => Math.max(last, step), 1),
   };
 }
 
+/** A comparison of the grid's combinations on `dev`, with the best as its baseline. Those without a rank come last. */
+function ranking(results: Results, grid: Grid): ComparisonReport {
+  const order = ranked(results, grid).map(({ name }) => name);
+  const names = [...new Set([...order, ...grid.combinations.map(({ name }) => name)])];
+  const report = compare({ ...results, seeds: grid.seeds }, `Ranking on dev: ${grid.variant}`, names, RANKING_MEASURES);
+  const labels = names.map((name, index) => (index < order.length ? `${index + 1}. ${name}` : name));
+  return {
+    ...report,
+    note: verdictOn(results, grid),
+    columns: report.columns.map((column) => column.replace(/^Difference from .*/s, 'Difference from the first')),
+    measures: report.measures.map(({ name, rows }) => ({
+      name,
+      rows: rows.map((row, index) => row.with(0, labels[index])),
+    })),
+    lines: report.lines.map((line, index) => ({ ...line, name: labels[index] })),
+  };
+}
+
 export function reportOf(results: Results): Report {
-  const { title, runs, comparisons } = results;
+  const { title, runs, comparisons, grids = [], threshold } = results;
   const finished = runs.filter(({ status }) => status === 'finished').length;
   return {
     title,
@@ -113,6 +138,11 @@ export function reportOf(results: Results): Report {
     failures: runs
       .filter(({ status }) => status === 'failed')
       .map(({ variant, seed, error = '' }) => `${variant}, seed ${seed}. ${error.split('\n')[0]}`),
-    comparisons: comparisons.map((comparison) => compare(results, comparison)),
+    comparisons: [
+      ...grids.map((grid) => ranking(results, grid)),
+      ...comparisons.map(({ title, variants, metrics }) =>
+        compare(results, title, variants, measuresOf(metrics, threshold)),
+      ),
+    ],
   };
 }

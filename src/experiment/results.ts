@@ -27,13 +27,21 @@ const runSchema = z.object({
   evals: eventsOf<EvalEvent>('eval'),
 });
 
+const gridSchema = z.object({
+  variant: z.string(),
+  seeds: seedsSchema,
+  combinations: z.array(z.object({ name: z.string(), values: z.record(z.string(), z.json()) })),
+});
+
 const resultsSchema = z.object({
   format: z.literal(RESULTS_FORMAT),
   version: z.literal(RESULTS_VERSION),
   title: z.string(),
   seeds: seedsSchema,
   threshold: thresholdSchema,
+  /** A variant with a grid appears in them as its best combination, once there is one. */
   comparisons: z.array(comparisonSchema.required()),
+  grids: z.array(gridSchema).optional(),
   runs: z.array(runSchema),
 });
 
@@ -61,6 +69,6 @@ export function parseResults(text: string, file: string): Results {
 }
 
 /** Only these count in a table or a chart: an unfinished run has no end to compare. */
-export function finishedRuns({ runs }: Results, variant: string): RunResult[] {
-  return runs.filter((run) => run.variant === variant && run.status === 'finished');
+export function finishedRuns({ runs, seeds }: Pick<Results, 'runs' | 'seeds'>, variant: string): RunResult[] {
+  return runs.filter((run) => run.variant === variant && run.status === 'finished' && seeds.includes(run.seed));
 }

@@ -24,6 +24,11 @@ test('results open as a chart and a table, and a newer file is refused without c
   expect(await row.getByRole('cell').nth(-2).textContent()).toBe('+0.200 [−0.048, +0.448]');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 
+  const combinations = ['base', ODD_NAME].map((name, kl) => ({ name, values: { kl } }));
+  await open(sampleResults({ grids: [{ variant: 'tuned', seeds: [1, 2, 3], combinations }] }));
+  await shown.getByText(`The best on dev is ${ODD_NAME}.`).waitFor();
+  expect(await shown.getByRole('rowheader', { name: `1. ${ODD_NAME}` }).count()).toBe(2);
+
   await open({ ...sampleResults(), version: 2 });
   expect(await page.getByRole('alert').textContent()).toContain('written by a newer Rehearse');
   expect(await shown.count()).toBe(1);

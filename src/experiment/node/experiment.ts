@@ -6,9 +6,10 @@ import { InputError, messageOf } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { ModelSource } from '../../core/model-source';
 import type { Design } from '../design';
-import { RESULTS_FORMAT, RESULTS_VERSION, type RunResult } from '../results';
+import { bestOf } from '../ranking';
+import { RESULTS_FORMAT, RESULTS_VERSION, type Results, type RunResult } from '../results';
 import { checkUnchanged, lockExperiment, readRun, writeResults } from './experiment-folder';
-import { type PlannedRun, presetOf } from './experiment-plan';
+import type { PlannedRun } from './experiment-plan';
 import { trainInProcess } from './train-process';
 
 export interface RunStatusEvent {
@@ -37,8 +38,8 @@ function withShareOfCores(config: RunConfig, { jobs, cores }: ExperimentJob): Ru
   return { ...config, engine: { ...config.engine, threads: config.engine.threads ?? share } };
 }
 
-/** Returns what made each failed run fail. Nothing is run or written unless every stored run can go on. */
-export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
+/** `failures` has what made each failed run fail. Nothing is run or written unless every stored run can go on. */
+export async function runExperiment(job: ExperimentJob): Promise<{ results: Results; failures: unknown[] }> {
   const { design, runs, out, program, emit } = job;
   const results = new Map<PlannedRun, RunResult>();
   const failures: unknown[] = [];
@@ -50,11 +51,26 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
   const isFinished = (run: PlannedRun): boolean => results.get(run)?.status === 'finished';
   const tell = ({ variant, seed }: PlannedRun, event: RunEvent | RunStatusEvent): void =>
     emit({ ...event, variant, seed });
-  function save(): Promise<void> {
-    const { title, seeds, threshold, comparisons } = design;
-    const about = { format: RESULTS_FORMAT, version: RESULTS_VERSION, title, seeds, threshold, comparisons } as const;
-    return writeResults(out, { ...about, runs: [...results.values()] });
+  /** The name of each variant's best combination, where its grid has ended. */
+  function chosen(): Map<string, string | undefined> {
+    const soFar = { runs: [...results.values()] };
+    return new Map(design.grids.map((grid) => [grid.variant, bestOf(soFar, grid)?.name]));
   }
+  function wanted(): PlannedRun[] {
+    const best = [...chosen().values()];
+    return runs.filter((run) => !run.onlyIfBest || best.includes(run.variant));
+  }
+  function current(): Results {
+    const { title, seeds, threshold, grids } = design;
+    const best = chosen();
+    const comparisons = design.comparisons.map((comparison) => ({
+      ...comparison,
+      variants: comparison.variants.map((variant) => best.get(variant) ?? variant),
+    }));
+    const about = { format: RESULTS_FORMAT, version: RESULTS_VERSION, title, seeds, threshold, comparisons } as const;
+    return { ...about, ...(grids.length > 0 && { grids }), runs: wanted().map((run) => results.get(run) as RunResult) };
+  }
+  const save = (): Promise<void> => writeResults(out, current());
 
   async function complete(run: PlannedRun): Promise<PlannedRun> {
     try {
@@ -65,7 +81,7 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
       await trainInProcess({
         program,
         folder: join(out, run.folder),
-        preset: presetOf(design, run.variant),
+        preset: run.preset,
         config,
         signal,
         emit: (each) => tell(run, each),
@@ -92,11 +108,11 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
       await checkUnchanged(out, run, models);
       results.set(run, await readRun(out, run));
     }
-    for (const run of runs.filter(isFinished)) tell(run, { event: 'run', status: 'skipped' });
+    for (const run of wanted().filter(isFinished)) tell(run, { event: 'run', status: 'skipped' });
     await save();
     const waiting = new Set(runs.filter((run) => !isFinished(run)));
     for (;;) {
-      for (const run of waiting) {
+      for (const run of wanted().filter((each) => waiting.has(each))) {
         if (signal.aborted || active.size >= job.jobs) break;
         if (run.teacher && (waiting.has(run.teacher) || active.has(run.teacher))) continue;
         waiting.delete(run);
@@ -107,7 +123,7 @@ export async function runExperiment(job: ExperimentJob): Promise<unknown[]> {
       await save();
     }
     signal.throwIfAborted();
-    return failures;
+    return { results: current(), failures };
   } finally {
     leaving.abort();
     await Promise.all(active.values());

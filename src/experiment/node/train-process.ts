@@ -17,8 +17,8 @@ export interface TrainProcess {
   /** The path of the command line's built entry. */
   program: string;
   folder: string;
-  /** What `config` was built on. */
-  preset: string;
+  /** What `config` was built on, unless its environment has no preset. */
+  preset?: string;
   config: RunConfig;
   signal: AbortSignal;
   emit(event: RunEvent): void;
@@ -31,7 +31,7 @@ export async function trainInProcess({ program, folder, preset, config, signal, 
   await writeFile(settings, JSON.stringify(config));
   try {
     // A start that failed left its settings behind, and resuming would bring back those that are now unset.
-    const base = (await folderStore(folder).steps()).length > 0 ? ['--resume'] : ['--preset', preset];
+    const base = (await folderStore(folder).steps()).length > 0 ? ['--resume'] : preset ? ['--preset', preset] : [];
     signal.throwIfAborted();
     const args = [program, 'train', ...base, '--json', '--config', settings, '--out', resolve(folder)];
     const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'pipe'] });

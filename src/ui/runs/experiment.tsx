@@ -54,6 +54,7 @@ export function Experiment({ report, onClose }: { report: Report; onClose(): voi
       {report.comparisons.map((comparison, index) => (
         <div key={index} class="stack">
           <h3>{comparison.title}</h3>
+          {comparison.note && <p>{comparison.note}</p>}
           <Chart
             title={`${comparison.title}: dev success`}
             series={comparison.lines.map((line, look) => ({ ...line, look }))}

@@ -17,8 +17,8 @@ const read = (path: string) => readFileSync(join(home, path), 'utf8');
 const storedRuns = () => parseResults(read('out/results.json'), 'results.json').runs;
 const settings = { steps: 2, tasksPerStep: 2, groupSize: 2, eval: { every: 2, devTasks: 2, testTasks: 2 } };
 
-function experiment(variants: object, flags = '--out out', onEvent = (_event, _child) => {}) {
-  const design = { title: 'Tiny', preset: 'search', settings, seeds: [5], variants };
+function experiment(variants: object, flags = '--out out', onEvent = (_event, _child) => {}, more = {}) {
+  const design = { title: 'Tiny', preset: 'search', settings, seeds: [5], variants, ...more };
   writeFileSync(join(home, 'e.json'), `\uFEFF${JSON.stringify(design)}`, 'utf16le');
   const args = `experiment e.json --json --backend simd --workers 1 --set engine.threads=1 ${flags}`.split(' ');
   const child = spawn(process.execPath, [resolve('bin/rehearse.js'), ...args], { cwd: home });
@@ -97,3 +97,30 @@ test('someone else’s results are not overwritten', async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining('Cannot use theirs')]);
   expect([read('theirs/results.json'), existsSync(join(home, 'theirs/runs'))]).toEqual(['{}', false]);
 }, 60_000);
+
+test('a grid is tried on its own seed, and only its best is trained on the others', async () => {
+  const variants = { tuned: { grid: { 'optimizer.learningRate': [0.9, 1e-5] } } };
+  const more = {
+    preset: 'assistant',
+    gridSeeds: [9],
+    settings: { ...settings, steps: 1, groupSize: 8, eval: { devTasks: 6, testTasks: 2 } },
+  };
+  const [ruined, best] = ['0.9', '0.00001'].map((rate) => `tuned (optimizer.learningRate=${rate})`);
+  const { code, events } = await experiment(variants, '--out grid', undefined, more);
+  expect(code).toBe(0);
+  const started = events.filter(({ status }) => status === 'started').map(({ variant, seed }) => [variant, seed]);
+  expect(started).toEqual([
+    [ruined, 9],
+    [best, 9],
+    [best, 5],
+  ]);
+  expect(events.filter(({ split }) => split === 'test').map(({ seed }) => seed)).toEqual([5, 5]);
+  expect(events.slice(-2)).toMatchObject([
+    { event: 'best', variant: 'tuned', name: best, values: { 'optimizer.learningRate': 1e-5 } },
+    { event: 'results', runs: 3 },
+  ]);
+  expect(parseResults(read('grid/results.json'), 'results.json').comparisons[0].variants).toEqual([best]);
+  expect(read('grid/results.md')).toContain(`| dev:success | 1. ${best} |`);
+  const again = await experiment(variants, '--out grid', undefined, more);
+  expect(again.runs).toEqual([ruined, best, best].map((name) => `${name} skipped`));
+}, 120_000);

@@ -1,0 +1,63 @@
+/** One run's whole settings, from the layers that an experiment gives it. */
+import { dirname, resolve } from 'node:path';
+import type { RunConfig } from '../../core/config';
+import { InputError } from '../../core/errors';
+import { ownEnvironmentIn } from '../../platform/node/own-file';
+import { withWholePaths } from '../../platform/node/whole-paths';
+import { DEFAULT_PRESET, presetSettings, settingsWithoutPreset } from '../../settings/presets';
+import { changedSettings, resolveConfig } from '../../settings/resolve';
+
+type Layer = object | undefined;
+
+export interface Layers {
+  /** The experiment's file, and what it sets, from weakest to strongest. */
+  file: string;
+  written: readonly Layer[];
+  /** The command line's, which are stronger still. */
+  overrides: readonly object[];
+}
+
+/** The preset that `train` would choose for this file of the user's, beside the settings `given`. */
+export type PresetForFile = (env: RunConfig['env'], given: readonly Layer[]) => Promise<string>;
+
+export interface Built {
+  /** What `config` was built on, unless its environment has no preset. */
+  preset?: string;
+  config: RunConfig;
+}
+
+async function configOn(base: object, { file, written: layers, overrides }: Layers): Promise<RunConfig> {
+  if ([...layers, ...overrides].some((layer) => layer && 'seed' in layer))
+    throw new InputError(
+      'The setting "seed" would be ignored. List the seeds under "seeds" in the experiment\'s file.',
+    );
+  const written = withWholePaths(resolveConfig([base, ...layers]), dirname(file), '@');
+  const beside = { env: { file: written.env.file && resolve(dirname(file), written.env.file) } };
+  const named = withWholePaths(resolveConfig([written, beside, ...overrides]), '.', '@');
+  // It is read once, so that all runs have the same text even if the file is edited meanwhile.
+  return resolveConfig([named, { env: await ownEnvironmentIn(named.env) }]);
+}
+
+export async function builtOn(preset: string, layers: Layers): Promise<Built> {
+  return { preset, config: await configOn(presetSettings(preset), layers) };
+}
+
+/**
+ * Starts from what `train` does when no preset is named. The first release always took the default preset, so a run that
+ * it has `begun` goes on with that.
+ */
+export async function builtWithoutPreset(
+  layers: Layers,
+  presetForFile: PresetForFile,
+  begun?: RunConfig,
+): Promise<Built> {
+  const usual = await builtOn(DEFAULT_PRESET, layers);
+  const { env } = usual.config;
+  const outside = settingsWithoutPreset(env);
+  if (!outside && env.file === undefined) return usual;
+  const implied = outside
+    ? { config: await configOn(outside, layers) }
+    : await builtOn(await presetForFile(env, [...layers.written, ...layers.overrides]), layers);
+  const distance = ({ config }: Built): number => (begun ? changedSettings(config, begun).length : 0);
+  return distance(usual) < distance(implied) ? usual : implied;
+}
