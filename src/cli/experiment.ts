@@ -40,10 +40,10 @@ export const experiment: Command = {
   usage: USAGE,
   summary: 'Train the variants or the grid in FILE on its seeds, and write tables and charts. Run it again to go on.',
   // It always resumes. The flag is taken because the message after an interruption suggests it.
-  flags: ['out', 'jobs', 'set', 'backend', 'workers', 'json', 'resume'],
+  flags: ['out', 'jobs', 'set', 'backend', 'workers', 'json', 'resume', 'trust'],
   takesFiles: true,
   async run({ flags, files, output, platform }) {
-    const { out } = flags;
+    const { out, trust } = flags;
     if (files.length !== 1) throw new InputError(`Name one experiment file. Usage: rehearse ${USAGE}`);
     if (!out) throw new InputError('Name a folder for the experiment with --out DIR.');
     if (!/^0*[1-9]\d*$/.test(flags.jobs ?? '1'))
@@ -60,6 +60,7 @@ export const experiment: Command = {
       file,
       out,
       overrides: overridesFrom(flags),
+      trust,
       presetForFile: (env, given) => presetForFile(env, given, true, (note) => notes.add(note)),
     });
     for (const note of notes) console.error(note);
@@ -69,6 +70,7 @@ export const experiment: Command = {
       out,
       jobs: Number(flags.jobs ?? 1),
       cores: platform.cores,
+      trust,
       program: fileURLToPath(new URL('cli.js', import.meta.url)),
       signal: interruption(),
       emit: (event) => output.print(event, describe(event)),

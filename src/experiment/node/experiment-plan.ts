@@ -36,6 +36,7 @@ export interface Planning {
   out: string;
   /** The command line's settings. */
   overrides: readonly object[];
+  trust?: boolean;
   presetForFile: PresetForFile;
 }
 
@@ -78,7 +79,7 @@ function teacherOf(design: Design, { teacher: { run } }: RunConfig): string | un
 async function check(
   design: Design,
   entry: Entry,
-  { file, out, overrides, presetForFile }: Planning,
+  { file, out, overrides, trust, presetForFile }: Planning,
 ): Promise<Checked> {
   const folders = [...design.seeds, ...(entry.grid?.seeds ?? [])].map((seed) =>
     resolve(out, folderOf(entry.name, seed)),
@@ -91,7 +92,7 @@ async function check(
   if (overridden)
     throw new InputError(`A flag sets ${overridden}, so the grid's values would be ignored. Leave one out.`);
   const ofGrid = Object.entries(entry.values).map(([path, value]) => settingAt(path, value));
-  const layers = { file, written: [design.settings, settings, ...ofGrid], overrides };
+  const layers = { file, written: [design.settings, settings, ...ofGrid], overrides, trust };
   const built = preset
     ? await builtOn(preset, layers)
     : await builtWithoutPreset(layers, presetForFile, (await stores[0]?.header())?.config);

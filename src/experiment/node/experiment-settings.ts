@@ -15,6 +15,7 @@ export interface Layers {
   written: readonly Layer[];
   /** The command line's, which are stronger still. */
   overrides: readonly object[];
+  trust?: boolean;
 }
 
 /** The preset that `train` would choose for this file of the user's, beside the settings `given`. */
@@ -26,7 +27,7 @@ export interface Built {
   config: RunConfig;
 }
 
-async function configOn(base: object, { file, written: layers, overrides }: Layers): Promise<RunConfig> {
+async function configOn(base: object, { file, written: layers, overrides, trust }: Layers): Promise<RunConfig> {
   if ([...layers, ...overrides].some((layer) => layer && 'seed' in layer))
     throw new InputError(
       'The setting "seed" would be ignored. List the seeds under "seeds" in the experiment\'s file.',
@@ -35,7 +36,7 @@ async function configOn(base: object, { file, written: layers, overrides }: Laye
   const beside = { env: { file: written.env.file && resolve(dirname(file), written.env.file) } };
   const named = withWholePaths(resolveConfig([written, beside, ...overrides]), '.', '@');
   // It is read once, so that all runs have the same text even if the file is edited meanwhile.
-  return resolveConfig([named, { env: await ownEnvironmentIn(named.env) }]);
+  return resolveConfig([named, { env: await ownEnvironmentIn(named.env, trust) }]);
 }
 
 export async function builtOn(preset: string, layers: Layers): Promise<Built> {

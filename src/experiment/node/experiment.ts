@@ -26,6 +26,8 @@ export interface ExperimentJob {
   out: string;
   jobs: number;
   cores: number;
+  /** The user gave `--trust`, which each run's process needs too. */
+  trust?: boolean;
   /** The path of the command line's built entry. */
   program: string;
   signal: AbortSignal;
@@ -83,6 +85,7 @@ export async function runExperiment(job: ExperimentJob): Promise<{ results: Resu
         folder: join(out, run.folder),
         preset: run.preset,
         config,
+        trust: job.trust,
         signal,
         emit: (each) => tell(run, each),
       });

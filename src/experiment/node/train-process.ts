@@ -20,12 +20,21 @@ export interface TrainProcess {
   /** What `config` was built on, unless its environment has no preset. */
   preset?: string;
   config: RunConfig;
+  trust?: boolean;
   signal: AbortSignal;
   emit(event: RunEvent): void;
 }
 
 /** Starts or resumes the run, and settles only once the process has ended. A failure has the process's own words. */
-export async function trainInProcess({ program, folder, preset, config, signal, emit }: TrainProcess): Promise<void> {
+export async function trainInProcess({
+  program,
+  folder,
+  preset,
+  config,
+  trust,
+  signal,
+  emit,
+}: TrainProcess): Promise<void> {
   const settings = `${resolve(folder)}.settings.json`;
   await mkdir(dirname(settings), { recursive: true });
   await writeFile(settings, JSON.stringify(config));
@@ -34,6 +43,7 @@ export async function trainInProcess({ program, folder, preset, config, signal, 
     const base = (await folderStore(folder).steps()).length > 0 ? ['--resume'] : preset ? ['--preset', preset] : [];
     signal.throwIfAborted();
     const args = [program, 'train', ...base, '--json', '--config', settings, '--out', resolve(folder)];
+    if (trust) args.push('--trust');
     const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'pipe'] });
     const stop = (): boolean => child.kill('SIGTERM');
     signal.addEventListener('abort', stop);

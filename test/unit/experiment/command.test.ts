@@ -124,3 +124,12 @@ test('a grid is tried on its own seed, and only its best is trained on the other
   const again = await experiment(variants, '--out grid', undefined, more);
   expect(again.runs).toEqual([ruined, best, best].map((name) => `${name} skipped`));
 }, 120_000);
+
+test('an environment that imports from Node runs only with --trust', async () => {
+  const parts = "tasks: () => [EOL], prompt: () => 'p', onText: () => 'r', rewards: { r: () => 1 }";
+  writeFileSync(join(home, 'mine.js'), `import { EOL } from 'node:os';\nexport default { ${parts} };`);
+  const variants = { own: { settings: { steps: 0, eval: { every: 0, test: false }, env: { file: 'mine.js' } } } };
+  expect((await experiment(variants, '--out own')).code).toBe(2);
+  const { code, stderr } = await experiment(variants, '--out own --trust');
+  expect([code, stderr]).toEqual([0, '']);
+}, 120_000);
