@@ -2,6 +2,7 @@
 import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
+import { api } from './api';
 import { branch } from './branch';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
@@ -33,6 +34,7 @@ const COMMANDS = new Map<string, Command>(
     generate,
     export: exportRun,
     import: importAdapter,
+    api,
     serve,
     page,
     pretrain,
