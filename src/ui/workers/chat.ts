@@ -1,8 +1,8 @@
 /** The worker's side of Chat: one model, and a conversation each for its trained and its untrained weights. */
 import { wrap } from 'comlink';
-import { type ChatRequest, type ChatWorld, Conversation, openWorld } from '../../agent/conversation';
+import { type ChatWorld, Conversation, openWorld } from '../../agent/conversation';
 import type { Turn } from '../../agent/exchange';
-import { AgentModel, type ModelRequest } from '../../agent/model';
+import { AgentModel } from '../../agent/model';
 import type { RunConfig } from '../../core/config';
 import type { DataFile } from '../../core/dataset';
 import type { Message, Task } from '../../core/environment';
@@ -11,8 +11,8 @@ import type { ProgressEvent, RunEvent } from '../../core/events';
 import { serialQueue } from '../../core/queue';
 import { descriptorOf } from '../../envs/list';
 import { openingOf } from '../../rollout/dry-run';
-import type { Platform } from '../../run/platform';
 import { type Agreed, agreedPlatform } from './agreed-platform';
+import type { ChatJob } from './chat-job';
 import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 import { shippedJob } from './shipped-job';
@@ -47,12 +47,6 @@ export type ChatEvent =
 export interface ChatFacts {
   examples: string[];
   takesFollowUps: boolean;
-}
-
-export interface ChatJob extends ChatRequest {
-  platform: Platform;
-  /** What loading a checkpoint takes. It may download. */
-  checkpoints?(): Promise<{ config: RunConfig; store: NonNullable<ModelRequest['run']>['store'] }>;
 }
 
 interface Loaded {

@@ -10,7 +10,7 @@ import { configOf } from '../../settings/plan';
 import { chunksOf } from '../../store/browser/blob-chunks';
 import { memoryStore } from '../../store/memory-store';
 import { modelSource } from '../../store/model-files';
-import type { ChatJob } from './chat';
+import type { ChatJob } from './chat-job';
 
 /** The rows are the answer, and so a person is shown more of them than the model was. */
 const FOR_PEOPLE = { 'env.stopAtRows': 'true', 'env.results': '20' };
