@@ -11,7 +11,11 @@ export const TEXT_TOOLS_TEMPLATE = String.raw`${SKETCH_MACROS}
   {%- set description = tool['description'] or '' -%}
   {%- set text.list = text.list + '\n<' + tool['name'] + '>' + sketch_arguments(schema) + '</' + tool['name'] + '>' -%}
   {%- if description | trim -%}
-    {%- set text.list = text.list + (' ' if description[:1] | trim else '  ') + (description.split() | join(' ')) -%}
+    {%- set text.list = text.list + ('' if description[:1] | trim else ' ') -%}
+    {#- llama.cpp splits only at spaces, and keeps the empty words. -#}
+    {%- for word in (description | replace('\n', ' ') | replace('\r', ' ') | replace('\t', ' ')).split() if word -%}
+      {%- set text.list = text.list + ' ' + word -%}
+    {%- endfor -%}
   {%- endif -%}
   {%- set text.list = text.list + sketch_names(schema) -%}
 {%- endfor -%}

@@ -122,7 +122,7 @@ function isWord(token: AddedToken): boolean {
   return !token.special && /^[\p{L}\p{M}\p{N}\s▁]+$/u.test(token.content);
 }
 
-const GPT2_WORDS = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
+export const GPT2_WORDS = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
 
 /**
  * The library's `Digits` and `ByteLevel` use JavaScript's `\d` and `\s`, and so split `²` and U+0085 otherwise than

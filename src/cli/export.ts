@@ -1,18 +1,21 @@
+import type { Dataset } from '../core/dataset';
 import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import { describeChats } from '../export/chat-counts';
+import { PRECISIONS } from '../export/gguf/precision';
 import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
 import { configFrom, wholeNumber } from './flags';
 import { fillNewFolder } from './new-folder';
 
-const FORMATS = ['peft', 'merged', 'chat', 'trl'] as const;
+const FORMATS = ['peft', 'merged', 'gguf', 'chat', 'trl'] as const;
 
 export const exportRun: Command = {
-  usage: 'export --run DIR [--step N|best|last] --format peft|merged|chat|trl [--split S] --out DIR',
+  usage:
+    'export --run DIR [--step N|best|last] --format peft|merged|gguf|chat|trl [--precision f16|q8_0] [--split S] --out DIR',
   summary:
-    'Write a checkpoint as a PEFT adapter, a merged model or a folder for TRL, or a split’s episodes as chat JSON Lines.',
-  flags: ['run', 'step', 'format', 'split', 'data', 'out', 'json'],
+    'Write a checkpoint as a PEFT adapter, a merged model, GGUF for llama.cpp and Ollama or a folder for TRL, or a split’s episodes as chat JSON Lines.',
+  flags: ['run', 'step', 'format', 'precision', 'split', 'data', 'out', 'json'],
   async run({ flags, output, platform }) {
     const { run, out, step: named } = flags;
     if (!run) throw new InputError('Name the run to export with --run DIR.');
@@ -20,13 +23,17 @@ export const exportRun: Command = {
     const format = FORMATS.find((each) => each === flags.format);
     if (!format) throw new InputError(`--format takes one of: ${FORMATS.join(', ')}.`);
     if (format !== 'chat' && flags.split !== undefined) throw new InputError('--split goes only with --format chat.');
-    if (format !== 'chat' && format !== 'trl' && flags.data !== undefined)
-      throw new InputError('--data goes only with --format chat or trl.');
+    if ((format === 'peft' || format === 'merged') && flags.data !== undefined)
+      throw new InputError('--data goes only with --format gguf, chat or trl.');
+    if (format !== 'gguf' && flags.precision !== undefined)
+      throw new InputError('--precision goes only with --format gguf.');
+    const precision = PRECISIONS.find((each) => each === (flags.precision ?? 'f16').toLowerCase());
+    if (!precision) throw new InputError(`--precision takes one of: ${PRECISIONS.join(', ')}.`);
     const split = splitNamed(flags.split ?? 'train');
     const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
     const { store, config: stored } = await openRun(run);
     const config = await configFrom(flags, stored);
-    const exporting = { config, store, platform };
+    const exporting = { config, store, platform, readData: (): Promise<Dataset> => datasetFor(config, store) };
     if (format === 'chat') {
       const { exportChats } = await import('../export/export-chats');
       const counts = await fillNewFolder(out, interruption(), async (sink) =>
@@ -36,11 +43,12 @@ export const exportRun: Command = {
     } else {
       const { exportModel } = await import('../export/export-model');
       const written = await fillNewFolder(out, interruption(), async (sink) => {
-        if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last');
+        if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last', precision);
         const { exportTrl } = await import('../export/export-trl');
         return exportTrl({ ...exporting, sink }, await datasetFor(config, store), step ?? 'last');
       });
-      const code = format !== 'merged' && config.env.source !== undefined ? ', with the code of your environment' : '';
+      const hasCode = (format === 'peft' || format === 'trl') && config.env.source !== undefined;
+      const code = hasCode ? ', with the code of your environment' : '';
       output.print(
         { event: 'export', format, out, step: written },
         `Wrote step ${written} to ${out}${code}. Its README.md shows how to use it.`,

@@ -41,6 +41,7 @@ const OPTIONS = {
   'task-ids': { type: 'string' },
   endpoint: { type: 'boolean' },
   format: { type: 'string' },
+  precision: { type: 'string' },
   adapter: { type: 'string' },
   port: { type: 'string' },
   host: { type: 'string' },

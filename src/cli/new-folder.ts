@@ -1,9 +1,9 @@
 /** A folder of files that appear only once all are written, and never in place of anything. */
 import { randomBytes } from 'node:crypto';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/errors';
-import type { Sink } from '../export/sink';
+import { pour, type Sink } from '../export/sink';
 import { ifPresent } from '../store/node/files';
 
 /** A freshly formatted disk has this. */
@@ -29,11 +29,15 @@ export async function fillNewFolder<Result>(
   // A folder that exists may be a mount point or a link, which cannot be replaced. It is filled from inside.
   const staging = exists ? join(path, suffix) : resolve(path) + suffix;
   try {
-    const result = await fill(async (name, parts) => {
+    const result = await fill(async (name, contents) => {
       signal.throwIfAborted();
       const file = join(staging, name);
       await mkdir(dirname(file), { recursive: true }).catch(refuse);
-      await writeFile(file, parts).catch(refuse);
+      const handle = await open(file, 'w').catch(refuse);
+      await pour(contents, async (bytes) => {
+        signal.throwIfAborted();
+        await handle.appendFile(bytes).catch(refuse);
+      }).finally(() => handle.close().catch(refuse));
     });
     await checkEmpty(basename(staging));
     if (!exists) await rename(staging, resolve(path)).catch(refuse);

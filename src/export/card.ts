@@ -4,12 +4,14 @@ import type { EvalEvent, RunEvent } from '../core/events';
 import { ENVIRONMENT_FILE } from './provenance';
 
 export interface CardFacts {
-  format: 'peft' | 'merged';
+  format: 'peft' | 'merged' | 'gguf';
   config: RunConfig;
   step: number;
   events: readonly RunEvent[];
   /** The base as people know it, and as `from_pretrained` finds it. */
   base: { label: string; path: string; revision?: string };
+  /** In place of the code for transformers. */
+  use?: string[];
 }
 
 /** Names come from users, and must not turn into markup. */
@@ -78,8 +80,8 @@ function rounding({ format, config: { baseWeights, engine } }: CardFacts): strin
   if (baseWeights === 'original') return [];
   return [
     `It was trained and measured with the base's weights rounded to ${baseWeights} (\`baseWeights\`). ` +
-      (format === 'merged'
-        ? 'The weights here are those rounded ones plus the adapter, stored as f32.'
+      (format !== 'peft'
+        ? `The weights here are those rounded ones plus the adapter${format === 'merged' ? ', stored as f32' : ''}.`
         : 'The code below puts the adapter on the unrounded base, where its results may differ. A merged export has the model as it was measured.'),
     '',
   ];
@@ -114,7 +116,7 @@ export function modelCard(facts: CardFacts): string {
   const { format, base, step } = facts;
   return `${[
     '---',
-    `library_name: ${format === 'peft' ? 'peft' : 'transformers'}`,
+    `library_name: ${format === 'merged' ? 'transformers' : format}`,
     ...(base.revision ? [`base_model: ${JSON.stringify(base.label)}`] : []),
     'pipeline_tag: text-generation',
     'tags: [rehearse, reinforcement-learning]',
@@ -134,6 +136,6 @@ export function modelCard(facts: CardFacts): string {
     ...rounding(facts),
     '## Use',
     '',
-    ...usage(facts),
+    ...(facts.use ?? usage(facts)),
   ].join('\n')}\n`;
 }

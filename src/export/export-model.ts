@@ -1,5 +1,6 @@
 /** A run's checkpoint as a PEFT adapter or as a whole model. */
 
+import { specOf } from '../agent/spec';
 import { readChatFiles } from '../chat/read-files';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
@@ -17,6 +18,7 @@ import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
 import { modelCard } from './card';
 import { criticSize } from './critic';
+import type { Precision } from './gguf/precision';
 import { mergeInto } from './merge';
 import { writeChatFiles, writeModelConfig } from './model-folder';
 import { BASE_FOLDER, writePeft } from './peft';
@@ -24,14 +26,17 @@ import { ENVIRONMENT_FILE, PROVENANCE, provenanceOf } from './provenance';
 import { type Sink, writeJson, writeText } from './sink';
 import { tensorsIn } from './tensors';
 import { WeightFiles } from './weight-files';
+import { heldWeights, mergedWeights, type WeightStream } from './weight-stream';
 
 export type RunReader = Pick<RunStore, 'header' | 'steps' | 'checkpoint' | 'outline' | 'replay'>;
 
 export interface Exporting {
   config: RunConfig;
   store: RunReader;
-  platform: Pick<Platform, 'openModel'>;
+  platform: Pick<Platform, 'openModel' | 'serverAccess'>;
   sink: Sink;
+  /** Called only if the run has not stored its agent's job. */
+  readData(): Promise<Dataset>;
 }
 
 export async function checkSameData(
@@ -46,9 +51,10 @@ export async function checkSameData(
 
 /** Returns the step that it wrote. */
 export async function exportModel(
-  { config, store, platform, sink }: Exporting,
-  format: 'peft' | 'merged',
+  { config, store, platform, sink, readData }: Exporting,
+  format: 'peft' | 'merged' | 'gguf',
   choice: StepChoice,
+  precision: Precision = 'f16',
 ): Promise<number> {
   const isFull = config.tuning === 'full';
   if (isFull && format === 'peft')
@@ -57,7 +63,7 @@ export async function exportModel(
   const shipsBase = isBundledName(config.model) || isImportedName(config.model);
   const given = await platform.openModel(config.model, config.revision);
   await checkSameModel(await store.header(), given);
-  const writesModel = format === 'merged' || shipsBase;
+  const writesModel = format !== 'peft' || shipsBase;
   const source = writesModel ? await withStoredHead(given) : given;
   const files = await readChatFiles(source);
   const shape = parseShape(files.modelConfig, source.name);
@@ -75,19 +81,26 @@ export async function exportModel(
   const { revision } = source;
   const label = revision ? config.model : (source.name.split(/[\\/]/).at(-1) as string);
   const base = { label, path: shipsBase ? BASE_FOLDER : config.model, revision };
+  let use: string[] | undefined;
   if (format === 'peft') {
     await writeChatFiles(sink, files, config.chat);
     await writePeft(sink, trained, base.path, revision);
     if (config.env.source !== undefined) await writeText(sink, ENVIRONMENT_FILE, config.env.source);
     const below: Sink = (name, parts) => sink(`${BASE_FOLDER}/${name}`, parts);
     if (shipsBase) await writeModel(below, (weights) => mergeInto(weights, source, shape));
+  } else if (format === 'gguf') {
+    const { writeGgufFiles } = await import('./gguf');
+    const spec = await specOf({ config, platform, header: await store.header(), readData });
+    const weights = async (): Promise<WeightStream> =>
+      isFull ? heldWeights(trained.tensors) : mergedWeights(source, shape, trained, config.baseWeights);
+    use = await writeGgufFiles(sink, { label, files, chat: config.chat, shape, spec, precision, weights });
   } else {
     await writeModel(sink, async (weights) => {
       if (isFull) for (const [name, tensor] of trained.tensors) await weights.add(name, tensor);
       else await mergeInto(weights, source, shape, trained, config.baseWeights);
     });
   }
-  await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base }));
+  await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base, use }));
   const modelHashes = format === 'peft' && !shipsBase ? await source.hashes?.() : undefined;
   const state = stateOf(METHODS[config.method], loop);
   await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, modelHashes, ...state });

@@ -1,7 +1,7 @@
 /** Streams a base model's weights out again, with an adapter added in. */
 import type { RunConfig } from '../core/config';
 import type { ModelSource } from '../core/model-source';
-import { baseLayout } from '../model/layout';
+import { baseLayout, type Piece, type WeightSpec } from '../model/layout';
 import { loadWeights } from '../model/load';
 import type { Shape } from '../model/shape';
 import { widen } from '../tensor/formats';
@@ -32,16 +32,16 @@ function addProduct(weight: Float32Array, up: Tensor, down: Tensor, scale: numbe
  * The result is f32: rounding to bf16 would lose most of a small update. The base is rounded to `baseWeights` first, as
  * it was in training, so that the result is the model that was measured.
  */
-export async function mergeInto(
-  files: WeightFiles,
+export async function readMerged(
   source: ModelSource,
-  shape: Shape,
+  layout: readonly WeightSpec[],
+  receive: (piece: Piece, values: Float32Array) => Promise<void>,
   adapter?: Adapter,
   baseWeights: RunConfig['baseWeights'] = 'original',
 ): Promise<void> {
   await loadWeights(source, {
     baseWeights,
-    plan: () => baseLayout(shape, shape.vocabulary),
+    plan: () => layout,
     async receive({ pieces, columns }, loaded) {
       for (const [index, piece] of pieces.entries()) {
         const values = widen(loaded[index].bytes, loaded[index].format).subarray(0, piece.rows * columns);
@@ -49,8 +49,20 @@ export async function mergeInto(
           adapter?.tensors.get(piece.name.replace(/\.weight$/, `.lora_${side}.weight`)),
         );
         if (adapter && down && up) addProduct(values, up, down, adapter.alpha / adapter.rank);
-        await files.add(piece.name, { shape: piece.shape, values });
+        await receive(piece, values);
       }
     },
   });
+}
+
+export function mergeInto(
+  files: WeightFiles,
+  source: ModelSource,
+  shape: Shape,
+  adapter?: Adapter,
+  baseWeights?: RunConfig['baseWeights'],
+): Promise<void> {
+  const add = (piece: Piece, values: Float32Array): Promise<void> =>
+    files.add(piece.name, { shape: piece.shape, values });
+  return readMerged(source, baseLayout(shape, shape.vocabulary), add, adapter, baseWeights);
 }

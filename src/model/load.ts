@@ -175,6 +175,13 @@ export async function loadWeights(source: ModelSource, loading: Loading): Promis
   return { ownHead: head?.differs ?? false };
 }
 
+/** The tensors' names, in the order in which `loadWeights` meets them. It reads only the files' headers. */
+export async function storedNames(source: ModelSource): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { entries } of weightFiles(source)) names.push(...entries.map(({ name }) => name));
+  return names;
+}
+
 /** For a caller that must know before it loads. It reads past the first header only if a tied model stores a head. */
 export async function withStoredHead(source: ModelSource): Promise<ModelSource> {
   const config = await source.text('config.json');

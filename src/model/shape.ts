@@ -16,6 +16,8 @@ export interface Shape extends Pick<Traits, 'biases' | 'headNorm' | 'mlp' | 'sca
   epsilon: number;
   /** The head is the embedding table. */
   tied: boolean;
+  /** RoPE's base, before any scaling. */
+  ropeBase: number;
   /** Radians a position, for each pair of a head's numbers. */
   frequencies: number[];
 }
@@ -109,6 +111,7 @@ export function parseShape(text: string, model: string): Shape {
     maxPositions: config.max_position_embeddings,
     epsilon: config.rms_norm_eps,
     tied: config.tie_word_embeddings,
+    ropeBase: theta,
     frequencies: rope && ropeType === 'llama3' ? frequencies.map((f) => llama3Frequency(f, rope)) : frequencies,
   };
 }

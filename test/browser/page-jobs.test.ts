@@ -4,6 +4,7 @@
  */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gguf } from '@huggingface/gguf';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import type { Locator } from 'playwright-core';
 import { expect, test } from 'vitest';
@@ -226,6 +227,27 @@ test('a run on a model folder takes only a folder with the same content, whoever
   await other.page.getByRole('button', { name: /^Export / }).click();
   await giveModel(other);
   expect(unzipSync(await downloaded(other, other.button('Download')))).toHaveProperty(['base/model.safetensors']);
+});
+
+test('a run on a model folder downloads as GGUF', async () => {
+  const user = await visitors.visit(linkTo('own'));
+  await user.field('Or open a file').setInputFiles(dataFile('say.js', ENVIRONMENT));
+  await user.page.getByText('Repeat it.').waitFor();
+  await user.fill({ job: 'own', folder: folderOf('tiny', tinyModel()) });
+  await user.press('Train');
+  await user.reach(1);
+  await user.rested();
+  await user.go('Runs');
+  await user.page.getByRole('button', { name: /^Export/ }).click();
+  const dialog = user.page.getByRole('dialog');
+  await dialog.getByLabel('Format').selectOption('gguf');
+  await dialog.getByLabel('Precision').selectOption('q8_0');
+  await expectAccessible(user);
+  const files = unzipSync(await downloaded(user, dialog.getByRole('button', { name: 'Download' })));
+  const folder = folderOf('gguf', files);
+  const { metadata } = await gguf(join(folder, 'model.gguf'), { allowLocalFile: true });
+  expect(metadata).toMatchObject({ 'general.architecture': 'llama', 'general.file_type': 7 });
+  expect(strFromU8(files.Modelfile)).toContain('<hint>{}</hint> Help.');
 });
 
 test('an import takes a folder, an environment file, mapped columns, a folder of documents and settings', async () => {

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeChats } from '../../export/chat-counts';
+import type { Precision } from '../../export/gguf/precision';
 import { Dialog } from '../dialog';
 import { downloadsFor, runName } from '../jobs';
 import { Notice } from '../notice';
@@ -17,7 +18,12 @@ const FORMATS: Record<ExportFormat, { label: string; about: string }> = {
   peft: { label: 'PEFT adapter', about: 'The trained adapter, with a model card and the chat template of training.' },
   merged: {
     label: 'Merged model',
-    about: 'The whole model in f32, as transformers loads it and llama.cpp converts it.',
+    about: 'The whole model in f32, as transformers loads it.',
+  },
+  gguf: {
+    label: 'GGUF',
+    about:
+      'The whole model with its system message and tools, for llama.cpp and Ollama. They cannot run a bundled model.',
   },
   chat: { label: 'Episodes as chats', about: 'The episodes of every training step, as JSON Lines with their tools.' },
   trl: {
@@ -25,6 +31,7 @@ const FORMATS: Record<ExportFormat, { label: string; about: string }> = {
     about: 'The adapter, the tasks and a script, to go on training with TRL on other machines.',
   },
 };
+const PRECISION_LABELS: Record<Precision, string> = { f16: 'f16', q8_0: 'Q8_0, about half the size' };
 const NEED_AN_ADAPTER = ['peft', 'trl'];
 
 export function ExportDialog({
@@ -37,6 +44,7 @@ export function ExportDialog({
     ([name]) => !NEED_AN_ADAPTER.includes(name) || header?.config.tuning === 'lora',
   );
   const [format, setFormat] = useState(offered[0][0] as ExportFormat);
+  const [precision, setPrecision] = useState<Precision>('f16');
   const [chosen, choose] = useState<number>();
   const [report, setReport] = useState('');
   const { busy, error, start } = useWork();
@@ -48,7 +56,7 @@ export function ExportDialog({
     if (busy) return;
     setReport('');
     start(async (signal) => {
-      const { zip, chats } = await exportRun(controller.page.manager, { id, format, step }, signal);
+      const { zip, chats } = await exportRun(controller.page.manager, { id, format, step, precision }, signal);
       download(zip, `${runName(summary)} ${chats ? '' : `step ${step}`}`, `${format}.zip`);
       setReport(chats ? describeChats(chats) : `Wrote step ${step}. Its README.md shows how to use it.`);
     });
@@ -69,6 +77,14 @@ export function ExportDialog({
             ' It includes the code of your environment.'}
         </p>
         {header && <MissingModel id={id} model={header.config.model} controller={controller} />}
+        {format === 'gguf' && (
+          <Select
+            label="Precision"
+            value={precision}
+            options={Object.entries(PRECISION_LABELS)}
+            onChange={(name) => setPrecision(name as Precision)}
+          />
+        )}
         {format !== 'chat' && (
           <Select
             label="Checkpoint"

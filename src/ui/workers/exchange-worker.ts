@@ -2,6 +2,7 @@
 
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
+import type { Dataset } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
@@ -10,6 +11,7 @@ import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
 import { exportModel, type RunReader } from '../../export/export-model';
 import { exportTrl } from '../../export/export-trl';
+import type { Precision } from '../../export/gguf/precision';
 import { adapterPlan, startFrom } from '../../export/import-adapter';
 import { BASE_FOLDER } from '../../export/peft';
 import { exposeToPage } from '../../platform/browser/connection';
@@ -25,7 +27,7 @@ import type { HeldRun } from './manager';
 import { pickedAdapter } from './picked-adapter';
 import { zipped } from './zip-sink';
 
-export type ExportFormat = 'peft' | 'merged' | 'chat' | 'trl';
+export type ExportFormat = 'peft' | 'merged' | 'gguf' | 'chat' | 'trl';
 
 export interface AdapterFacts {
   plan: Plan;
@@ -73,14 +75,16 @@ const api = {
     format: ExportFormat,
     step: number,
     hubToken?: string,
+    precision?: Precision,
   ): Promise<{ zip: Blob; chats?: ChatCounts }> {
     const run = wrap(lent) as unknown as HeldRun;
     let chats: ChatCounts | undefined;
     const zip = await zipped(async (sink) => {
-      const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink };
-      if (format === 'chat') chats = await exportChats(exporting, await heldDataset(await run.inputs(), run), 'train');
-      else if (format === 'trl') await exportTrl(exporting, await heldDataset(await run.inputs(), run), step);
-      else await exportModel(exporting, format, step);
+      const readData = async (): Promise<Dataset> => heldDataset(await run.inputs(), run);
+      const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink, readData };
+      if (format === 'chat') chats = await exportChats(exporting, await readData(), 'train');
+      else if (format === 'trl') await exportTrl(exporting, await readData(), step);
+      else await exportModel(exporting, format, step, precision);
     });
     return { zip, chats };
   },

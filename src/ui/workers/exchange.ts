@@ -1,5 +1,6 @@
 /** The page's way to the worker that exports and imports. Each piece of work has a new one, which then frees its memory. */
 import { type Remote, transfer } from 'comlink';
+import type { Precision } from '../../export/gguf/precision';
 import { Connection } from '../../platform/browser/connection';
 import { hubToken } from '../state/hub-token';
 import type { ExchangeApi, ExportFormat } from './exchange-worker';
@@ -20,10 +21,12 @@ export async function exchange<Result>(
 
 export async function exportRun(
   manager: ManagerConnection,
-  { id, format, step }: { id: string; format: ExportFormat; step: number },
+  { id, format, step, precision }: { id: string; format: ExportFormat; step: number; precision?: Precision },
   signal: AbortSignal,
 ): ReturnType<ExchangeApi['pack']> {
   const { config } = await manager.call((remote) => remote.view(id));
   const lent = await manager.call((remote) => remote.serve(id));
-  return exchange(signal, (remote) => remote.pack(config, transfer(lent, [lent]), format, step, hubToken.value));
+  return exchange(signal, (remote) =>
+    remote.pack(config, transfer(lent, [lent]), format, step, hubToken.value, precision),
+  );
 }

@@ -1,7 +1,7 @@
 /** An export's files as one download. */
 import { Zip, ZipPassThrough } from 'fflate';
 import { InputError } from '../../core/errors';
-import type { Sink } from '../../export/sink';
+import { pour, type Sink } from '../../export/sink';
 
 /** The format's limit of 4 GiB, less room for its directory. */
 const MAX_BYTES = 2 ** 32 - 2 ** 20;
@@ -15,17 +15,19 @@ export async function zipped(fill: (sink: Sink) => Promise<unknown>): Promise<Bl
     if (error) throw error;
     chunks.push(chunk as Uint8Array<ArrayBuffer>);
   });
-  await fill(async (name, parts) => {
-    size += parts.reduce((sum, part) => sum + part.length, 0);
-    if (size > MAX_BYTES)
-      throw new InputError(
-        'This export is larger than the 4 GiB that a zip file holds. Export the adapter, and merge it in PEFT.',
-      );
+  await fill(async (name, contents) => {
     const file = new ZipPassThrough(name);
     zip.add(file);
-    for (const part of parts) file.push(part);
+    await pour(contents, async (bytes) => {
+      size += bytes.length;
+      if (size > MAX_BYTES)
+        throw new InputError(
+          'This export is larger than the 4 GiB that a zip file holds. Export the adapter, and merge it in PEFT.',
+        );
+      file.push(bytes);
+      blobs.push(new Blob(chunks.splice(0))); // which the browser may move to its disk
+    });
     file.push(new Uint8Array(), true);
-    blobs.push(new Blob(chunks.splice(0))); // which the browser may move to its disk
   });
   zip.end();
   return new Blob([...blobs, ...chunks], { type: 'application/zip' });
