@@ -12,12 +12,12 @@ const NAME = 'service-worker.js';
 /** The models that the demos start with. Any other is fetched when it is chosen. */
 const USUAL_MODELS = ['assistant-v1', 'search-v1'];
 
-/** SQLite is fetched only for the job that has databases. */
-const SQLITE = /^sqlite3-.*\.wasm$/;
+/** SQLite is fetched only for the job that has databases, and esbuild for an environment that has imports. */
+const RARELY_USED = /^(sqlite3-.*\.wasm|esbuild-.*)$/;
 
 function isOnDemand(file: string): boolean {
   const [folder, name] = file.split('/');
-  return folder === 'models' ? !USUAL_MODELS.includes(name) : SQLITE.test(name ?? '');
+  return folder === 'models' ? !USUAL_MODELS.includes(name) : RARELY_USED.test(name ?? '');
 }
 
 export function offline(): Plugin {

@@ -6,6 +6,8 @@ import { FIXED_IN_BRANCH, type Marks, MULTILINE, RESUMABLE, SHAPES_PROMPTS } fro
 
 /** Characters in a user's environment. It is stored in the run's header. */
 export const MAX_SOURCE_LENGTH = 1_000_000;
+/** The same, once it is bundled with its imports. */
+export const MAX_BUNDLE_LENGTH = 5_000_000;
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const rate = z.number().positive().max(1);
@@ -34,8 +36,8 @@ export const commonEnvOptions = {
     .optional()
     .describe('The file of your own environment. A run keeps its text.')
     .meta(RESUMABLE),
-  /** The text of that file. It is code, so `listSettings` leaves it out, and no link or form can set it. */
-  source: z.string().max(MAX_SOURCE_LENGTH).optional(),
+  /** The text of that file, or its bundle. It is code, so `listSettings` leaves it out, and no link or form can set it. */
+  source: z.string().max(MAX_BUNDLE_LENGTH).optional(),
 };
 
 /** The names of methods, step credits, curricula and environments are checked against their lists in `settings/schema.ts`. */

@@ -3,6 +3,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { expose } from 'comlink';
 import { InputError } from '../core/errors';
+import { namedEnvironment } from '../platform/node/own-file';
 import { nodePlatform } from '../platform/node/platform';
 import { folderHome } from '../platform/node/run-home';
 import { checkDataGiven } from '../settings/data-needs';
@@ -18,6 +19,7 @@ const home: Home<string> = {
     const store = await folderHome.find(run);
     return store && (await store.steps()).length > 0 ? store : undefined;
   },
+  readEnvironment: namedEnvironment,
   async read(given, data = given.data) {
     if (!Array.isArray(data) || !data.every((path) => typeof path === 'string'))
       throw new InputError('Under Node, the option data is a list of paths.');

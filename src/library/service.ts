@@ -20,6 +20,8 @@ import type { Agent, CheckpointOptions, JobOptions } from './types';
 
 export interface Home<Data> extends RunHome<Data> {
   platform: Platform;
+  /** The settings for the environment in a file that the caller names. A browser has no files. */
+  readEnvironment?(file: string, stored?: RunConfig['env']): Promise<RunConfig['env'] | undefined>;
 }
 
 /** A misspelt option, or a setting given as one, would otherwise be ignored. */
@@ -41,16 +43,26 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
   let reply: Agent['reply'];
   const inTurn = serialQueue();
 
-  function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
+  async function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
     const usual = presetSettings(preset);
     if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
     const config = resolveConfig([stored ?? usual, settings]);
     const { file, name } = config.env;
-    if (file !== undefined && descriptorOf(config.env).origin !== 'file') {
-      const message = `env.file is not read, because the environment is ${name}. To use ${file}, pass preset: 'own', or 'tools' if it has no solve, without a saved run.`;
-      report({ event: 'warning', step: 0, code: 'unused-setting', message });
-    }
-    return config;
+    const unread = (why: string): RunConfig => {
+      report({ event: 'warning', step: 0, code: 'unused-setting', message: `env.file is not read, because ${why}` });
+      return config;
+    };
+    if (file === undefined) return config;
+    if (descriptorOf(config.env).origin !== 'file')
+      return unread(
+        `the environment is ${name}. To use ${file}, pass preset: 'own', or 'tools' if it has no solve, without a saved run.`,
+      );
+    // A saved run may be someone else's, so the file that it names is never read.
+    if (settings?.env?.file === undefined || settings.env.source !== undefined) return config;
+    if (home.readEnvironment) return resolveConfig([config, { env: await home.readEnvironment(file, stored?.env) }]);
+    return stored && file !== stored.env.file
+      ? unread('a browser has no files, so the run keeps its own text. Pass another as env.source.')
+      : config;
   }
 
   /** The run that a request names, if it names one, and the settings to use. */
@@ -65,7 +77,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     const model = stored?.model;
     if (model && (settings?.model ?? model) !== model)
       throw new InputError(`This run's model is ${model}, not ${settings?.model}. Leave that setting out.`);
-    return { store, config: configFor(request, stored) };
+    return { store, config: await configFor(request, stored) };
   }
 
   return {
@@ -75,7 +87,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       if (typeof run !== 'string' || run === '')
         throw new InputError('Say where to save the run, with the option run.');
       const refusal = `There is already a run "${run}". Pass resume: true to go on with it, or name another.`;
-      const configure = (stored?: RunConfig): RunConfig => configFor(request, stored);
+      const configure = (stored?: RunConfig): Promise<RunConfig> => configFor(request, stored);
       const store = await startRun(home, { run, resume, data, configure, refusal }, context);
       const { step, bestStep, weightsSha256 } = ending as DoneEvent;
       const evaluations = (await store.outline()).filter((event) => event.event === 'eval');

@@ -10,7 +10,7 @@ import { descriptorOf } from '../envs/list';
 import { OPTION_TYPES } from '../envs/option-types';
 import { datasetSha256 } from './resume';
 
-const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
+export const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
 
 /** Exports carry fingerprints, so these are always counted, in this order. Of later options, only the environment's own are. */
 const FIRST_OPTIONS = [

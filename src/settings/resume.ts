@@ -7,6 +7,7 @@ import { InputError } from '../core/errors';
 import { jsonAt } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import type { RunHeader, RunStore } from '../core/run-store';
+import { readBundle } from '../envs/own/bundle/stored';
 import { PRESETS, presetSettings } from './presets';
 import { listSettings, resolveConfig } from './resolve';
 
@@ -76,8 +77,9 @@ export function checkResumable(stored: RunHeader, config: RunConfig, dataSha256:
     }
   }
   if (stored.config.env.source !== config.env.source) {
+    const imported = readBundle(config.env.source ?? '') ? ', or a file that it imports,' : '';
     throw new InputError(
-      `${config.env.file ?? 'The environment'} has changed since this run was started. Leave --env out to go on with the text that the run keeps, or start a new run.`,
+      `${config.env.file ?? 'The environment'}${imported} has changed since this run was started. Leave --env out to go on with the text that the run keeps, or start a new run.`,
     );
   }
   if (stored.dataSha256 !== dataSha256) {

@@ -21,9 +21,9 @@ export function environmentOf({ preset, settings }: Plan): Descriptor | undefine
 export const usesDatabases = (plan: Plan): boolean => environmentOf(plan)?.data?.kind === 'databases';
 
 /** A number that changes with the form, by which a kept result is told to be out of date. */
-export function versionOf({ preset, settings, source, data, folder }: Draft): number {
+export function versionOf({ preset, settings, source, ownFolder, data, folder }: Draft): number {
   const files = [data, folder].map((list) => list?.map((file) => [file.name, file.size, file.lastModified]));
-  return derive(0, JSON.stringify([preset, settings, source, files]));
+  return derive(0, JSON.stringify([preset, settings, source, files, ownFolder]));
 }
 
 /** What the user called it, or else its model, its method unless that is the default, and its seed. */

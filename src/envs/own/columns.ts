@@ -3,7 +3,7 @@ import { type AnyNode, parse } from 'acorn';
 import type { Environment } from '../../core/environment';
 import { InputError, messageOf } from '../../core/errors';
 import { nodesIn } from './parts';
-import { compile, errorAt, type Source } from './source';
+import { compile, errorAt, firstOwnLine, type Source } from './source';
 
 const NO_COLUMN = 'the data has no column';
 const COLUMNS_SHOWN = 20;
@@ -55,6 +55,7 @@ export async function checkColumnsNamed(source: Source, columns: readonly string
     const name = node.type === 'MemberExpression' && isTask(node.object) ? memberName(node) : undefined;
     if (name === undefined || allowed.has(name) || name in Object.prototype) continue;
     const line = script.slice(0, node.start).split('\n').length;
+    if (firstOwnLine(source, [line]) === undefined) continue;
     throw errorAt(
       source,
       line,

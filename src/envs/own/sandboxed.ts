@@ -7,7 +7,7 @@ import type { Listener } from '../../sandbox/program';
 import { STRUCTURED_CLONE } from './clone';
 import { HARNESS, MAX_TASKS } from './harness';
 import type { Runtime } from './runtime';
-import { compile, errorAt, type Source } from './source';
+import { compile, errorAt, firstOwnLine, type Source } from './source';
 
 /** For each call of one of her functions. */
 const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 100_000_000, memory: 32 * 2 ** 20 };
@@ -34,9 +34,9 @@ const START = `{
   Object.defineProperty(globalThis, '$serve', { value: (${HARNESS})(apis.host, importFile)() });
 }`;
 
-function lineIn(stack: string): number | undefined {
-  const found = new RegExp(`\\b${SCRIPT}:(\\d+)`).exec(stack);
-  return found ? Number(found[1]) : undefined;
+function lineIn(source: Source, stack: string): number | undefined {
+  const lines = [...stack.matchAll(new RegExp(`\\b${SCRIPT}:(\\d+)`, 'g'))].map(([, line]) => Number(line));
+  return firstOwnLine(source, lines);
 }
 
 export class Sandboxed implements Runtime {
@@ -47,12 +47,13 @@ export class Sandboxed implements Runtime {
     try {
       program.run(SCRIPT, script, () => undefined);
     } catch (error) {
-      throw errorAt(source, lineIn(String((error as Error).cause)), messageOf(error));
+      throw errorAt(source, lineIn(source, String((error as Error).cause)), messageOf(error));
     }
-    return new Sandboxed(program, true);
+    return new Sandboxed(source, program, true);
   }
 
   private constructor(
+    private readonly source: Source,
     private readonly program: Program,
     private readonly hasTasks: boolean,
   ) {}
@@ -63,7 +64,7 @@ export class Sandboxed implements Runtime {
 
   /** A copy, so that even her top-level variables are never shared. */
   fork(key: number): Sandboxed {
-    return new Sandboxed(this.program.fork(key), this.hasTasks);
+    return new Sandboxed(this.source, this.program.fork(key), this.hasTasks);
   }
 
   /** Each call moves a copy's whole memory, so that must not hold the tasks. */
@@ -72,7 +73,7 @@ export class Sandboxed implements Runtime {
     await forget(copy);
     // A file that keeps much must still leave its episodes room.
     const { memory } = copy.size > BUDGETS.memory / 2 ? LOADING_BUDGETS : BUDGETS;
-    return new Sandboxed(copy.program.fork(0, { ...BUDGETS, memory }), false);
+    return new Sandboxed(this.source, copy.program.fork(0, { ...BUDGETS, memory }), false);
   }
 
   serve(request: Json, listener: Listener): void {
@@ -85,7 +86,7 @@ export class Sandboxed implements Runtime {
   }
 
   placeOf(stack: string): { line?: number } {
-    return { line: lineIn(stack) };
+    return { line: lineIn(this.source, stack) };
   }
 
   remedyFor(error: unknown): string {

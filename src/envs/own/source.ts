@@ -1,17 +1,29 @@
 /** A user's file: from her text to a script with the same lines, and from a line to a message. */
 import { InputError, messageOf } from '../../core/errors';
+import { originOf, readBundle } from './bundle/stored';
 
 export interface Source {
   file: string;
+  /** Of the file, or of its bundle. */
   text: string;
 }
 
 const QUOTED_LENGTH = 160;
 const CAUSE_LENGTH = 1000;
 
-/** As `desk.ts:12: cause`, with that line below it. */
-export function errorAt({ file, text }: Source, line: number | undefined, cause: string): InputError {
-  const quoted = line === undefined ? undefined : text.split(/\r\n?|\n/)[line - 1];
+export const isJavaScript = (file: string): boolean => /\.[cm]?js$/i.test(file);
+
+/** The first of these lines of the script that the user wrote, and so is not a package's. */
+export function firstOwnLine({ text }: Source, lines: number[]): number | undefined {
+  const bundle = readBundle(text);
+  return lines.find((line) => !bundle || originOf(bundle, line).line !== undefined);
+}
+
+/** As `desk.ts:12: cause`, with that line below it. A line of a bundle's script is traced to the file that it came from. */
+export function errorAt(source: Source, scriptLine: number | undefined, cause: string): InputError {
+  const bundle = readBundle(source.text);
+  const { file, text, line } = bundle ? originOf(bundle, scriptLine) : { ...source, line: scriptLine };
+  const quoted = line === undefined ? undefined : text?.split(/\r\n?|\n/)[line - 1];
   const short = cause.slice(0, CAUSE_LENGTH);
   if (quoted === undefined) return new InputError(`${file}: ${short}`);
   return new InputError(`${file}:${line}: ${short}\n  ${line} | ${quoted.trim().slice(0, QUOTED_LENGTH)}`);
@@ -20,10 +32,11 @@ export function errorAt({ file, text }: Source, line: number | undefined, cause:
 /** Strips types and turns imports into calls, running nothing. The script leaves the file as the function `$file`. */
 export async function compile(source: Source): Promise<string> {
   const { transform } = await import('sucrase');
-  const text = source.text.replace(/\r\n?/g, '\n').replace(/^\uFEFF?(#!.*)?/, '');
+  const bundle = readBundle(source.text);
+  const text = (bundle?.code ?? source.text).replace(/\r\n?/g, '\n').replace(/^\uFEFF?(#!.*)?/, '');
   try {
     const { code } = transform(text, {
-      transforms: /\.[cm]?js$/i.test(source.file) ? ['imports'] : ['typescript', 'imports'],
+      transforms: bundle || isJavaScript(source.file) ? ['imports'] : ['typescript', 'imports'],
       disableESTransforms: true,
     });
     return `globalThis.$file = async function (require, module, exports) {${code}\n};`;

@@ -20,18 +20,34 @@ export function fromPickedFolder(picked: readonly File[], forDatabases: boolean)
   return dataIn(picked[0]?.name.split('/')[0] ?? 'The folder', shown, forDatabases);
 }
 
-async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
-  if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    return [new File([file], entry.fullPath.slice(1))];
-  }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const batches: File[][] = [];
+/** A drop's items can be asked for only during its event. */
+export function droppedIn({ dataTransfer }: DragEvent): (File | FileSystemEntry)[] {
+  return [...(dataTransfer?.items ?? [])].flatMap((item): (File | FileSystemEntry)[] => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return [entry];
+    return file ? [file] : [];
+  });
+}
+
+export const fileAt = (entry: FileSystemEntry): Promise<File> =>
+  new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+
+export async function childrenOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+  const reader = folder.createReader();
+  const batches: FileSystemEntry[][] = [];
   for (;;) {
     const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
     if (entries.length === 0) return batches.flat();
-    for (const child of entries) if (!isHidden(child.name)) batches.push(await filesUnder(child));
+    batches.push(entries);
   }
+}
+
+async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
+  if (entry.isFile) return [new File([await fileAt(entry)], entry.fullPath.slice(1))];
+  const batches: File[][] = [];
+  for (const child of await childrenOf(entry as FileSystemDirectoryEntry))
+    if (!isHidden(child.name)) batches.push(await filesUnder(child));
+  return batches.flat();
 }
 
 export async function fromDrop(dropped: readonly (File | FileSystemEntry)[], forDatabases: boolean): Promise<Added> {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
-import { type Added, fromAddress, fromDrop, fromPickedFolder } from '../../platform/browser/data-sources';
+import { type Added, droppedIn, fromAddress, fromDrop, fromPickedFolder } from '../../platform/browser/data-sources';
 import { withMapping } from '../../platform/browser/file-columns';
 import { FileInput } from '../file-input';
 import { counted, fileSize } from '../format';
@@ -49,15 +49,6 @@ const DOCUMENTS: DataKind = {
   roles: { question: 'Question', answers: 'Answers', title: 'Passage title', text: 'Passage text' },
   inWords,
 };
-
-/** A drop's items can be asked for only during its event. */
-function droppedIn({ dataTransfer }: DragEvent): (File | FileSystemEntry)[] {
-  return [...(dataTransfer?.items ?? [])].flatMap((item): (File | FileSystemEntry)[] => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) return [entry];
-    return file ? [file] : [];
-  });
-}
 
 export function DataPicker({ kind = DOCUMENTS, files, onChange, count }: Props): JSX.Element {
   const { forDatabases, example } = kind;

@@ -1,7 +1,9 @@
 /** The user's own environment on the first screen. It only holds text: nothing runs until she presses a button. */
 import type { JSX } from 'preact';
-import { useEffect, useId, useState } from 'preact/hooks';
+import { useEffect, useId, useMemo, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors';
+import { readBundle } from '../../envs/own/bundle/stored';
+import { summaryOf } from '../../envs/own/bundle/summary';
 import { readSourceFile } from '../../platform/browser/source-file';
 import { cannotReadOwnText, JOBS } from '../../settings/presets';
 import { counted } from '../format';
@@ -9,10 +11,12 @@ import { Notice } from '../notice';
 import { download } from '../runs/download';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
-import { earlierSources, keepSource, ownSource } from '../state/own-source';
+import { earlierSources, keepSource, type OwnFolder, ownFolder, ownSource } from '../state/own-source';
 import { useKept } from '../state/use-kept';
 import { Checkup } from './checkup';
 import { CodeEditor } from './code-editor';
+import { FolderPicker } from './folder-picker';
+import { folderOfBundle } from './kept-folders';
 import './editor.css';
 
 const LABEL = 'Environment, in JavaScript or TypeScript';
@@ -25,9 +29,12 @@ const FILES = import.meta.glob<string>('../../../examples/{order-desk.ts,fix-fun
 });
 const EXAMPLES = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path.replace(/.*\//, ''), text]));
 
+/** Of a bundle, the editor shows the entry. */
+const entryText = (source: string): string => readBundle(source)?.files[0].text ?? source;
+
 /** Enough to tell texts apart in a menu. */
 function labelOf(text: string, index: number): string {
-  const lines = text.trim().split('\n');
+  const lines = entryText(text).trim().split('\n');
   const first = lines.find((line) => line.trim() !== '' && !line.startsWith('import ')) ?? lines[0];
   return `Earlier text ${index + 1}, ${counted(lines.length, 'line')}: ${first.slice(0, 40)}`;
 }
@@ -38,14 +45,15 @@ export function Editor(props: PageProps): JSX.Element {
   // A job with a warm start needs an example with a solution. Left untouched, the example is not kept as her text.
   const usual = EXAMPLES[JOBS[draft.preset].settings.warmStart ? 'calendar.js' : 'order-desk.ts'];
   const source = draft.source ?? ownSource() ?? usual;
+  const shown = useMemo(() => entryText(source), [source]);
   const id = useId();
   const [error, setError] = useState<string>();
   const [earlier] = useKept(earlierSources);
   const example = Object.keys(EXAMPLES).find((name) => EXAMPLES[name] === source);
   const unreadable = !draft.folder && cannotReadOwnText(draft.settings.model?.trim() ?? '');
 
-  const keep = (text: string, how: 'edit' | 'replace'): void => {
-    const stored = keepSource(text, how, Object.values(EXAMPLES));
+  const keep = (text: string, how: 'edit' | 'replace', folder?: OwnFolder): void => {
+    const stored = keepSource(text, how, Object.values(EXAMPLES), folder);
     setError(stored ? undefined : 'The browser does not keep this text over a reload. Download it.');
   };
   useEffect(() => {
@@ -54,15 +62,24 @@ export function Editor(props: PageProps): JSX.Element {
       const now = controller.page.state.draft;
       if (now.preset !== draft.preset) return;
       if (now.source === undefined) controller.edit({ source });
-      else if (now.source !== (ownSource() ?? usual)) keep(now.source, 'replace'); // as after Reset, which brings a run's text
+      else if (now.source !== (ownSource() ?? usual)) adopt(now.source);
+      else if (!now.ownFolder && ownFolder()) controller.edit({ ownFolder: ownFolder() });
     });
   }, [draft]);
 
-  const write = (text: string, how: 'edit' | 'replace' = 'edit'): void => {
-    keep(text, how);
-    controller.edit({ source: text });
+  const write = (text: string, how: 'edit' | 'replace', folder?: OwnFolder): void => {
+    keep(text, how, folder);
+    controller.edit({ source: text, ownFolder: folder });
   };
-  const replace = (text: string): void => write(text, 'replace');
+  const replace = (text: string, folder?: OwnFolder): void => write(text, 'replace', folder);
+  /** Reset brings a run's text. It may be someone else's, so it gets a folder only if it was bundled from that one. */
+  async function adopt(text: string): Promise<void> {
+    const entry = readBundle(text)?.files[0];
+    const folder = entry && (await folderOfBundle(text, entry.file));
+    if (controller.page.state.draft.source !== text) return;
+    if (folder) replace(entryText(text), folder);
+    else keep(text, 'replace');
+  }
   const open = (input: HTMLInputElement): void => {
     const [file] = input.files ?? [];
     if (file) readSourceFile(file).then(replace, (problem) => setError(messageOf(problem)));
@@ -100,7 +117,13 @@ export function Editor(props: PageProps): JSX.Element {
         )}
       </div>
       <p>{LABEL}</p>
-      <CodeEditor label={LABEL} value={source} onChange={write} />
+      <CodeEditor
+        label={LABEL}
+        value={shown}
+        onChange={(text) => write(text, shown === source ? 'edit' : 'replace', draft.ownFolder)}
+      />
+      {shown !== source && <p class="hint">{summaryOf(source)} To edit it, first choose its folder.</p>}
+      <FolderPicker text={source} folder={draft.ownFolder} onOpen={replace} />
       {error && <Notice kind="error">{error}</Notice>}
       {unreadable && <Notice kind="warning">{unreadable}</Notice>}
       <Checkup {...props} />

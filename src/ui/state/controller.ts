@@ -8,7 +8,7 @@ import { lastShown, markTraining } from './bookmarks';
 import { forget, type Kept, kept } from './kept';
 import { hashOf, type Link, parseLink, type Route, samePlan, type View } from './link';
 import { watchOtherTabs } from './other-tabs';
-import { ownSource } from './own-source';
+import { ownFolder, ownSource } from './own-source';
 import { type Fork, forkOf, Page, type PageState } from './page-state';
 import { Training } from './training';
 
@@ -26,7 +26,7 @@ const settingsOfJob = (preset: string): Kept<Plan['settings']> => kept(`job/${pr
 
 function draftOf(plan: Plan): Draft {
   const hasEditor = [JOBS[plan.preset].environment, environmentOf(plan)].every((each) => each?.origin === 'file');
-  return { ...plan, data: [], source: hasEditor ? ownSource() : undefined };
+  return { ...plan, data: [], ...(hasEditor && { source: ownSource(), ownFolder: ownFolder() }) };
 }
 
 export class Controller {

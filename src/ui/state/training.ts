@@ -1,6 +1,7 @@
 /** Starting, pausing and resuming. A tab trains one run at a time. */
 import { messageOf } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
+import { withBundle } from '../own/with-bundle';
 import type { Draft } from '../workers/draft';
 import { lastStepOf, withEvent } from '../workers/run-view';
 import type { Changes } from '../workers/trainer';
@@ -77,7 +78,8 @@ export class Training {
     const before = page.state.run;
     page.set({ activity: 'preparing', errors: {} });
     try {
-      const id = await page.ask((manager) => manager.create(draft));
+      const bundled = await withBundle(draft);
+      const id = await page.ask((manager) => manager.create(bundled));
       onSaved?.(id);
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);

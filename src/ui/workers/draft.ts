@@ -10,11 +10,14 @@ import { configOf, type Plan } from '../../settings/plan';
 import { datasetSha256 } from '../../settings/resume';
 import { importFolder } from '../../store/browser/imported-models';
 import { pickModel } from '../../store/browser/picked-files';
+import type { OwnFolder } from '../state/own-source';
 
 /** The form as the user left it. Nothing in it has been checked. */
 export interface Draft extends Plan {
   /** The files of a model's folder, in place of the setting `model`. */
   folder?: File[];
+  /** Where the imports of `source` are. Only a text that came from that folder has it. */
+  ownFolder?: OwnFolder;
   data: File[];
   name?: string;
 }

@@ -6,6 +6,7 @@ import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
 import { descriptorOf } from '../../envs/list';
+import { refuseImports } from '../../envs/own/bundle/imports';
 import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
 import { exportModel, type RunReader } from '../../export/export-model';
@@ -65,6 +66,8 @@ function readerOf(store: RunStore): RunReader {
   };
 }
 
+const PICK_BUNDLE = 'Choose its folder in the job’s editor, download the bundle, and pick that here.';
+
 const api = {
   /** `lent` serves the run. Chats are those of every training step. */
   async pack(
@@ -105,6 +108,7 @@ const api = {
     const changed = Object.entries(importing.settings).filter(([, text]) => text.trim() !== '');
     const settings = { ...plan.settings, revision, ...Object.fromEntries(changed), model };
     const source = environment ? await readSourceFile(environment) : plan.source;
+    if (environment && source) await refuseImports({ file: environment.name, text: source }, PICK_BUNDLE);
     const draft = { ...plan, settings, source, folder, data };
     if (source === undefined && descriptorOf(configOf(draft).env).origin === 'file')
       throw new InputError('No environment was given. Pick its file.');

@@ -2,6 +2,7 @@
 import { proxy, transfer } from 'comlink';
 import type { RunEvent } from '../../core/events';
 import { Connection } from '../../platform/browser/connection';
+import { withBundle } from '../own/with-bundle';
 import type { Draft } from './draft';
 import type { RunManager } from './manager';
 import type { SqlPreviewApi } from './sql-preview-worker';
@@ -70,7 +71,8 @@ export async function connectStage(
   hubToken?: string,
   allowedServer?: string,
 ): Promise<StageConnection> {
-  const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
+  const wanted = typeof of === 'string' ? of : await withBundle(of);
+  const { config, inputs } = await manager.call((remote) => remote.runInputs(wanted));
   const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
   const stage = new Connection<StageApi>(
     new Worker(new URL('./stage-worker.ts', import.meta.url), { type: 'module', name: 'stage' }),

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -33,10 +33,11 @@ test('a folder with a checkpoint and no header is refused, and not trained on', 
   expect(await folderStore(run).events()).toEqual([]);
 });
 
-test('under Node, the library’s env.file is read as the command line’s is', async () => {
+test('under Node, a file that a saved run names without its text is not read', async () => {
   const file = 'examples/calendar.js';
   const { config } = await folderHome.read(configOf({ preset: 'own', settings: { 'env.file': file } }));
-  expect(config.env.source).toBe(await readFile(file, 'utf8'));
+  expect(config.env).toMatchObject({ file });
+  expect(config.env.source).toBeUndefined();
 });
 
 test('the page trains a run that is kept in memory, through its port', async () => {
