@@ -48,6 +48,7 @@ export default defineConfig({
     // run. So list here each package that holds CommonJS or hundreds of files. The rest are served as they are.
     noDiscovery: true,
     include: [
+      '@huggingface/gguf',
       '@tensorflow/tfjs',
       '@tensorflow/tfjs-backend-cpu',
       '@tensorflow/tfjs-backend-wasm',

@@ -2,6 +2,7 @@
 import { proxy, transfer } from 'comlink';
 import type { RunEvent } from '../../core/events';
 import { Connection } from '../../platform/browser/connection';
+import { withBundle } from '../own/with-bundle';
 import type { Agreed } from './agreed-platform';
 import type { Chat } from './chat';
 import type { Draft } from './draft';
@@ -76,7 +77,8 @@ function connecting<Api extends Pick<StageApi, 'open'>>(
   start: (signal: AbortSignal) => Connection<Api>,
 ): ConnectTo<Api> {
   return async (manager, of, signal, agreed) => {
-    const { config, inputs } = await manager.call((remote) => remote.runInputs(of));
+    const wanted = typeof of === 'string' ? of : await withBundle(of);
+    const { config, inputs } = await manager.call((remote) => remote.runInputs(wanted));
     const lent = typeof of === 'string' ? await manager.call((remote) => remote.serve(of)) : undefined;
     const connection = start(signal);
     try {
