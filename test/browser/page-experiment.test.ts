@@ -28,6 +28,11 @@ test('results open as a chart and a table, and a newer file is refused without c
   await open(sampleResults({ grids: [{ variant: 'tuned', seeds: [1, 2, 3], combinations }] }));
   await shown.getByText(`The best on dev is ${ODD_NAME}.`).waitFor();
   expect(await shown.getByRole('rowheader', { name: `1. ${ODD_NAME}` }).count()).toBe(2);
+  await page.setViewportSize({ width: 1300, height: 800 });
+  await open(sampleResults({ seeds: [...Array(30).keys()] }));
+  await shown.getByRole('columnheader', { name: '28 / 29' }).waitFor();
+  await shown.getByRole('table').evaluate((table) => table.style.setProperty('min-width', '2000px'));
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(1300);
 
   await open({ ...sampleResults(), version: 2 });
   expect(await page.getByRole('alert').textContent()).toContain('written by a newer Rehearse');

@@ -36,7 +36,7 @@ function Table({ title, columns, measures }: ComparisonReport): JSX.Element {
 
 export function Experiment({ report, onClose }: { report: Report; onClose(): void }): JSX.Element {
   return (
-    <section class="card stack experiment" aria-labelledby="experiment">
+    <section class="card stack experiment-results" aria-labelledby="experiment">
       <div class="row spread">
         <h2 id="experiment">{report.title}</h2>
         <button type="button" onClick={onClose}>
