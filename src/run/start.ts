@@ -58,7 +58,7 @@ export async function startRun<Data>(
   const wanted = await configure(stored?.config);
   checkCombination(wanted, { mustLearn: await isNewRun(before) });
   const { config, dataset, create } = await home.read(wanted, data, stored && run);
-  if (!stored) await checkHasSolutions(config);
+  if (!(await before?.steps())?.length) await checkHasSolutions(config);
   const { runTraining } = await import('./jobs'); // tfjs takes a while to load
   const unlock = await home.lock(run);
   try {
