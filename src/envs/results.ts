@@ -1,7 +1,7 @@
 /** Checks what the functions of a definition return. A throw says what is wrong with it, in its author's terms. */
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../core/environment';
-import { isJsonObject, type JsonObject } from '../core/json';
+import { isJsonObject, type Json, type JsonObject } from '../core/json';
 import { plainWords } from '../core/plain-words';
 import { readTools } from '../core/read-tools';
 import { verbatim } from '../core/reading';
@@ -70,6 +70,11 @@ export function readReply(value: unknown): { content?: string; done: boolean; is
     isJsonObject(value) && isJsonObject(value.$reply) ? value.$reply : ({ content: value } as JsonObject);
   const text = typeof content === 'string' ? content : JSON.stringify(content);
   return { content: text, done: done === true, isError: isError === true };
+}
+
+/** What a reply holds, as the data that it was before `readReply` made it text. */
+export function contentOf(value: unknown): Json | undefined {
+  return isJsonObject(value) && isJsonObject(value.$reply) ? value.$reply.content : (value as Json);
 }
 
 export function readReward(value: unknown): number {

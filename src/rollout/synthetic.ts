@@ -12,9 +12,14 @@ async function wordingOf(environment: Environment, task: Task): Promise<string> 
   return messages.map(({ content }) => content.toLowerCase().replace(/\s+/g, ' ').trim()).join('\n');
 }
 
-/** Kept are those that the reference solution passes, that doing nothing fails, and whose wording no other task has. */
+async function hasSolutions(environment: Environment): Promise<boolean> {
+  for (const task of await environment.tasks('train')) if ((await environment.solve?.(task))?.length) return true;
+  return false;
+}
+
+/** Kept are those that doing nothing fails, whose wording no other task has, and that the solution passes if there is one. */
 export async function syntheticTasks(environment: Environment, count: number, key: number): Promise<Task[]> {
-  if (!environment.generate || !environment.solve) {
+  if (!environment.generate) {
     throw new InputError(
       'This environment cannot make tasks. Set syntheticTasks=0; for questions from your passages, see `rehearse generate`.',
     );
@@ -22,12 +27,13 @@ export async function syntheticTasks(environment: Environment, count: number, ke
   const taken = new Set<string>();
   for (const split of SPLITS)
     for (const task of await environment.tasks(split)) taken.add(await wordingOf(environment, task));
+  const mustSolve = await hasSolutions(environment);
   const tasks: Task[] = [];
   for (let draw = 0; tasks.length < count && draw < PATIENCE * count; draw++) {
     const task = await environment.generate(derive(key, draw));
     const wording = await wordingOf(environment, task);
     if (taken.has(wording) || (await succeeds(environment, task, []))) continue;
-    if (!(await succeeds(environment, task, await environment.solve(task)))) continue;
+    if (mustSolve && !(await succeeds(environment, task, (await environment.solve?.(task)) ?? []))) continue;
     taken.add(wording);
     tasks.push(task);
   }

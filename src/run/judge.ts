@@ -24,6 +24,9 @@ function evident({ given, accepted }: Answer): boolean | undefined {
   return abstained || given.trim() === '' ? false : undefined;
 }
 
+export const NOTHING_TO_JUDGE =
+  'reward.judge has nothing to judge. Let grade return answer: { question, given, accepted } for every episode.';
+
 export type Judge = (rollout: Rollout, signal: AbortSignal) => Promise<Rollout>;
 
 export function judgeWith(client: EndpointClient): Judge {
@@ -49,8 +52,9 @@ export function judgeWith(client: EndpointClient): Judge {
   }
 
   async function judge(rollout: Rollout, signal: AbortSignal): Promise<Rollout> {
-    if (isFault(rollout) || !rollout.outcome.answer) return rollout;
+    if (isFault(rollout)) return rollout;
     const { answer, metrics } = rollout.outcome;
+    if (!answer) return { task: rollout.task, fault: NOTHING_TO_JUDGE };
     try {
       const semantic = Number(evident(answer) ?? (await verdictOn(answer, signal)));
       return { ...rollout, outcome: { ...rollout.outcome, metrics: { ...metrics, semantic } } };

@@ -9,6 +9,7 @@ import { codeIn } from './fences';
 import { isHostStackOverflow } from './host-stack';
 import { type Host, Refusal, sharedInterpreter } from './interpreter';
 import type { Image } from './machine';
+import { Replay, Waiting } from './replay';
 import { type Script, scriptOf } from './script';
 
 /** A mistake of the model's, thrown by `call`. The code sees an `Error` with this message, and may catch it. */
@@ -19,8 +20,11 @@ export class ApiError extends Error {
 export interface ShellOptions {
   /** The names that `Object.keys` lists. Other names reach `call` too. */
   apis: Record<string, readonly string[]>;
-  /** Any throw but an `ApiError` is a fault of the environment, and `run` rejects with it. */
-  call(app: string, api: string, args: Json | undefined): Json | undefined;
+  /**
+   * Any throw but an `ApiError` is a fault of the environment, and `run` rejects with it. The code never sees a
+   * promise, but each one costs a run of the turn so far: see `replay.ts`.
+   */
+  call(app: string, api: string, args: Json | undefined): Json | undefined | Promise<Json | undefined>;
   /** The clock, in milliseconds since 1970. It stands still. */
   now: number;
   seed: number;
@@ -55,14 +59,21 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
       if (!image) throw new Error('The shell is closed');
       const script = scriptIn(code, budgets);
       if (script instanceof Error) return { output: '', error: oneLine(String(script)) };
-      const turn = new Turn(options, budgets, random);
-      try {
-        image = interpreter.run(image, script, turn, options.now, budgets);
-      } catch (error) {
-        if (!(error instanceof BudgetError)) throw error;
-        turn.breach ??= error;
+      for (const replay = new Replay(random); image; replay.rewind()) {
+        const turn = new Turn(options, budgets, replay);
+        try {
+          image = interpreter.run(image, script, turn, options.now, budgets);
+        } catch (error) {
+          if (error instanceof Waiting) {
+            await error.answered;
+            continue;
+          }
+          if (!(error instanceof BudgetError)) throw error;
+          turn.breach ??= error;
+        }
+        return turn.observation();
       }
-      return turn.observation();
+      throw new Error('The shell was closed during a turn');
     },
     close(): void {
       image = undefined;
@@ -91,8 +102,12 @@ class Turn implements Host {
   constructor(
     private readonly options: ShellOptions,
     private readonly budgets: Budgets,
-    readonly random: () => number,
+    private readonly replay: Replay,
   ) {}
+
+  random(): number {
+    return this.replay.random();
+  }
 
   apps(): string[] {
     return Object.keys(this.options.apis);
@@ -106,7 +121,7 @@ class Turn implements Host {
     this.stopIfBreached();
     if (++this.calls > this.budgets.calls) return this.refuse('calls');
     try {
-      return this.options.call(app, api, args);
+      return this.replay.answer(() => this.options.call(app, api, args));
     } catch (error) {
       if (error instanceof ApiError) return new Refusal(error.message);
       throw error;

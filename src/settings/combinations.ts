@@ -69,7 +69,7 @@ export function checkCombination(config: RunConfig, { mustLearn = true } = {}): 
     ],
     [
       needsSkills && !environment.keepsSkills?.(env),
-      `${method} needs an agent that writes functions. Set env.name=assistant and env.actions=code.`,
+      `${method} needs an agent that writes functions. Set env.name=assistant and env.actions=code, or use your own file with actions: 'code'.`,
     ],
     [usesTeacher && !hasTeacher, 'There is no teacher. Set teacher.model or teacher.run.'],
     [hasTeacher && !usesTeacher, 'The teacher would be ignored. Set warmStart.source=teacher or method=distill.'],

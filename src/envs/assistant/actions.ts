@@ -1,50 +1,34 @@
 /** The two ways to act in a session: code in a shell, and native tool calls. */
 import type { Json } from '../../core/json';
 import { derive } from '../../core/seed';
-import { ApiError, openShell, type Shell } from '../../sandbox';
+import { ApiError, type Shell } from '../../sandbox';
 import { type Reply, reply, type Toolbox } from '../author';
+import { NO_OUTPUT, openShellWith, type SkillLibrary } from '../skills';
 import { argumentsOf, shortError } from '../tools';
 import type { Session } from './api';
 import { APPS } from './apps';
 import { NOW } from './calendar';
 import { callApi } from './dispatch';
 import { apisOf, toolSchema } from './docs';
-import { prelude, type SkillLibrary } from './skills';
 
-const NO_OUTPUT = 'ok';
-
-/** `onCall` hears of each call before it is made. If it returns true, the call was meant for it alone. */
+/** `onCall` hears of each call before it is made. */
 export function shellOf(
   session: Session,
-  onCall?: (app: string, api: string, args: unknown) => boolean,
+  library?: SkillLibrary,
+  onCall?: (app: string, api: string, args: unknown) => void,
 ): Promise<Shell> {
-  return openShell({
-    apis: Object.fromEntries(APPS.map((app) => [app.name, apisOf(app, session).map(({ name }) => name)])),
-    call(app, api, args): Json | undefined {
-      return onCall?.(app, api, args) ? undefined : callApi(session, app, api, args);
+  return openShellWith(
+    {
+      apis: Object.fromEntries(APPS.map((app) => [app.name, apisOf(app, session).map(({ name }) => name)])),
+      call(app, api, args): Json | undefined {
+        onCall?.(app, api, args);
+        return callApi(session, app, api, args);
+      },
+      now: NOW,
+      seed: derive(session.world.seed, 'shell'),
     },
-    now: NOW,
-    seed: derive(session.world.seed, 'shell'),
-  });
-}
-
-/** With the library's skills defined, and their calls heard. */
-export async function shellWithSkills(session: Session, library: SkillLibrary): Promise<Shell> {
-  const shell = await shellOf(session, (app, _api, args) => {
-    if (app === library.channel) library.ran.push((args as { place: number }).place);
-    return app === library.channel;
-  });
-  if (library.given > 0) await shell.run(prelude(library));
-  return shell;
-}
-
-export async function runCode(code: string, session: Session, shell: Shell): Promise<Reply> {
-  const { output, error } = await shell.run(code);
-  return reply({
-    content: [output.trimEnd(), error].filter(Boolean).join('\n') || NO_OUTPUT,
-    isError: error !== undefined,
-    done: session.completed !== undefined,
-  });
+    library,
+  );
 }
 
 function printed(result: Json | undefined): string {

@@ -18,6 +18,3 @@ When you are done, call apis.supervisor.complete_task(), with { answer } if the 
 ${CARE}
 When you are done, call supervisor__complete_task, with an answer if the task asks a question.`,
 };
-
-export const SKILLS_BRIEFING =
-  'Write your solution as a function and call it, so that it is kept for later tasks. Any functions below are already defined.';

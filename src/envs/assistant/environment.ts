@@ -1,18 +1,15 @@
 /** Puts the world, a deployment and a way of acting together. */
-import type { Environment, Outcome } from '../../core/environment';
-import type { Skill } from '../../core/events';
-import type { Json } from '../../core/json';
+import type { Environment } from '../../core/environment';
 import type { Shell } from '../../sandbox';
-import { defineEnvironment, done, type Named, named, type Reply } from '../author';
+import { defineEnvironment, done, type Named, named, type Reply, reply } from '../author';
 import { fromDefinition } from '../from-definition';
-import { runCode, shellOf, shellWithSkills, toolsOf } from './actions';
+import { briefingOn, libraryFor, offeredBy, runTurn, type SkillLibrary, withSkills } from '../skills';
+import { shellOf, toolsOf } from './actions';
 import type { Session } from './api';
 import { gradeSession, startSession } from './attempt';
-import { BRIEFINGS, SKILLS_BRIEFING } from './briefing';
+import { BRIEFINGS } from './briefing';
 import type { Deployment } from './deployment';
 import type { Scenario } from './scenario';
-import type { SkillCarry } from './skills';
-import { closeSkillLibrary, offeredBy, openSkillLibrary, type SkillLibrary, watched } from './skills';
 import { solveInCode, solveWithTools } from './solution';
 import { type AssistantTask, freshTask, splitTasks, type TaskData } from './tasks';
 
@@ -33,15 +30,6 @@ interface State {
   shell?: Shell;
 }
 
-function offeredTo({ instruction }: TaskData, carry?: Json): Skill[] | undefined {
-  return carry === undefined ? undefined : offeredBy(carry as SkillCarry, instruction);
-}
-
-function systemMessage(briefing: string | undefined, library?: SkillLibrary): string {
-  const skills = library?.versions.map(({ code }) => code) ?? [];
-  return [briefing, briefing && library && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
-}
-
 export function environmentOf({ deployment, scenarios, actions, briefing, collateral, naming }: Setting): Environment {
   const offer = (task: AssistantTask): Named<TaskData> =>
     named(naming === 'fixed' ? { ...task, data: { ...task.data, naming: 0 } } : task);
@@ -51,29 +39,24 @@ export function environmentOf({ deployment, scenarios, actions, briefing, collat
     generate: (key) => offer(freshTask(scenarios, key)),
     state: (task) => ({ session: startSession(task, deployment) }),
     setup({ task, state, carry }): void {
-      const offered = offeredTo(task, carry);
-      state.library = offered && openSkillLibrary(offered, task.seed);
+      state.library = libraryFor(carry, task.instruction, task.seed);
     },
     teardown: ({ state }) => state.shell?.close(),
-    system: ({ state }) => systemMessage(briefing ? BRIEFINGS[actions] : undefined, state.library),
+    system: ({ state }) => briefingOn(state.library, briefing ? BRIEFINGS[actions] : undefined),
     prompt: ({ task }) => task.instruction,
     progress: ({ task, state }) => gradeSession(task, state.session, deployment, collateral).progress as number,
-    grade({ task, state }): Outcome {
-      const outcome = gradeSession(task, state.session, deployment, collateral);
-      if (!state.library) return outcome;
-      const { carry, metrics } = closeSkillLibrary(state.library, task.instruction);
-      return { ...outcome, carry, metrics: { ...outcome.metrics, ...metrics } };
-    },
+    grade: ({ task, state }) =>
+      withSkills(gradeSession(task, state.session, deployment, collateral), state.library, task.instruction),
   });
   if (actions === 'code') {
     return fromDefinition<TaskData, State>({
       ...shared,
       async onText(code, { state }): Promise<Reply> {
         const { session, library } = state;
-        state.shell ??= await (library ? shellWithSkills(session, library) : shellOf(session));
-        return runCode(library ? watched(code, library) : code, session, state.shell);
+        state.shell ??= await shellOf(session, library);
+        return reply({ ...(await runTurn(code, state.shell, library)), done: session.completed !== undefined });
       },
-      solve: (task, { carry }) => solveInCode(task, deployment, offeredTo(task, carry)),
+      solve: (task, { carry }) => solveInCode(task, deployment, offeredBy(carry, task.instruction)),
     });
   }
   return fromDefinition<TaskData, State>({

@@ -60,9 +60,8 @@ export function solveInCode(task: TaskData, deployment: Deployment, offered?: re
 /** The calls that the code makes, one a turn, since some chat templates can write no more. */
 export async function solveWithTools(task: TaskData, deployment: Deployment): Promise<Action[]> {
   const calls: Action[] = [];
-  const shell = await shellOf(startSession(task, deployment), (app, api, args) => {
+  const shell = await shellOf(startSession(task, deployment), undefined, (app, api, args) => {
     calls.push({ tool: toolName(app, api), args: isJsonObject(args) ? args : {} });
-    return false;
   });
   try {
     for (const code of turnsOf(task, deployment)) {

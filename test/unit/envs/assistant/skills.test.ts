@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { assistantEnvironment } from '../../../../src/envs/assistant';
-import { retrieved } from '../../../../src/envs/assistant/skills';
+import { retrieved } from '../../../../src/envs/skills';
 import { syntheticTasks } from '../../../../src/rollout/synthetic';
 
 const world = (options = {}) =>

@@ -1,11 +1,13 @@
-/** The functions that an agent writes in an episode, and whether they really ran. */
+/** An agent's turns of code: the functions that it writes in an episode, and whether they really ran. */
 import { type Node, parse, type Statement } from 'acorn';
-import type { Skill } from '../../core/events';
-import { derive } from '../../core/seed';
-import { codeIn } from '../../sandbox';
+import type { Outcome } from '../core/environment';
+import type { Skill } from '../core/events';
+import type { Json } from '../core/json';
+import { derive } from '../core/seed';
+import { codeIn, openShell, type Shell, type ShellOptions } from '../sandbox';
 
 /** What an episode with skills takes and gives as `carry`. */
-export type SkillCarry = {
+type SkillCarry = {
   skills: Skill[];
   /** Offer only the skills that fit the task's instruction, and not all. */
   retrieve?: boolean;
@@ -23,6 +25,9 @@ export interface SkillLibrary {
   lastTurnHadCode: boolean;
 }
 
+export const NO_OUTPUT = 'ok';
+const SKILLS_BRIEFING =
+  'Write your solution as a function and call it, so that it is kept for later tasks. Any functions below are already defined.';
 /** Of the word pairs of an instruction, the least share that a skill's must have too. */
 const LEAST_OVERLAP = 0.3;
 
@@ -51,11 +56,16 @@ export function retrieved(skills: readonly Skill[], instruction: string): Skill[
     .map(({ skill }) => skill);
 }
 
-export function offeredBy({ skills, retrieve }: SkillCarry, instruction: string): Skill[] {
+/** Without a carry, the method keeps no skills. */
+export function offeredBy(carry: Json | undefined, instruction: string): Skill[] | undefined {
+  if (carry === undefined) return undefined;
+  const { skills, retrieve } = carry as SkillCarry;
   return retrieve ? retrieved(skills, instruction) : skills;
 }
 
-export function openSkillLibrary(offered: Skill[], seed: number): SkillLibrary {
+export function libraryFor(carry: Json | undefined, instruction: string, seed: number): SkillLibrary | undefined {
+  const offered = offeredBy(carry, instruction);
+  if (!offered) return undefined;
   return {
     versions: offered,
     given: offered.length,
@@ -63,6 +73,12 @@ export function openSkillLibrary(offered: Skill[], seed: number): SkillLibrary {
     channel: `_${derive(seed, 'skills')}`,
     lastTurnHadCode: false,
   };
+}
+
+/** A system message that ends with the skills on offer. */
+export function briefingOn(library: SkillLibrary | undefined, briefing?: string): string {
+  const skills = library?.versions.map(({ code }) => code) ?? [];
+  return [briefing, briefing && library && SKILLS_BRIEFING, ...skills].filter(Boolean).join('\n');
 }
 
 function statementsIn(code: string): Statement[] | undefined {
@@ -79,7 +95,7 @@ function watcher({ channel }: SkillLibrary, place: number): string {
 }
 
 /** Defines the skills that the episode was given. */
-export function prelude(library: SkillLibrary): string {
+function prelude(library: SkillLibrary): string {
   return library.versions
     .slice(0, library.given)
     .map(({ name, code }, place) => `${code}\n;${name} = ${watcher(library, place)}${name}); undefined`)
@@ -87,7 +103,7 @@ export function prelude(library: SkillLibrary): string {
 }
 
 /** The turn, with each function that it defines at the top level noted in the library and watched. */
-export function watched(turn: string, library: SkillLibrary): string {
+function watched(turn: string, library: SkillLibrary): string {
   const code = codeIn(turn);
   const statements = statementsIn(code);
   library.lastTurnHadCode = Boolean(statements?.length);
@@ -112,19 +128,44 @@ export function watched(turn: string, library: SkillLibrary): string {
     .reduce((whole, [at, piece]) => whole.slice(0, at) + piece + whole.slice(at), code);
 }
 
-/** The library that the episode leaves: each skill's latest version that ran, and the given ones that it did not replace. */
-export function closeSkillLibrary(
-  library: SkillLibrary,
-  instruction: string,
-): { carry: SkillCarry; metrics: Record<string, number> } {
+/** With the library's skills defined, and their calls heard. */
+export async function openShellWith(options: ShellOptions, library?: SkillLibrary): Promise<Shell> {
+  if (!library) return openShell(options);
+  const shell = await openShell({
+    ...options,
+    call(app, api, args) {
+      if (app !== library.channel) return options.call(app, api, args);
+      library.ran.push((args as { place: number }).place);
+      return undefined;
+    },
+  });
+  if (library.given > 0) await shell.run(prelude(library));
+  return shell;
+}
+
+/** Runs a turn, and gives what the model reads of it. */
+export async function runTurn(
+  code: string,
+  shell: Shell,
+  library?: SkillLibrary,
+): Promise<{ content: string; isError: boolean }> {
+  const { output, error } = await shell.run(library ? watched(code, library) : code);
+  return { content: [output.trimEnd(), error].filter(Boolean).join('\n') || NO_OUTPUT, isError: error !== undefined };
+}
+
+/** Adds the library that the episode leaves: each skill's latest version that ran, and the given ones that it did not replace. */
+export function withSkills(outcome: Outcome, library: SkillLibrary | undefined, instruction: string): Outcome {
+  if (!library) return outcome;
   const { versions, given, ran } = library;
   const kept = versions.flatMap((skill, place) => {
     if (ran.includes(place)) return [{ ...skill, instructions: [...skill.instructions, instruction] }];
     return place < given ? [skill] : [];
   });
   return {
+    ...outcome,
     carry: { skills: [...new Map(kept.map((skill) => [skill.name, skill])).values()] },
     metrics: {
+      ...outcome.metrics,
       'skills/used': Number(ran.some((place) => place < given)),
       'skills/written': Number(ran.some((place) => place >= given)),
       'skills/ended_without_code': Number(!library.lastTurnHadCode),
