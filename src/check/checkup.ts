@@ -9,6 +9,8 @@ import { weightsOf } from '../rl/rewards';
 import { type CheckResult, checkEnvironment, checkRoom, noteText, openingOf } from '../rollout/dry-run';
 import * as soundness from '../rollout/soundness';
 import { accessFor, NOT_REPRODUCIBLE } from '../run/access';
+import { checkKeepsSkills } from '../run/file-needs';
+import { NOTHING_TO_JUDGE } from '../run/judge';
 import type { Job } from '../run/session';
 import { checkCombination } from '../settings/combinations';
 import { checkModel } from './model';
@@ -18,8 +20,9 @@ import { prompts } from './prompts';
 export type Finding = soundness.Finding;
 export type Report = (finding: Finding) => void;
 
-function unknownParts(all: readonly soundness.Played[], { reward }: RunConfig): Finding | undefined {
+function unusableReward(all: readonly soundness.Played[], { reward }: RunConfig): Finding | undefined {
   const outcome = all.find(({ idle }) => idle)?.idle?.outcome;
+  if (outcome && reward.judge && !outcome.answer) return { name: 'rewards', status: 'fail', text: NOTHING_TO_JUDGE };
   const known = ['reward', ...Object.keys(outcome?.metrics ?? {}), ...(reward.judge ? ['semantic'] : [])];
   const unknown = [...weightsOf(reward.parts).keys()].find((name) => !known.includes(name));
   if (!outcome || unknown === undefined) return undefined;
@@ -83,6 +86,7 @@ export async function runShortCheckup(checked: Checked, report: Report): Promise
 export async function runCheckup(checked: Checked, report: Report): Promise<Checkup> {
   const { config, dataset, platform } = checked;
   checkCombination(config);
+  await checkKeepsSkills(config, platform);
   const printed = new Printed();
   const warnings: WarningEvent[] = [];
   const access = accessFor({ config, platform, emit: (warning) => warnings.push(warning) });
@@ -99,8 +103,8 @@ export async function runCheckup(checked: Checked, report: Report): Promise<Chec
   report(await prompts(all, environment));
   report(soundness.idling(all));
   report(soundness.overlap(all));
-  const parts = unknownParts(all, config);
-  if (parts) report(parts);
+  const unusable = unusableReward(all, config);
+  if (unusable) report(unusable);
   await reportNotes(environment, report);
   return { ...soundness.countsOf(all), ...(await checkPrompts(checked, environment, report, all)) };
 }

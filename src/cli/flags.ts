@@ -125,7 +125,10 @@ export async function configFrom(flags: Flags, stored?: RunConfig, { forTraining
   const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
   const preset =
     outside ??
-    presetSettings(flags.preset ?? (env && !stored ? await presetForFile(env, given, forTraining) : undefined));
+    presetSettings(
+      flags.preset ??
+        (env && !stored ? await presetForFile(env, given, { forTraining, trust: flags.trust }) : undefined),
+    );
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);

@@ -1,7 +1,9 @@
 /** The preset for a user's file, where she names none. */
 import type { RunConfig } from '../core/config';
 import { jsonAt } from '../core/json';
+import { nodeServerAccess } from '../platform/node/server-access';
 import { OWN_PRESET, PRESETS, TOOLS_PRESET } from '../settings/presets';
+import { resolveConfig } from '../settings/resolve';
 import { printable } from './output';
 
 /**
@@ -12,13 +14,13 @@ import { printable } from './output';
 export async function presetForFile(
   env: RunConfig['env'],
   given: readonly (object | undefined)[],
-  forTraining: boolean,
+  { forTraining, trust }: { forTraining: boolean; trust?: boolean },
 ): Promise<string> {
   const sets = (name: string): boolean => given.some((layer) => layer && jsonAt(layer, name) !== undefined);
   if (sets('warmStart')) return OWN_PRESET;
-  const { outlineIfUnsolved } = await import('../envs/own/peek');
-  const outline = await outlineIfUnsolved(env);
-  if (!outline) return OWN_PRESET;
+  const { outlineOf } = await import('../envs/own/peek');
+  const outline = await outlineOf(resolveConfig([PRESETS[OWN_PRESET], ...given, { env }]), nodeServerAccess(trust));
+  if (!outline || outline.functions.includes('solve')) return OWN_PRESET;
   const say = (text: string): void => console.error(printable(`${env.file} has no solve, so ${text}`));
   if (forTraining || !outline.hasTasks) {
     const model = sets('model') ? '' : `${PRESETS[TOOLS_PRESET].model}, with `;

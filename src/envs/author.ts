@@ -113,6 +113,8 @@ export interface AnyDefinition<Task, State, Given = Context<Task, State>> {
   system?: string | ((context: Given) => Awaitable<string>);
   /** The user's message. The model sees nothing else of the task. */
   prompt(context: Given): Awaitable<string>;
+  /** With `code`, each turn is JavaScript, which calls the tools as `apis.tools.NAME({ … })`. Left out, it is `tools`. */
+  actions?: 'code' | 'tools';
   /** A function gives each episode tools of its own. */
   tools?: Record<string, Tool<Task, State, Given>> | ((context: Given) => Awaitable<Toolbox<Task, State, Given>>);
   /** An MCP server, whose tools the model gets beside `tools`. */

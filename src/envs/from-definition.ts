@@ -4,6 +4,7 @@ import { InputError } from '../core/errors';
 import { isJsonObject, type Json } from '../core/json';
 import { derive, shuffled } from '../core/seed';
 import { type AnyDefinition, type Context, done, type Named, type Toolbox } from './author';
+import { inCode } from './code-actions';
 import { readReply, readSolution } from './results';
 import { shortError, toolbox } from './tools';
 
@@ -154,7 +155,9 @@ export function fromDefinition<Data, State>(definition: AnyDefinition<Data, Stat
       const context = { id: given.id, carry: structuredClone(carry), task, state: own, answer: '' };
       try {
         await setup?.(context);
-        return episodeOf(definition, typeof tools === 'function' ? await tools(context) : tools, context);
+        const offered = typeof tools === 'function' ? await tools(context) : tools;
+        const episode = episodeOf(definition, offered, context);
+        return definition.actions === 'code' ? inCode(episode, offered, context) : episode;
       } catch (fault) {
         // Nobody gets an episode to finish. The first fault is the one to report.
         await (async (): Promise<unknown> => definition.teardown?.(context))().catch(() => {});

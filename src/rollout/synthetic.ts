@@ -1,5 +1,5 @@
 /** Fresh training tasks from an environment's generator, each checked before it is used. */
-import { type Environment, SPLITS, type Task } from '../core/environment';
+import { type Environment, type Message, SPLITS, type Task } from '../core/environment';
 import { InputError } from '../core/errors';
 import { derive } from '../core/seed';
 import { openingOf, succeeds } from './dry-run';
@@ -12,11 +12,6 @@ async function wordingOf(environment: Environment, task: Task): Promise<string> 
   return messages.map(({ content }) => content.toLowerCase().replace(/\s+/g, ' ').trim()).join('\n');
 }
 
-async function hasSolutions(environment: Environment): Promise<boolean> {
-  for (const task of await environment.tasks('train')) if ((await environment.solve?.(task))?.length) return true;
-  return false;
-}
-
 /** Kept are those that doing nothing fails, whose wording no other task has, and that the solution passes if there is one. */
 export async function syntheticTasks(environment: Environment, count: number, key: number): Promise<Task[]> {
   if (!environment.generate) {
@@ -25,15 +20,20 @@ export async function syntheticTasks(environment: Environment, count: number, ke
     );
   }
   const taken = new Set<string>();
-  for (const split of SPLITS)
-    for (const task of await environment.tasks(split)) taken.add(await wordingOf(environment, task));
-  const mustSolve = await hasSolutions(environment);
+  const solve = async (task: Task): Promise<Message[]> => (await environment.solve?.(task)) ?? [];
+  let hasSolutions = false;
+  for (const split of SPLITS) {
+    for (const task of await environment.tasks(split)) {
+      taken.add(await wordingOf(environment, task));
+      hasSolutions ||= (await solve(task)).length > 0;
+    }
+  }
   const tasks: Task[] = [];
   for (let draw = 0; tasks.length < count && draw < PATIENCE * count; draw++) {
     const task = await environment.generate(derive(key, draw));
     const wording = await wordingOf(environment, task);
     if (taken.has(wording) || (await succeeds(environment, task, []))) continue;
-    if (mustSolve && !(await succeeds(environment, task, (await environment.solve?.(task)) ?? []))) continue;
+    if (hasSolutions && !(await succeeds(environment, task, await solve(task)))) continue;
     taken.add(wording);
     tasks.push(task);
   }

@@ -3,9 +3,8 @@ import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { RunStore } from '../core/run-store';
-import { descriptorOf } from '../envs/list';
 import { checkCombination, isNewRun } from '../settings/combinations';
-import { JOBS, TOOLS_PRESET } from '../settings/presets';
+import { checkHasSolutions, checkKeepsSkills } from './file-needs';
 import type { Job } from './session';
 
 /** How a platform keeps runs and reads data. `Data` is a path under Node, and a `File` in a browser. */
@@ -32,16 +31,6 @@ export interface StartRequest<Data> {
   refusal: string;
 }
 
-/** The warm start would find this out too, but only once the model had been downloaded. */
-async function checkHasSolutions({ env, warmStart }: RunConfig): Promise<void> {
-  if (descriptorOf(env).origin !== 'file' || warmStart.demonstrations === 0 || warmStart.source !== 'solutions') return;
-  const { outlineIfUnsolved } = await import('../envs/own/peek');
-  if (!(await outlineIfUnsolved(env))) return;
-  throw new InputError(
-    `${env.file ?? 'The environment'} has no solve for the warm start to imitate. To learn from reward alone, choose the preset ${TOOLS_PRESET}, which on the page is the job “${JOBS[TOOLS_PRESET].label}”. To keep this model, add solve or set warmStart.demonstrations=0.`,
-  );
-}
-
 /** Settings and data are checked before the lock is taken, so that bad input leaves nothing behind. */
 export async function startRun<Data>(
   home: RunHome<Data>,
@@ -58,7 +47,8 @@ export async function startRun<Data>(
   const wanted = await configure(stored?.config);
   checkCombination(wanted, { mustLearn: await isNewRun(before) });
   const { config, dataset, create } = await home.read(wanted, data, stored && run);
-  if (!(await before?.steps())?.length) await checkHasSolutions(config);
+  await checkKeepsSkills(config, context.platform);
+  if (!(await before?.steps())?.length) await checkHasSolutions(config, context.platform);
   const { runTraining } = await import('./jobs'); // tfjs takes a while to load
   const unlock = await home.lock(run);
   try {

@@ -43,7 +43,10 @@ export const own = describeEnvironment({
   },
   origin: 'file',
   takesRows: true,
+  // Whether the file has the parts for these is checked once it is loaded.
   gradesTurns: true,
+  hasAnswers: true,
+  keepsSkills: () => true,
   presets: {
     own: {
       label: 'Your own environment',

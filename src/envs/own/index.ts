@@ -110,7 +110,8 @@ export const build: Builder<typeof own> = (_options, { config, dataset, access }
     ownSource(config.env),
     {
       ...(config.reward.mode === 'turns' && { progress: 'reward.mode=turns' }),
-      ...(config.syntheticTasks > 0 && { generate: 'syntheticTasks', solve: 'syntheticTasks' }),
+      ...(config.syntheticTasks > 0 && { generate: 'syntheticTasks' }),
+      ...(config.reward.judge && { grade: 'reward.judge' }),
     },
     dataset.rows,
     { config, access },

@@ -12,6 +12,7 @@ export interface Outline {
   functions: string[];
   hasTasks: boolean;
   system?: string;
+  actions: 'code' | 'tools';
   tools: ToolSchema[];
   rewards: string[];
   mcp?: McpPart;
@@ -30,7 +31,7 @@ const OPTIONAL_FUNCTIONS = [
   'progress',
   'solve',
 ];
-const PARTS = ['tasks', 'system', 'prompt', 'tools', 'mcp', 'rewards', ...OPTIONAL_FUNCTIONS];
+const PARTS = ['tasks', 'system', 'prompt', 'actions', 'tools', 'mcp', 'rewards', ...OPTIONAL_FUNCTIONS];
 
 function expectOf(owner: JsonObject, key: string, holds: boolean, otherwise: string): asserts holds {
   inPart(owner, key, () => expect(holds, otherwise));
@@ -76,7 +77,7 @@ function rewardNames({ rewards, success, grade }: JsonObject): string[] {
 export function readOutline(value: Json | undefined): Outline {
   expect(isJsonObject(value), 'it exports no environment. Write `export default defineEnvironment({ … })`.');
   expectOnly(PARTS, value, 'an environment');
-  const { tasks, system, prompt, tools = {}, mcp } = value;
+  const { tasks, system, prompt, actions = 'tools', tools = {}, mcp } = value;
   expectOf(
     value,
     'tasks',
@@ -99,11 +100,19 @@ export function readOutline(value: Json | undefined): Outline {
     'tools must be an object, with each tool under its name.',
   );
   expectOf(value, 'tools', !(mcp && tools === FUNCTION), 'beside mcp, tools must be an object, and not a function.');
+  expectOf(value, 'actions', actions === 'code' || actions === 'tools', "actions must be 'code' or 'tools'.");
+  expectOf(
+    value,
+    'onText',
+    actions !== 'code' || !value.onText,
+    "with actions: 'code' every turn is run as code, so onText would never be called. Take an answer through a tool.",
+  );
   return {
     mcp: mcp === undefined ? undefined : inPart(value, 'mcp', () => readMcpPart(mcp)),
     functions: PARTS.filter((part) => value[part] === FUNCTION),
     hasTasks: tasks !== undefined,
     system,
+    actions,
     tools: isJsonObject(tools) ? Object.entries(tools).map((tool) => inPart(tools, tool[0], () => readTool(tool))) : [],
     rewards: inPart(value, 'rewards', () => rewardNames(value)),
   };

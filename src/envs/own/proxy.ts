@@ -18,7 +18,7 @@ type Episode = Context<unknown, State>;
 type Definition = AnyDefinition<unknown, State>;
 type Reader<Answer> = (value: unknown) => Answer;
 
-const asReply = (value: unknown): Reply => reply(read.readReply(value));
+const asReply = (value: unknown): Reply => reply({ ...read.readReply(value), content: read.contentOf(value) });
 const ignored = (): void => {};
 
 function asActions(value: unknown): Action[] {
@@ -113,6 +113,7 @@ export function proxyOf({ original, lean }: Guests, outline: Outline, rows?: Row
     },
     system: optional('system', read.readSystem) ?? outline.system,
     prompt: inEpisode('prompt', read.readPrompt),
+    actions: outline.actions,
     tools: has('tools') ? toolsOfEpisode : Object.fromEntries(tools),
     onText: (text, { state }) => state.guest.ask({ method: 'onText', args: [text], part: 'onText', read: asReply }),
     rewards: Object.fromEntries(rewards),

@@ -112,7 +112,7 @@ export class Controller {
     settingsOfJob(draft.preset).set(draft.settings);
     const next = this.drafts.get(preset) ?? draftOf({ preset, settings: settingsOfJob(preset).get() });
     // The jobs that have the editor share its text.
-    this.page.set({ draft: { ...next, source: draftOf(next).source }, errors: {} });
+    this.page.set({ draft: { ...draftOf(next), data: next.data }, errors: {} });
   }
 
   /** Back to the untrained agent, with the run's settings and data. The run stays saved. */

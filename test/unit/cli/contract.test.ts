@@ -73,7 +73,7 @@ test('a file with no solve has system messages, checks, metrics, scenarios, turn
   });
 });
 
-const JUDGED = { reward: { judge: true }, endpoint: { url: 'http://127.0.0.1:9/v1', model: MODEL } };
+const JUDGED = { reward: { judge: true } };
 
 test.each([
   ['train --out RUN', '', { method: 'sage' }, "sage needs an agent that writes functions. Add actions: 'code'"],
@@ -81,7 +81,8 @@ test.each([
   ['train --out RUN', 'grade: undefined, rewards: { one: () => 1 },', JUDGED, 'reward.judge needs a function grade'],
   ['check', 'grade: () => ({ reward: 0, success: false }),', JUDGED, 'The check failed: rewards'],
 ])('%s with %j and %j is refused', async (command, parts, settings, cause) => {
-  const { status, stderr } = await programOn(quiz(parts), { ...ONE_STEP, ...settings })(command);
+  const { settings: endpoint } = await mockEndpoint(() => says('CORRECT'));
+  const { status, stderr } = await programOn(quiz(parts), { ...ONE_STEP, ...settings, endpoint })(command);
   expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(cause) });
 });
 

@@ -72,6 +72,13 @@ test.each([
   expect(said.mock.calls).toEqual(words ? [[expect.stringContaining(words)]] : []);
 });
 
+test('a trusted file that imports Node’s modules starts from tools too', async () => {
+  const said = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => said.mockRestore());
+  const env = join(scratchFolder({ 'mine.js': `import 'node:fs';\n${ROWS}` }), 'mine.js');
+  expect((await configFrom({ env, trust: true })).model).toBe(PRESETS.tools.model);
+});
+
 test('a warm start with no solve is refused before the model is opened, and names the remedy', async () => {
   const home = scratchFolder({ 'mine.js': LISTED });
   const { train } = service({ ...folderHome, platform: {} }, () => {});
