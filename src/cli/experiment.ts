@@ -4,10 +4,12 @@ import { countsOf, countsText } from '../core/counts';
 import { InputError, isInputError } from '../core/errors';
 import { parseDesign } from '../experiment/design';
 import type { ExperimentEvent } from '../experiment/node/experiment';
+import { bestOf, verdictOn } from '../experiment/ranking';
 import { readUserText } from '../platform/node/files';
 import { parseAssignment } from '../settings/resolve';
 import { type Command, interruption } from './command';
 import { type Flags, wholeNumber } from './flags';
+import { presetForFile } from './own-preset';
 
 const USAGE = 'experiment FILE --out DIR [--jobs N]';
 
@@ -36,12 +38,12 @@ function describe(event: ExperimentEvent): string | undefined {
 
 export const experiment: Command = {
   usage: USAGE,
-  summary: 'Train the variants in FILE on each of its seeds, and write tables and charts. Run it again to go on.',
+  summary: 'Train the variants or the grid in FILE on its seeds, and write tables and charts. Run it again to go on.',
   // It always resumes. The flag is taken because the message after an interruption suggests it.
-  flags: ['out', 'jobs', 'set', 'backend', 'workers', 'json', 'resume'],
+  flags: ['out', 'jobs', 'set', 'backend', 'workers', 'json', 'resume', 'trust'],
   takesFiles: true,
   async run({ flags, files, output, platform }) {
-    const { out } = flags;
+    const { out, trust } = flags;
     if (files.length !== 1) throw new InputError(`Name one experiment file. Usage: rehearse ${USAGE}`);
     if (!out) throw new InputError('Name a folder for the experiment with --out DIR.');
     if (!/^0*[1-9]\d*$/.test(flags.jobs ?? '1'))
@@ -52,24 +54,38 @@ export const experiment: Command = {
     const { planRuns } = await import('../experiment/node/experiment-plan');
     const { RESULTS_JSON, RESULTS_MARKDOWN } = await import('../experiment/node/experiment-folder');
     const { runExperiment } = await import('../experiment/node/experiment');
-    const runs = await planRuns(design, { file, out }, overridesFrom(flags));
-    const failures = await runExperiment({
+    // Most variants would repeat the same note.
+    const notes = new Set<string>();
+    const runs = await planRuns(design, {
+      file,
+      out,
+      overrides: overridesFrom(flags),
+      trust,
+      presetForFile: (env, given) => presetForFile(env, given, { forTraining: true, trust }, (note) => notes.add(note)),
+    });
+    for (const note of notes) console.error(note);
+    const { results: measured, failures } = await runExperiment({
       design,
       runs,
       out,
       jobs: Number(flags.jobs ?? 1),
       cores: platform.cores,
+      trust,
       program: fileURLToPath(new URL('cli.js', import.meta.url)),
       signal: interruption(),
       emit: (event) => output.print(event, describe(event)),
     });
+    for (const grid of design.grids) {
+      const best = bestOf(measured, grid);
+      if (best) output.print({ event: 'best', variant: grid.variant, ...best }, verdictOn(measured, grid));
+    }
     const [results, table] = [join(out, RESULTS_JSON), join(out, RESULTS_MARKDOWN)];
     output.print(
-      { event: 'results', runs: runs.length, failed: failures.length, results, table },
+      { event: 'results', runs: measured.runs.length, failed: failures.length, results, table },
       `The tables and charts are in ${table}. The page opens ${results}.`,
     );
     if (failures.length === 0) return;
-    const message = `${failures.length} of ${runs.length} runs failed; ${table} says why. Run the command again to retry them.`;
+    const message = `${failures.length} of ${measured.runs.length} runs failed; ${table} says why. Run the command again to retry them.`;
     throw failures.every(isInputError) ? new InputError(message) : new Error(message);
   },
 };
