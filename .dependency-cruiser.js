@@ -9,6 +9,7 @@ const features = [
   'questions',
   'speed',
   'library',
+  'watch',
   'agent',
   'api',
 ];

@@ -68,5 +68,5 @@ export default defineConfig({
       'zod',
     ],
   },
-  build: { outDir: 'dist/web', target: 'es2022' },
+  build: { outDir: 'dist/web', target: 'es2022', rolldownOptions: { input: ['index.html', 'watch.html'] } },
 });

@@ -27,6 +27,7 @@ const OPTIONS = {
   out: { type: 'string' },
   steps: { type: 'string' },
   resume: { type: 'boolean' },
+  tensorboard: { type: 'boolean' },
   run: { type: 'string' },
   step: { type: 'string' },
   against: { type: 'string' },

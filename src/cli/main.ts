@@ -16,6 +16,7 @@ import { Output, printable } from './output';
 import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
+import { runs } from './runs';
 import { serve } from './serve';
 import { train } from './train';
 
@@ -33,6 +34,7 @@ const COMMANDS = new Map<string, Command>(
     import: importAdapter,
     serve,
     page,
+    runs,
     pretrain,
     settings,
   }),
@@ -42,7 +44,7 @@ const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command but init, pretrain, export, experiment and page:
+Flags of every command but init, pretrain, export, experiment, page and runs:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated

@@ -1,16 +1,13 @@
-/** Shows events: one JSON object a line for programs, a table and a progress bar for people. */
+/** Shows events: one JSON object a line for programs, a table and a line of progress for people. */
 import { countsOf, countsText } from '../core/counts';
 import type { Message } from '../core/environment';
 import type { EvalEvent, ProgressEvent, RunEvent, StepEvent, Transcript } from '../core/events';
+import { printable } from './printable';
+import { Progress } from './progress';
+import { StatusLine } from './status-line';
 
-const PHASES: Record<ProgressEvent['phase'], string> = {
-  load: 'Loading',
-  'warm-start': 'Warm start',
-  rollout: 'Rolling out',
-  learn: 'Learning',
-  sync: 'Saving',
-  eval: 'Evaluating',
-};
+export { printable };
+
 const COLUMNS: [title: string, metric: string, digits: number][] = [
   ['reward', 'reward', 3],
   ['mixed', 'groups/mixed', 2],
@@ -21,12 +18,10 @@ const COLUMNS: [title: string, metric: string, digits: number][] = [
   ['episodes', 'episodes', 0],
   ['left out', 'faults', 0],
 ];
-const BAR_WIDTH = 24;
+/** Without a terminal, progress is a plain line this often. */
+const LOG_SECONDS = 60;
 
-/** Data and models write text too, and it must not steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
-}
+const now = (): number => performance.now() / 1000;
 
 export function messageLines(messages: readonly Message[]): string {
   return messages.map(({ role, content }) => `${role}> ${content}`).join('\n');
@@ -52,7 +47,9 @@ function transcriptLines({ task, reward, stop, messages }: Transcript): string {
 
 export class Output {
   private inTable = false;
-  private barShown = false;
+  private readonly progress = new Progress();
+  private readonly status = new StatusLine();
+  private logged = { at: now(), knewTime: false };
 
   constructor(
     private readonly json: boolean,
@@ -67,16 +64,21 @@ export class Output {
   }
 
   readonly show = (event: RunEvent): void => {
-    if (event.event === 'progress') this.drawBar(event);
+    this.progress.hear(event, now());
+    if (event.event === 'progress') this.showProgress(event);
     else if (event.event !== 'episodes' || this.withEpisodes) {
       this.print(event, this.describe(event));
       this.inTable = event.event === 'step';
     }
   };
 
+  /** Gives the curves what a resumed run did before. */
+  recall(events: readonly RunEvent[]): void {
+    for (const event of events) this.progress.hear(event, now());
+  }
+
   clearBar(): void {
-    if (this.barShown) process.stderr.write('\r\x1b[K');
-    this.barShown = false;
+    this.status.clear();
   }
 
   private describe(event: Exclude<RunEvent, ProgressEvent>): string {
@@ -97,15 +99,24 @@ export class Output {
       case 'warning':
         return `Warning: ${event.message}`;
       case 'done':
-        return `Done at step ${event.step} in ${Math.round(event.seconds)} s.${event.bestStep === undefined ? '' : ` The best on dev is step ${event.bestStep}.`}`;
+        return [
+          ...this.progress.curves(),
+          `Done at step ${event.step} in ${Math.round(event.seconds)} s.${event.bestStep === undefined ? '' : ` The best on dev is step ${event.bestStep}.`}`,
+        ].join('\n');
     }
   }
 
-  private drawBar({ phase, detail = '', done, total }: ProgressEvent): void {
-    if (this.json || !process.stderr.isTTY) return;
-    const filled = Math.round((BAR_WIDTH * done) / total);
-    const bar = '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
-    process.stderr.write(`\r\x1b[K${bar} ${Math.floor((100 * done) / total)}% ${PHASES[phase]} ${printable(detail)}`);
-    this.barShown = true;
+  private showProgress({ phase, secondsLeft }: ProgressEvent): void {
+    if (this.json) return;
+    if (StatusLine.isPossible) {
+      this.status.show((width) => this.progress.line(now(), width), phase !== 'load');
+      return;
+    }
+    // The first estimate is worth a line of its own.
+    const knowsTime = secondsLeft !== undefined;
+    if (now() - this.logged.at < LOG_SECONDS && (this.logged.knewTime || !knowsTime)) return;
+    this.logged = { at: now(), knewTime: knowsTime };
+    // Commands whose output is an agent's words load a model too.
+    console[phase === 'load' ? 'error' : 'log'](this.progress.line(now()));
   }
 }

@@ -24,6 +24,8 @@ export interface ProgressEvent {
   total: number;
   /** While learning: whether each episode of each group passed. */
   passed?: boolean[][];
+  /** Until the whole run ends, evaluations included. It is known once a step has been timed. */
+  secondsLeft?: number;
 }
 
 export interface WarmStartEvent {

@@ -17,6 +17,8 @@ export interface RunHeader {
   teacherSha256?: string;
   /** The kernel variants that timing chose on `webgpu`, so that a resume sums in the same order. */
   kernelChoice?: JsonObject;
+  /** What a task took in the latest evaluation, for the time left. It is here so that `eval` events repeat exactly. */
+  evalTaskSeconds?: number;
   /** Where a run has none, it is derived from the environment and the data. */
   agent?: AgentSpec;
 }

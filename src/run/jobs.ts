@@ -12,6 +12,7 @@ import { checkCombination, isNewRun } from '../settings/combinations';
 import { checkResumable, checkSameTeacher, checkStepsAhead, datasetSha256 } from '../settings/resume';
 import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
+import { TimeLeft } from '../train/time-left';
 import { train } from '../train/train';
 import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
@@ -74,13 +75,17 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   if (stored) checkResumable(stored, config, dataSha256);
   if (stored) checkStepsAhead(stored, config, lastStep as number);
   await withSession(job, stored, async ({ backend, policy, simulator, source }) => {
-    if (stored) simulator.recall(await store.outline());
+    const events = stored ? await store.outline() : [];
+    if (stored) simulator.recall(events);
     const kernelChoice = backend.kernelChoice ?? stored?.kernelChoice;
     const pinned = { ...config, revision: source.revision ?? config.revision };
     const teacher = await teacherFor(job, backend, client);
     checkSameTeacher(stored, teacher?.sha256);
     const modelHashes = await source.hashes?.();
-    await store.setHeader({ config: pinned, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice });
+    const header = { config: pinned, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice };
+    const timeLeft = new TimeLeft({ config, events, evalTaskSeconds: stored?.evalTaskSeconds });
+    const saveHeader = (): Promise<void> => store.setHeader({ ...header, evalTaskSeconds: timeLeft.evalTaskSeconds });
+    await saveHeader();
     const parts = {
       about: { backend: backend.name, device: deviceOf(backend, config), model: config.model },
       simulator: client && config.reward.judge ? judged(simulator, client) : simulator,
@@ -92,7 +97,10 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
       store,
     };
     try {
-      for await (const event of train(config, parts, signal)) emit(event);
+      for await (const event of train(config, parts, signal)) {
+        emit(timeLeft.hear(event));
+        if (event.event === 'eval') await saveHeader();
+      }
     } finally {
       teacher?.release();
     }

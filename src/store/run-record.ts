@@ -33,6 +33,7 @@ const headerSchema = z.looseObject({
   modelHashes: z.record(z.string(), z.string()).optional(),
   teacherSha256: z.string().optional(),
   kernelChoice: jsonObject.optional(),
+  evalTaskSeconds: z.number().optional(),
   agent: agentSpecSchema.optional(),
 });
 

@@ -7,6 +7,7 @@ import { heldOutCarry } from '../rl/method';
 import { evaluate } from './evaluate';
 import { thinned } from './kept-steps';
 import type { Parts } from './parts';
+import { heldOutSplits, isDue } from './schedule';
 
 const evalsIn = (events: readonly RunEvent[]): EvalEvent[] => events.filter((event) => event.event === 'eval');
 
@@ -26,10 +27,7 @@ export class HeldOut {
 
   /** Evaluations that the store has are not repeated, and one that was interrupted is. */
   static async open(config: RunConfig, parts: Parts): Promise<HeldOut> {
-    const splits: Split[] = [];
-    if (config.eval.every > 0) splits.push('dev');
-    if (config.eval.test) splits.push('test');
-    return new HeldOut(config, parts, splits, evalsIn(await parts.store.outline()));
+    return new HeldOut(config, parts, heldOutSplits(config), evalsIn(await parts.store.outline()));
   }
 
   get bestStep(): number | undefined {
@@ -41,8 +39,8 @@ export class HeldOut {
     const { step, loop } = checkpoint;
     const carry = heldOutCarry(parts.method, loop);
     for (const split of this.splits) {
-      const due = step === 0 || step === config.steps || (split === 'dev' && step % config.eval.every === 0);
-      if (!due || this.done.some((event) => event.step === step && event.split === split)) continue;
+      if (!isDue(config, split, step) || this.done.some((event) => event.step === step && event.split === split))
+        continue;
       if ((await parts.simulator.tasks(split)).length === 0) {
         const message = `No task falls in the ${split} split, so it is not evaluated. Give more data.`;
         const warning: RunEvent = { event: 'warning', step, code: 'empty-split', message };

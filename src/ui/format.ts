@@ -46,12 +46,6 @@ export function signed(value: number | undefined, digits: number): string {
   return Number(text) > 0 ? `+${text}` : Number(text) === 0 ? fixed(0, digits) : text.replace('-', '−');
 }
 
-/** No finer than an estimate deserves. */
-export function roughTime(seconds: number): string {
-  if (seconds < 55) return `${Math.max(5, 5 * Math.round(seconds / 5))} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
-
 /** A folder that was picked on the page, or the whole path of one that the command line trained on. */
 export function isFromFolder(model: string): boolean {
   return /^(local:|[/\\]|[a-z]:[/\\])/i.test(model);

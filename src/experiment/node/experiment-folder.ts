@@ -2,9 +2,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
-import type { RunEvent } from '../../core/events';
 import type { ModelSource } from '../../core/model-source';
 import { datasetFor, readUserText } from '../../platform/node/files';
 import { checkResumable, checkSameModel, datasetSha256 } from '../../settings/resume';
@@ -14,6 +12,7 @@ import { folderSource } from '../../store/node/folder-source';
 import { folderStore } from '../../store/node/folder-store';
 import { lockFolder } from '../../store/node/lock-folder';
 import { RECORD } from '../../store/run-layout';
+import { isFinished } from '../../train/schedule';
 import { slugOf } from '../file-name';
 import { markdownOf } from '../markdown';
 import { reportOf } from '../report';
@@ -38,17 +37,6 @@ export async function lockExperiment(out: string): Promise<() => Promise<void>> 
     if (foreign) throw new InputError(`${out} holds ${foreign}, but no experiment. Name another folder.`);
   }
   return lockFolder(join(out, '.lock'));
-}
-
-/** The last checkpoint is not enough: a run may have been stopped during its last evaluations. */
-function isFinished({ steps, eval: wanted }: RunConfig, lastStep: number | undefined, events: RunEvent[]): boolean {
-  const evaluated = (split: string): boolean =>
-    events.some((event) =>
-      event.event === 'eval'
-        ? event.split === split && event.step === steps
-        : event.event === 'warning' && event.code === 'empty-split' && event.message.includes(` ${split} `),
-    );
-  return lastStep === steps && (wanted.every === 0 || evaluated('dev')) && (!wanted.test || evaluated('test'));
 }
 
 export async function readRun(out: string, { variant, seed, folder, config }: PlannedRun): Promise<RunResult> {

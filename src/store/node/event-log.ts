@@ -3,6 +3,16 @@ import { open, readFile, truncate } from 'node:fs/promises';
 import { damaged } from '../errors';
 import { ifPresent } from './files';
 
+/** Up to `count` whole lines, each with its line break. */
+export function* linesIn(bytes: Buffer, count: number): Generator<Buffer> {
+  for (let start = 0, line = 0; line < count; line++) {
+    const end = bytes.indexOf('\n', start) + 1;
+    if (end === 0) return;
+    yield bytes.subarray(start, end);
+    start = end;
+  }
+}
+
 export class EventLog {
   /** Where our last write ended, so that the log is scanned once and not at every commit. */
   private written = { count: 0, size: 0 };
@@ -13,15 +23,9 @@ export class EventLog {
   async read(count: number): Promise<{ lines: string[]; size: number }> {
     const bytes = (await ifPresent(readFile(this.path))) ?? Buffer.alloc(0);
     const decoder = new TextDecoder();
-    const lines: string[] = [];
-    let size = 0;
-    while (lines.length < count) {
-      const end = bytes.indexOf('\n', size);
-      if (end < 0) break;
-      lines.push(decoder.decode(bytes.subarray(size, end)));
-      size = end + 1;
-    }
-    return { lines, size };
+    const lines = [...linesIn(bytes, count)];
+    const size = lines.reduce((total, { length }) => total + length, 0);
+    return { lines: lines.map((line) => decoder.decode(line.subarray(0, -1))), size };
   }
 
   /** Writes `lines` in place of whatever follows the first `count`. Returns a way to take them back. */

@@ -44,8 +44,8 @@ export async function lockFolder(dir: string): Promise<() => Promise<void>> {
   };
 }
 
-/** Describes a live claimant other than `own`, and clears away the claims of dead ones. */
-async function findRival(dir: string, own: string): Promise<string | undefined> {
+/** `holder` describes the claimant, if it is alive. */
+async function* claimsIn(dir: string, own?: string): AsyncGenerator<{ path: string; holder?: string }> {
   for (const name of await readdir(dir)) {
     const [, host, pid, started] = LOCK_NAME.exec(name) ?? [];
     const path = join(dir, name);
@@ -53,13 +53,29 @@ async function findRival(dir: string, own: string): Promise<string | undefined> 
     if (!stats) continue;
     const age = Date.now() - stats.mtimeMs;
     const local = host === machine();
-    if (local ? await isRunning(Number(pid), started, age) : age < LAPSE_MS) {
-      const who = local ? `process ${pid}` : 'a process on another machine or container';
-      return `${who}. Stop it, or use another folder. If it has already ended, delete ${path}.`;
-    }
+    const alive = local ? await isRunning(Number(pid), started, age) : age < LAPSE_MS;
+    const who = local ? `process ${pid}` : 'a process on another machine or container';
+    yield { path, holder: alive ? who : undefined };
+  }
+}
+
+/** Describes a live claimant other than `own`, and clears away the claims of dead ones. */
+async function findRival(dir: string, own: string): Promise<string | undefined> {
+  for await (const { path, holder } of claimsIn(dir, own)) {
+    if (holder) return `${holder}. Stop it, or use another folder. If it has already ended, delete ${path}.`;
     await rm(path, { force: true });
   }
   return undefined;
+}
+
+/** It only looks, and leaves the claims of dead processes where they are. A folder that it cannot read has none. */
+export async function hasWriter(dir: string): Promise<boolean> {
+  try {
+    for await (const { holder } of claimsIn(dir)) if (holder) return true;
+    return false;
+  } catch {
+    return false;
+  }
 }
 
 /** Process ids are used again, so a live id is not enough: the start time must fit too. */

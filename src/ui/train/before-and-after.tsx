@@ -6,7 +6,7 @@ import { Episode, forkAt, Task } from '../episode/episode';
 import { counted } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
-import type { PageProps } from '../state/controller';
+import type { EpisodeSource } from '../state/episodes';
 import { useAnswer } from '../state/use-answer';
 import { countsAt, type EpisodesKey, type RunView } from '../workers/run-view';
 
@@ -26,14 +26,13 @@ function latestOf({ episodeKeys }: RunView): EpisodesKey | undefined {
   );
 }
 
-export function BeforeAndAfter({ run, state, controller }: PageProps & { run: RunView }): JSX.Element | null {
+export function BeforeAndAfter({ run, read, onFork }: EpisodeSource & { run: RunView }): JSX.Element | null {
   const latest = latestOf(run);
   const [{ kind, index }, choose] = useState<{ kind?: string; index: number }>({ index: 0 });
   const { value: pairs, error } = useAnswer(latest, async ({ step, split }) => {
-    const read = async (at: number): Promise<Transcript[]> =>
-      (await controller.page.ask((manager) => manager.episodes(run.id, { step: at, split })))?.episodes ?? [];
-    const after = new Map((await read(step)).map((episode) => [episode.task, episode]));
-    return (await read(0)).flatMap((first): Pair[] =>
+    const episodesAt = async (at: number): Promise<Transcript[]> => (await read({ step: at, split }))?.episodes ?? [];
+    const after = new Map((await episodesAt(step)).map((episode) => [episode.task, episode]));
+    return (await episodesAt(0)).flatMap((first): Pair[] =>
       after.has(first.task) ? [[first, after.get(first.task) as Transcript]] : [],
     );
   });
@@ -52,11 +51,7 @@ export function BeforeAndAfter({ run, state, controller }: PageProps & { run: Ru
     <Episode
       title={`${title}: step ${step}`}
       transcript={pair[at]}
-      onFork={
-        state.hide.includes('try')
-          ? undefined
-          : (turn) => controller.fork(forkAt(pair[at], turn, { step, split: latest.split }))
-      }
+      onFork={onFork && ((turn) => onFork(forkAt(pair[at], turn, { step, split: latest.split })))}
     />
   );
   return (

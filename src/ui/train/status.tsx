@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { ProgressEvent } from '../../core/events';
-import { fileSize, roughTime } from '../format';
+import { roughTime } from '../../core/rough-time';
+import { fileSize } from '../format';
 import { Notice } from '../notice';
 import type { PageState } from '../state/page-state';
 import { lastStepOf, type RunView } from '../workers/run-view';

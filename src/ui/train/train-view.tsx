@@ -1,45 +1,23 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { NO_SPACE } from '../../core/errors';
-import { pointsOf } from '../../experiment/curves';
-import { Chart } from '../chart/chart';
-import type { Series } from '../chart/series';
 import { Episode, Task } from '../episode/episode';
 import { downloadsFor, nameAmong } from '../jobs';
 import { Notice } from '../notice';
 import { MissingModel } from '../runs/missing-model';
 import type { PageProps } from '../state/controller';
+import { episodesOf } from '../state/episodes';
 import { useAnswer } from '../state/use-answer';
-import { lastStepOf, type RunView } from '../workers/run-view';
+import type { RunView } from '../workers/run-view';
 import { BeforeAndAfter } from './before-and-after';
 import { Controls } from './controls';
+import { Curve } from './curve';
 import { Evaluations } from './evaluations';
 import { Facts } from './facts';
 import { LatestMetrics } from './latest-metrics';
 import { LoopPicture } from './loop-picture';
 import { OutOfSpace } from './out-of-space';
 import { Status, Warnings } from './status';
-
-const GREEDY = ', and get the agent’s best guess, while in training it explores';
-
-function Curve({ run }: { run: RunView }): JSX.Element {
-  const all: Series[] = [
-    { name: 'Held-out success (dev)', points: pointsOf(run, { split: 'dev', name: 'success' }), look: 0 },
-    { name: 'Final exam (test)', points: pointsOf(run, { split: 'test', name: 'success' }), look: 1, kind: 'marks' },
-    { name: 'Training reward', points: pointsOf(run, { split: 'train', name: 'reward' }), look: 4, kind: 'faint' },
-  ];
-  // A very long run would press its first steps against the axis.
-  const lastStep = Math.max(lastStepOf(run), Math.min(run.config.steps, Math.max(50, 2 * lastStepOf(run))));
-  return (
-    <Chart
-      title="Held-out success and training reward"
-      series={all.filter(({ points }) => points.length > 0)}
-      lastStep={lastStep}
-      shares
-      caption={`Held-out tasks are never trained on${run.config.eval.temperature === 0 ? GREEDY : ''}. The band and the bars are 95% intervals.`}
-    />
-  );
-}
 
 function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
   const { run, state, controller } = props;
@@ -82,7 +60,7 @@ function RunPanel(props: PageProps & { run: RunView }): JSX.Element {
         <LoopPicture run={run} progress={state.progress} summary={summary} />
       </div>
       {state.activity === 'idle' && !state.elsewhere ? (
-        <BeforeAndAfter {...props} />
+        <BeforeAndAfter run={run} {...episodesOf(props)} />
       ) : (
         summary?.episode && (
           <div class="card stack">

@@ -46,6 +46,7 @@ const MEANINGS = {
   'step N': 'A kept checkpoint, `best` on `dev`, or `last`',
   'steps N': 'The step to stop after',
   'task INDEX': 'The task to play, counted from 0',
+  tensorboard: 'Also writes [TensorBoard’s event files](../guides/long-runs.md#tensorboard)',
   trial: 'Also loads and tries the model',
 };
 const flagOf = (written: string) => written.split(' ')[0];
