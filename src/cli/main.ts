@@ -2,6 +2,7 @@
 import { InputError, isInputError } from '../core/errors';
 import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
+import { api } from './api';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
@@ -32,6 +33,7 @@ const COMMANDS = new Map<string, Command>(
     generate,
     export: exportRun,
     import: importAdapter,
+    api,
     serve,
     page,
     runs,
@@ -51,6 +53,7 @@ Flags of every command but init, pretrain, export, experiment, page and runs:
   --model HUB_ID|DIR    a Llama, Qwen2, Qwen3 or Granite model
   --data FILE           questions, passages or a database; may be repeated
   --env FILE|URL        your own environment, in JavaScript or TypeScript; or an OpenEnv server
+  --trust               run your environment as an ordinary Node module, with your files and network
   --task-ids DIR        with --env URL, AppWorld's lists of tasks
   --seed N
   --backend NAME        auto, webgpu, simd or reference
@@ -73,7 +76,9 @@ async function main(args: string[]): Promise<void> {
     );
   }
   const output = new Output(flags.json === true, flags.episodes);
-  await command.run({ flags, files, output, platform: nodePlatform(import.meta.url) }).finally(() => output.clearBar());
+  await command
+    .run({ flags, files, output, platform: nodePlatform(import.meta.url, { trust: flags.trust }) })
+    .finally(() => output.clearBar());
 }
 
 /** What a shell reports for a program that SIGPIPE ended. */
