@@ -8,7 +8,7 @@ import { inline } from './printable';
 const NONE = '-';
 
 function scoreText(score: Score | undefined): string {
-  return score ? `${score.success?.toFixed(3)}${score.faults > 0 ? ` (${score.faults} left out)` : ''}` : NONE;
+  return score ? `${score.success?.toFixed(3) ?? NONE}${score.faults > 0 ? ` (${score.faults} left out)` : ''}` : NONE;
 }
 
 function changeText({ first, last }: Scores = {}, step?: number): string {
