@@ -1,9 +1,10 @@
 /**
- * Every job goes through the whole page as it is shipped: training, Inspect, Fork, Try it, a run file and an adapter.
+ * Every job goes through the whole page as it is shipped: training, Inspect, Fork, Try it, Chat, a run file and an adapter.
  * @module-tag slow
  */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gguf } from '@huggingface/gguf';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import type { Locator } from 'playwright-core';
 import { expect, test } from 'vitest';
@@ -141,10 +142,18 @@ async function forkAndTry(user: PageDriver, job: string, fromHub: boolean): Prom
   await letTheAgentFinish(user);
 }
 
+async function askAnExample(user: PageDriver): Promise<void> {
+  await user.go('Chat');
+  await user.page.getByRole('list', { name: 'Things to ask' }).getByRole('button').first().click();
+  await user.answered();
+  for (const name of ['Untrained', 'Trained, step 1'])
+    expect(await user.page.getByRole('article', { name, exact: true }).locator('.action').count()).toBeGreaterThan(0);
+}
+
 const ROWS = [...Object.keys(JOBS).map((job) => [job, 'usual model']), ['own', 'model folder']];
 
 test.each(ROWS)(
-  'the job %s on its %s is trained, forked, tried, saved, opened, exported and imported',
+  'the job %s on its %s is trained, forked, tried, asked, saved, opened, exported and imported',
   async (job, kind) => {
     const { environment, settings } = JOBS[job];
     const data = environment.data && DATA[environment.data.kind];
@@ -163,6 +172,7 @@ test.each(ROWS)(
     expect(await user.rested()).toBe('Finished at step 1');
     const evaluated = await user.transcript('Step 1: evaluation on dev');
     await forkAndTry(user, job, !onFolder && !isBundledName(settings.model));
+    await askAnExample(user);
     const adapter = await exportAdapter(user);
     const runFile = await downloaded(user, user.page.getByRole('button', { name: /^Save / }));
 
@@ -226,6 +236,27 @@ test('a run on a model folder takes only a folder with the same content, whoever
   await other.page.getByRole('button', { name: /^Export / }).click();
   await giveModel(other);
   expect(unzipSync(await downloaded(other, other.button('Download')))).toHaveProperty(['base/model.safetensors']);
+});
+
+test('a run on a model folder downloads as GGUF', async () => {
+  const user = await visitors.visit(linkTo('own'));
+  await user.field('Or open a file').setInputFiles(dataFile('say.js', ENVIRONMENT));
+  await user.page.getByText('Repeat it.').waitFor();
+  await user.fill({ job: 'own', folder: folderOf('tiny', tinyModel()) });
+  await user.press('Train');
+  await user.reach(1);
+  await user.rested();
+  await user.go('Runs');
+  await user.page.getByRole('button', { name: /^Export/ }).click();
+  const dialog = user.page.getByRole('dialog');
+  await dialog.getByLabel('Format').selectOption('gguf');
+  await dialog.getByLabel('Precision').selectOption('q8_0');
+  await expectAccessible(user);
+  const files = unzipSync(await downloaded(user, dialog.getByRole('button', { name: 'Download' })));
+  const folder = folderOf('gguf', files);
+  const { metadata } = await gguf(join(folder, 'model.gguf'), { allowLocalFile: true });
+  expect(metadata).toMatchObject({ 'general.architecture': 'llama', 'general.file_type': 7 });
+  expect(strFromU8(files.Modelfile)).toContain('<hint>{}</hint> Help.');
 });
 
 test('an import takes a folder, an environment file, mapped columns, a folder of documents and settings', async () => {
