@@ -54,7 +54,8 @@ test('the editor takes typing, undoes it, lets Tab pass, and follows the chosen 
   await user.press('Put the earlier text back');
   expect(await editor.text()).toBe('// <b>mine');
 
-  await editor.field.press('Tab');
+  await editor.field.press('Tab'); // to the folder's input
+  await user.page.keyboard.press('Tab');
   expect(await user.page.evaluate(() => document.activeElement.textContent)).toBe('Check');
 });
 
