@@ -1,12 +1,11 @@
 /** From a client's request to the agent's turn. */
 import { randomBytes, randomInt } from 'node:crypto';
-import { contextOf } from '../agent/context';
-import { type AgentModel, PromptTooLong, type WrittenTurn } from '../agent/model';
-import { type AgentSpec, withJob } from '../agent/spec';
+import type { AgentModel, WrittenTurn } from '../agent/model';
+import type { AgentSpec } from '../agent/spec';
 import { argumentsJson } from '../chat/calls';
-import type { ChatFormat } from '../core/chat';
 import type { Message, ToolSchema } from '../core/environment';
 import { ReplyContent } from './content';
+import { Prompts } from './prompt';
 import type { CompletionRequest } from './request';
 
 export interface Reply {
@@ -28,6 +27,13 @@ export interface Listener {
   content(piece: string): void;
 }
 
+/** A request on its way to the model. */
+interface Asking extends CompletionRequest {
+  tools: ToolSchema[];
+  signal: AbortSignal;
+  listener?: Listener;
+}
+
 interface Written {
   turn: WrittenTurn;
   /** As the client gets it. */
@@ -36,110 +42,70 @@ interface Written {
   stopped: boolean;
 }
 
-const triesToCall = ({ message }: WrittenTurn): boolean => Boolean(message.toolCalls ?? message.malformed);
-
-/** A turn that called a tool is kept until this many later ones have. */
-const KEPT_TURNS = 4096;
+const triesToCall = ({ toolCalls, malformed }: Message): boolean => Boolean(toolCalls ?? malformed);
 
 export const randomId = (prefix: string): string => prefix + randomBytes(12).toString('hex');
 
 export class Completions {
-  /**
-   * The tokens of turns, by the id of their first call or, where that cannot be read, by their text. A template may spell
-   * the same call otherwise, and in training the model always read its own spelling.
-   */
-  private readonly sampled = new Map<string, Int32Array>();
+  private readonly prompts: Prompts;
 
   constructor(
     private readonly model: AgentModel,
-    private readonly spec: AgentSpec,
+    spec: AgentSpec,
     private readonly warn: (message: string) => void,
-  ) {}
+  ) {
+    this.prompts = new Prompts(model.chat, spec, warn);
+  }
 
   async reply(request: CompletionRequest, signal: AbortSignal, listener?: Listener): Promise<Reply> {
-    // The job's tools are known even where none are offered, so that a call to one is not taken for text.
-    const tools = request.tools?.length ? request.tools : this.spec.tools;
-    const offered = request.tools ?? tools;
+    const { prompts, warn } = this;
+    const tools = prompts.toolsFor(request);
+    const offered = request.tools?.length === 0 ? [] : tools;
     const maxCalls = offered.length > 0 ? request.maxCalls : 0;
-    const context = this.contextFor(request, tools, offered);
+    const asking = { ...request, tools, maxCalls, signal, listener };
+    const context = prompts.tokensFor(request, tools, offered);
     listener?.begin();
-    let written = await this.write(request, context, tools, signal, listener);
+    let written = await this.write(asking, context);
     // A model answers best from the prompt of its training, so its tools are hidden only if it does nothing but call.
-    if (maxCalls === 0 && offered.length > 0 && written.content === '' && triesToCall(written.turn))
-      written = await this.write(request, this.contextFor(request, tools, []), tools, signal, listener);
+    if (maxCalls === 0 && offered.length > 0 && written.content === '' && triesToCall(written.turn.message))
+      written = await this.write(asking, prompts.tokensFor(request, tools, []));
 
     const { turn, content, stopped } = written;
     const { toolCalls = [], reasoning, malformed: reason, content: text } = turn.message;
     const calls = toolCalls
       .slice(0, maxCalls)
       .map((call) => ({ id: randomId('call_'), name: call.name, arguments: argumentsJson(call) }));
-    if (maxCalls === 0 && triesToCall(turn)) this.warn('A request allowed no calls, so the model’s call was left out.');
+    if (maxCalls === 0 && triesToCall(turn.message)) warn('A request allowed no calls, so the model’s was left out.');
     const malformed = maxCalls > 0 && !stopped && reason !== undefined ? { text, reason } : undefined;
-    if (malformed) this.warn('The model wrote a call that cannot be read. The reply has it as malformed_call.');
+    if (malformed) warn('The model wrote a call that cannot be read. The reply has it as malformed_call.');
     const key = calls[0]?.id ?? malformed?.text;
-    if (key) this.keep(key, turn.tokens);
+    if (key) prompts.keep(key, turn.tokens);
     const finishReason = turn.stop === 'length' && !stopped ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
     return { content, reasoning, calls, malformed, finishReason, usage: turn.usage };
   }
 
-  private async write(
-    { stop, temperature, seed = randomInt(2 ** 32), maxTokens }: CompletionRequest,
-    context: Int32Array,
-    tools: ToolSchema[],
-    signal: AbortSignal,
-    listener?: Listener,
-  ): Promise<Written> {
-    const { model } = this;
-    let draft: string | undefined;
+  private async write(asking: Asking, context: Int32Array): Promise<Written> {
+    const { tools, maxCalls, stop, temperature, seed = randomInt(2 ** 32), maxTokens, signal, listener } = asking;
+    const { chat } = this.model;
+    let draft = '';
+    let mayReason = chat.thinking === 'on';
     const content = new ReplyContent(stop, tools, (piece) => {
-      if (draft) listener?.reasoning(model.chat.parseText(draft, tools).reasoning ?? '');
-      draft = undefined;
+      if (mayReason) listener?.reasoning(chat.parseText(draft, tools).reasoning ?? '');
+      mayReason = false;
       listener?.content(piece);
     });
     const onDraft = (text: string): void => {
       draft = text;
     };
-    const turn = await model.write(context, tools, {
-      temperature,
-      seed,
-      maxTokens,
-      signal,
-      onText: listener || stop.length > 0 ? (piece): boolean => content.hear(piece) : undefined,
-      onDraft: listener && model.chat.thinking === 'on' ? onDraft : undefined,
-    });
-    return { turn, content: content.end(turn.message, turn.stop === 'length'), stopped: content.stopped };
-  }
-
-  private contextFor({ messages, callIds }: CompletionRequest, tools: ToolSchema[], listed: ToolSchema[]): Int32Array {
-    const { chat } = this.model;
-    const asSampled = new Map(
-      messages.map((message, index) => [message, this.sampled.get(callIds[index] ?? message.content)]),
-    );
-    const format: ChatFormat = {
-      ...chat,
-      begin: (opening) => chat.begin(opening, listed),
-      // What is written is also read back, so a call that the client has changed is rendered afresh.
-      write: (action, known) => asSampled.get(action) ?? chat.write(action, known),
-    };
-    const conversation = withJob(this.spec, messages).map((message) => this.clipped(message));
-    const context = contextOf(format, conversation, tools, (note) => this.warn(`In a request, ${note}.`));
-    const room = this.spec.limits.maxTokens;
-    if (context.length >= room) throw new PromptTooLong(context.length, room);
-    return context;
-  }
-
-  private clipped(message: Message): Message {
-    if (message.role !== 'tool') return message;
-    const most = this.spec.limits.maxReplyTokens;
-    const content = this.model.chat.clip(message.content, most);
-    if (content !== message.content)
-      this.warn(`A tool’s reply was cut to ${most} tokens, as in training. Raise rollout.maxReplyTokens to show more.`);
-    return { ...message, content };
-  }
-
-  private keep(key: string, tokens: Int32Array): void {
-    this.sampled.set(key, tokens);
-    const [oldest] = this.sampled.keys();
-    if (this.sampled.size > KEPT_TURNS) this.sampled.delete(oldest);
+    // Where no call is allowed, a turn ends where one begins. What follows it would speak of a call that nobody made.
+    const onText = (piece: string): boolean =>
+      (maxCalls === 0 && triesToCall(chat.parseText(draft, tools))) || content.hear(piece);
+    const following = (listener || stop.length > 0) && { onDraft, onText };
+    const turn = await this.model.write(context, tools, { temperature, seed, maxTokens, signal, ...following });
+    let { message } = turn;
+    for (let end = turn.tokens.length - 1; maxCalls === 0 && message.toolCalls; end--)
+      message = chat.parse(turn.tokens.subarray(0, end), tools);
+    const cut = turn.stop === 'length' || message !== turn.message;
+    return { turn, content: content.end(message, cut), stopped: content.stopped };
   }
 }

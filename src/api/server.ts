@@ -1,7 +1,7 @@
 /** An agent as an OpenAI-compatible endpoint. See docs/guides/api.md. */
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type AgentModel, PromptTooLong } from '../agent/model';
+import type { AgentModel } from '../agent/model';
 import type { AgentSpec } from '../agent/spec';
 import { isInputError } from '../core/errors';
 import { listen } from '../platform/node/listen';
@@ -55,8 +55,6 @@ function onceEach(warn: ServedAgent['warn']): ServedAgent['warn'] {
 
 function refusalOf(error: unknown): ApiError | undefined {
   if (error instanceof ApiError) return error;
-  if (error instanceof PromptTooLong)
-    return new ApiError(400, error.message, { param: 'messages', code: 'context_length_exceeded' });
   return isInputError(error) || error instanceof Refusal ? new ApiError(400, error.message) : undefined;
 }
 

@@ -45,6 +45,9 @@ test('the job gives the system message, the tools and the wording, unless the cl
   const messages = [{ role: 'developer', content: 'Be brief.' }, user(parts)];
   await ask({ messages, tools: [{ type: 'function', function: { ...other, strict: false } }] });
   expect(prompt()).toEqual([...chat.begin([{ role: 'system', content: 'Be brief.' }, user('One\nTwo')], [other])]);
+  const generated = { $schema: 'http://json-schema.org/draft-07/schema#', additionalProperties: false };
+  await ask({ tools: [{ type: 'function', function: { ...FIND, parameters: { ...generated, ...FIND.parameters } } }] });
+  expect(prompt()).toEqual([...chat.begin(OPENING, [FIND])]);
   await ask({ tools: [] });
   expect(prompt()).toEqual([...chat.begin(OPENING)]);
 });
@@ -120,10 +123,10 @@ test('a stop sequence ends the turn and is never sent, though a beginning of it 
 test('tool_choice none gives no calls, and parallel_tool_calls false gives one', async () => {
   const api = await scriptedApi();
   const none = { tool_choice: 'none' };
-  const answered = await bothWays(api, `A mill.\n${CALL}`, none);
+  const answered = await bothWays(api, `A mill.\n${CALL} I have asked.`, none);
   expect([answered.content, answered.tool_calls, answered.finish_reason]).toEqual(['A mill.', undefined, 'stop']);
   expect(api.prompt()).toEqual([...api.chat.begin(OPENING, [FIND])]);
-  expect((await bothWays(api, [CALL, 'A dam.'], none)).content).toBe('A dam.');
+  expect((await bothWays(api, [`${CALL}}`, 'A dam.'], none)).content).toBe('A dam.');
   expect(api.prompt()).toEqual([...api.chat.begin(OPENING)]);
   for (const fields of [none, { tools: [] }]) {
     const stubborn = await bothWays(api, [CALL, CALL], fields);
@@ -196,11 +199,13 @@ test('what cannot be honoured is refused by name, and what changes nothing is ta
       type: 'invalid_request_error',
       param,
     });
-  for (const stream of [false, true])
-    await expect(ask({ stream, messages: [user('word '.repeat(2000))] })).rejects.toMatchObject({
-      status: 400,
-      code: 'context_length_exceeded',
-    });
+  for (const words of [2000, 200_000])
+    for (const stream of [false, true])
+      await expect(ask({ stream, messages: [user('word '.repeat(words))] })).rejects.toMatchObject({
+        status: 400,
+        code: 'context_length_exceeded',
+        message: expect.stringMatching(words === 2000 ? /take \d+ tokens/ : /take over 2048 tokens/),
+      });
 
   const post = (path: string, body: string) => fetch(url + path, { method: 'POST', body });
   const replies = await Promise.all([
