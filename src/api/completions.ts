@@ -97,9 +97,9 @@ export class Completions {
     const onDraft = (text: string): void => {
       draft = text;
     };
-    // Where no call is allowed, a turn ends where one begins. What follows it would speak of a call that nobody made.
+    // Where no call is allowed, the content ends where one begins. What follows would speak of a call that nobody made.
     const onText = (piece: string): boolean =>
-      (maxCalls === 0 && triesToCall(chat.parseText(draft, tools))) || content.hear(piece);
+      (maxCalls > 0 || !triesToCall(chat.parseText(draft, tools))) && content.hear(piece);
     const following = (listener || stop.length > 0) && { onDraft, onText };
     const turn = await this.model.write(context, tools, { temperature, seed, maxTokens, signal, ...following });
     let { message } = turn;
