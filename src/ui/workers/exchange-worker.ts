@@ -2,15 +2,18 @@
 
 import { wrap } from 'comlink';
 import type { RunConfig } from '../../core/config';
+import type { Dataset } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
 import { buildEnvironment } from '../../envs';
 import { descriptorOf } from '../../envs/list';
+import { refuseImports } from '../../envs/own/bundle/imports';
 import type { ChatCounts } from '../../export/chat-counts';
 import { exportChats } from '../../export/export-chats';
 import { exportModel, type RunReader } from '../../export/export-model';
 import { exportTrl } from '../../export/export-trl';
+import type { Precision } from '../../export/gguf/precision';
 import { adapterPlan, startFrom } from '../../export/import-adapter';
 import { BASE_FOLDER } from '../../export/peft';
 import { exposeToPage } from '../../platform/browser/connection';
@@ -26,7 +29,7 @@ import type { HeldRun } from './manager';
 import { pickedAdapter } from './picked-adapter';
 import { zipped } from './zip-sink';
 
-export type ExportFormat = 'peft' | 'merged' | 'chat' | 'trl';
+export type ExportFormat = 'peft' | 'merged' | 'gguf' | 'chat' | 'trl';
 
 export interface AdapterFacts {
   plan: Plan;
@@ -66,6 +69,8 @@ function readerOf(store: RunStore): RunReader {
   };
 }
 
+const PICK_BUNDLE = 'Choose its folder in the job’s editor, download the bundle, and pick that here.';
+
 const api = {
   /** `lent` serves the run. Chats are those of every training step. */
   async pack(
@@ -74,14 +79,16 @@ const api = {
     format: ExportFormat,
     step: number,
     hubToken?: string,
+    precision?: Precision,
   ): Promise<{ zip: Blob; chats?: ChatCounts }> {
     const run = wrap(lent) as unknown as HeldRun;
     let chats: ChatCounts | undefined;
     const zip = await zipped(async (sink) => {
-      const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink };
-      if (format === 'chat') chats = await exportChats(exporting, await heldDataset(await run.inputs(), run), 'train');
-      else if (format === 'trl') await exportTrl(exporting, await heldDataset(await run.inputs(), run), step);
-      else await exportModel(exporting, format, step);
+      const readData = async (): Promise<Dataset> => heldDataset(await run.inputs(), run);
+      const exporting = { config, store: readerOf(run), platform: platformWith(hubToken), sink, readData };
+      if (format === 'chat') chats = await exportChats(exporting, await readData(), 'train');
+      else if (format === 'trl') await exportTrl(exporting, await readData(), step);
+      else await exportModel(exporting, format, step, precision);
     });
     return { zip, chats };
   },
@@ -106,6 +113,7 @@ const api = {
     const changed = Object.entries(importing.settings).filter(([, text]) => text.trim() !== '');
     const settings = { ...plan.settings, revision, ...Object.fromEntries(changed), model };
     const source = environment ? await readSourceFile(environment) : plan.source;
+    if (environment && source) await refuseImports({ file: environment.name, text: source }, PICK_BUNDLE);
     const draft = { ...plan, settings, source, folder, data };
     const isOwn = descriptorOf(configOf(draft).env).origin === 'file';
     if (source === undefined && isOwn) throw new InputError('No environment was given. Pick its file.');
