@@ -18,6 +18,7 @@ import { Output, printable } from './output';
 import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
+import { runs } from './runs';
 import { serve } from './serve';
 import { train } from './train';
 
@@ -37,6 +38,7 @@ const COMMANDS = new Map<string, Command>(
     api,
     serve,
     page,
+    runs,
     pretrain,
     settings,
   }),
@@ -46,7 +48,7 @@ const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command but init, pretrain, export, experiment and page:
+Flags of every command but init, pretrain, export, experiment, page and runs:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated
