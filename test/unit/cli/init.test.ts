@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { configFrom } from '../../../src/cli/flags';
 import { service } from '../../../src/library/service';
+import { namedEnvironment } from '../../../src/platform/node/own-file';
 import { folderHome } from '../../../src/platform/node/run-home';
 import { planOf } from '../../../src/settings/plan';
 import { PRESETS } from '../../../src/settings/presets';
@@ -81,7 +82,7 @@ test('a trusted file that imports Node’s modules starts from tools too', async
 
 test('a warm start with no solve is refused before the model is opened, and names the remedy', async () => {
   const home = scratchFolder({ 'mine.js': LISTED });
-  const { train } = service({ ...folderHome, platform: {} }, () => {});
+  const { train } = service({ ...folderHome, platform: {}, readEnvironment: namedEnvironment }, () => {});
   const settings = { env: { file: join(home, 'mine.js') } };
   await expect(train({ run: join(home, 'run'), preset: 'own', settings })).rejects.toThrow(
     /mine\.js has no solve.*the preset tools/,

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { service } from '../../../src/library/service';
+import { namedEnvironment } from '../../../src/platform/node/own-file';
 import { folderHome } from '../../../src/platform/node/run-home';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { platform, programIn } from '../../support/program';
@@ -99,7 +100,7 @@ test('chats warm the model up beside rows, or beside the tasks of the file', () 
 });
 
 test('the library and an experiment take rows', async () => {
-  const { train } = service({ ...folderHome, platform }, () => {});
+  const { train } = service({ ...folderHome, platform, readEnvironment: namedEnvironment }, () => {});
   const settings = { ...SETTINGS, model: at('tiny'), env: { file: at('say.js') } };
   await train({ run: at('library'), preset: 'own', settings, data: [at('words.csv')] });
   const design = {
