@@ -1,7 +1,7 @@
 /** A chat with an agent that works with its environment's real tools. See docs/guides/agent.md. */
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
-import type { Environment, Episode, Message, Opening, Task, ToolSchema } from '../core/environment';
+import type { Environment, Episode, Opening, Outcome, Task } from '../core/environment';
 import type { RunHeader } from '../core/run-store';
 import { buildEnvironment } from '../envs';
 import { descriptorOf } from '../envs/list';
@@ -12,7 +12,7 @@ import { stopsAtResult } from '../run/agent-spec';
 import { isBundledName } from '../store/bundled';
 import { contextAfter, type Exchange, type ExchangeOptions, exchange, type History, isText } from './exchange';
 import type { AgentModel } from './model';
-import { noticesAfter, noticesOn } from './notices';
+import { forgotten, noticesAfter, noticesOn } from './notices';
 import { ChatTasks } from './tasks';
 
 export interface ChatRequest {
@@ -36,6 +36,11 @@ export interface ChatWorld {
 export interface SendOptions extends ExchangeOptions {
   /** Something that the user should know, such as that the model cannot read her words. */
   onNotice?(text: string): void;
+}
+
+export interface Answer extends Omit<Exchange, 'history'> {
+  /** What the agent did to its world, a line for each change, if the episode has ended and its environment tells. */
+  changes?: string[];
 }
 
 export async function openWorld({ config, dataset, platform, header, task }: ChatRequest): Promise<ChatWorld> {
@@ -63,7 +68,7 @@ export class Conversation {
   ) {}
 
   /** If it fails or is aborted, the model forgets this message, but what the tools have done stays done. */
-  async send(text: string, { onNotice, ...options }: SendOptions = {}): Promise<Omit<Exchange, 'history'>> {
+  async send(text: string, { onNotice, ...options }: SendOptions = {}): Promise<Answer> {
     const { model, untrained } = this;
     const limits = model.config.rollout;
     for (const notice of noticesOn(text, model, this.world.tasks.examples)) onNotice?.(notice);
@@ -72,39 +77,47 @@ export class Conversation {
     let context = contextAfter(model, opening, this.history);
     // As in training, it needs room for two turns and the reply between them.
     if (this.history && context.length + 2 * limits.maxTurnTokens + limits.maxReplyTokens > limits.maxTokens) {
-      onNotice?.(
-        `The conversation has filled the agent's ${limits.maxTokens} tokens, so it has forgotten the earlier messages. Raise rollout.maxTokens for longer ones.`,
-      );
       context = contextAfter(model, opening);
+      if (context.length < limits.maxTokens) onNotice?.(forgotten(limits));
     }
     const { tools } = opening;
-    const scene = { tools, context, step: (action: Message) => this.step(action, tools) };
-    const { history, ...result } = await exchange(model, limits, scene, { ...options, untrained });
+    let ended = false;
+    const step: Episode['step'] = async (action) => {
+      // Where there are tools, a turn of text is for the user to answer. Otherwise text is how the agent acts.
+      if (tools?.length && isText(action)) return { reply: [], done: true };
+      const result = await this.unlessFaulted((this.open as { episode: Episode }).episode.step(action));
+      ended = result.done;
+      return result;
+    };
+    let outcome: Outcome | undefined;
+    const playing = exchange(model, limits, { tools, context, step }, { ...options, untrained });
+    const { history, ...result } = await playing.finally(async () => {
+      // A built-in job takes each message as a task. Any other keeps its episode, and so its state, until that ends.
+      if (ended || descriptorOf(model.config.env).asking) outcome = await this.finish();
+    });
     this.history = history;
     for (const notice of noticesAfter(result, limits)) onNotice?.(notice);
-    return result;
+    return { ...result, changes: outcome?.changes };
   }
 
   /** Ends the episode, and forgets everything. */
   async reset(): Promise<void> {
     this.history = undefined;
-    this.task = undefined;
     await this.finish();
   }
 
-  private async finish(): Promise<void> {
+  private async finish(): Promise<Outcome | undefined> {
     const episode = this.open?.episode;
     this.open = undefined;
     // It is finished so that it lets go of what it holds. A grade for a user's own words means nothing, and may fail.
-    await episode?.finish().catch(() => {});
+    return episode?.finish().catch(() => undefined);
   }
 
-  /** A built-in job takes each message as a task. Any other keeps its episode, and so its state, until that ends. */
   private async openingFor(text: string): Promise<Opening> {
     const { model, world } = this;
-    if (descriptorOf(model.config.env).asking) await this.finish();
-    if (this.open) return saying(this.open.opening, text);
-    const { task, prompt } = world.tasks.pose(text, this.task);
+    if (this.open && this.history) return saying(this.open.opening, text);
+    await this.finish(); // its first message failed
+    const { task, prompt } = world.tasks.pose(text, this.history && this.task);
     const carry =
       this.untrained || model.step === undefined ? heldOutCarry(METHODS[model.config.method], {}) : model.carry;
     const episode = await world.environment.open(task, carry);
@@ -113,14 +126,6 @@ export class Conversation {
     this.open.opening = opening;
     this.task = task;
     return prompt === undefined ? opening : saying(opening, prompt);
-  }
-
-  /** Where there are tools, a turn of text is for the user to answer. Otherwise text is how the agent acts. */
-  private async step(action: Message, tools: readonly ToolSchema[] = []): ReturnType<Episode['step']> {
-    if (tools.length > 0 && isText(action)) return { reply: [], done: true };
-    const result = await this.unlessFaulted((this.open as { episode: Episode }).episode.step(action));
-    if (result.done) await this.finish();
-    return result;
   }
 
   private unlessFaulted<Result>(work: Promise<Result>): Promise<Result> {

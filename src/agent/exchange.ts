@@ -64,14 +64,15 @@ export async function exchange(
     async step(action) {
       const result = await step(action);
       options.signal?.throwIfAborted();
-      result.reply.forEach(tell);
+      // An environment without tools replies in the user's role.
+      for (const reply of result.reply) tell({ ...reply, role: 'tool' });
       return result;
     },
     finish: async () => ({ reward: 0, success: false, checks: [] }),
   };
   const act: Actor = async (tokens, maxTokens) => {
     const turn = await model.write(tokens, tools ?? [], { ...options, maxTokens });
-    tell({ ...turn.message, text: turn.text, truncated: turn.stop === 'length' });
+    tell({ ...turn.message, text: turn.text, ...(turn.stop === 'length' && { truncated: true }) });
     return { ...turn, action: turn.message };
   };
   const world = {

@@ -24,6 +24,10 @@ export function noticesOn(text: string, { config, chat }: AgentModel, [example]:
   ];
 }
 
+export function forgotten({ maxTokens }: AgentSpec['limits']): string {
+  return `The conversation has filled the agent's ${maxTokens} tokens, so it has forgotten the earlier messages. Raise rollout.maxTokens for longer ones.`;
+}
+
 export function noticesAfter({ messages, stop }: Omit<Exchange, 'history'>, limits: AgentSpec['limits']): string[] {
   if (stop === 'turns') return [`The agent has used its ${limits.maxTurns} turns for this message (rollout.maxTurns).`];
   if (stop === 'context') return [`The agent has filled its ${limits.maxTokens} tokens (rollout.maxTokens).`];

@@ -6,7 +6,7 @@ import type { Message } from '../core/environment';
 import type { RunHeader } from '../core/run-store';
 import { briefingOf, sampleOpenings } from '../rollout/briefing';
 import { accessFor, type Reach } from '../run/access';
-import { specFrom } from '../run/agent-spec';
+import { type Ending, specFrom } from '../run/agent-spec';
 import { chatFormatOf } from '../run/chat-format';
 import type { Platform } from '../run/platform';
 
@@ -27,8 +27,17 @@ const jobOf = ({ env, data }: RunConfig): string => JSON.stringify([env, data]);
 export async function specOf({ config, platform, header, readData }: SpecRequest): Promise<AgentSpec> {
   const stored = header?.agent;
   if (stored && jobOf(config) === jobOf(header.config)) return specFrom(config, stored, stored.stopTokens, stored);
+  return derivedSpec(config, platform, await readData(), stored);
+}
+
+export async function derivedSpec(
+  config: RunConfig,
+  platform: SpecRequest['platform'],
+  dataset: Dataset,
+  stored?: Ending,
+): Promise<AgentSpec> {
   const { buildEnvironment } = await import('../envs');
-  const samples = await sampleOpenings(buildEnvironment(config, await readData(), accessFor({ config, platform })));
+  const samples = await sampleOpenings(buildEnvironment(config, dataset, accessFor({ config, platform })));
   return specFrom(config, briefingOf(samples), (await chatFormatOf(config, platform)).stopTokens, stored);
 }
 

@@ -20,7 +20,7 @@ export class ChatTasks {
   private constructor(
     private readonly all: Task[],
     private readonly samples: Sample[],
-    private readonly wording?: Wording & { blank?: JsonObject },
+    private readonly wording?: Wording & { blank?: JsonObject; id?: string },
     private readonly chosen?: Task,
   ) {}
 
@@ -36,8 +36,12 @@ export class ChatTasks {
       throw new InputError(`This job has no task "${chosen}". Give an id, or a number below ${train.length}.`);
     // A server may take seconds to set each task up.
     const samples = await sampleOpenings(environment, origin === 'server' ? 1 : undefined);
-    if (samples.length === 0) throw new InputError('This job has no tasks to train on. Check its data.');
-    return new ChatTasks(all, samples, asking ? { ...asking, before: '', after: '' } : wordingOf(samples), task);
+    return new ChatTasks(
+      all,
+      samples,
+      asking ? { ...asking, id: ASKED, before: '', after: '' } : wordingOf(samples),
+      task,
+    );
   }
 
   /** Things to ask, from held-out tasks where they can be had without opening one. */
@@ -57,11 +61,12 @@ export class ChatTasks {
       const same = base ? undefined : samples.find(({ opening }) => userText(opening) === text);
       return { task: same?.task ?? world, prompt: text };
     }
-    const { field, before, after, blank } = wording;
+    // A user's own code may look things up by the task's id.
+    const { field, before, after, blank, id = world.id } = wording;
     const whole = wrapped(wording, text);
     const asked = whole.slice(before.length, whole.length - after.length);
     const same = (base ? [base] : all).find((task) => textAt(task, field) === asked);
     const data = field === undefined ? asked : { ...objectIn(world.data), ...blank, [field]: asked };
-    return { task: same ?? { id: ASKED, data } };
+    return { task: same ?? { id, data } };
   }
 }

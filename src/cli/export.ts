@@ -7,6 +7,7 @@ import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
 import { configFrom, wholeNumber } from './flags';
 import { fillNewFolder } from './new-folder';
+import { printable } from './output';
 
 const FORMATS = ['peft', 'merged', 'gguf', 'chat', 'trl'] as const;
 
@@ -23,8 +24,6 @@ export const exportRun: Command = {
     const format = FORMATS.find((each) => each === flags.format);
     if (!format) throw new InputError(`--format takes one of: ${FORMATS.join(', ')}.`);
     if (format !== 'chat' && flags.split !== undefined) throw new InputError('--split goes only with --format chat.');
-    if ((format === 'peft' || format === 'merged') && flags.data !== undefined)
-      throw new InputError('--data goes only with --format gguf, chat or trl.');
     if (format !== 'gguf' && flags.precision !== undefined)
       throw new InputError('--precision goes only with --format gguf.');
     const precision = PRECISIONS.find((each) => each === (flags.precision ?? 'f16').toLowerCase());
@@ -33,7 +32,8 @@ export const exportRun: Command = {
     const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
     const { store, config: stored } = await openRun(run);
     const config = await configFrom(flags, stored);
-    const exporting = { config, store, platform, readData: (): Promise<Dataset> => datasetFor(config, store) };
+    const warn = (text: string): void => console.error(`Warning: ${printable(text)}`);
+    const exporting = { config, store, platform, warn, readData: (): Promise<Dataset> => datasetFor(config, store) };
     if (format === 'chat') {
       const { exportChats } = await import('../export/export-chats');
       const counts = await fillNewFolder(out, interruption(), async (sink) =>

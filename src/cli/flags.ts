@@ -36,6 +36,8 @@ const OPTIONS = {
   samples: { type: 'string' },
   split: { type: 'string' },
   task: { type: 'string' },
+  fresh: { type: 'boolean' },
+  'follow-up': { type: 'boolean' },
   jobs: { type: 'string' },
   count: { type: 'string' },
   env: { type: 'string' },

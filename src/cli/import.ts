@@ -37,14 +37,15 @@ export const importAdapter: Command = {
     // It never comes with its rows, and a run cannot be given them later.
     if (isOwn) await (await import('../envs')).buildEnvironment(wanted, dataset).tasks('train');
     const dataSha256 = datasetSha256(dataset);
-    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platform);
+    const { checkpoint, ...header } = await startFrom(adapter, wanted, platform, dataset);
+    const { config } = header;
     const store = folderStore(out);
     const unlock = await lockFolder(out);
     try {
       if ((await store.steps()).length > 0) throw new InputError(`${out} already holds a run. Name another folder.`);
       // The header comes last: with it alone, `train --resume` would start from the bare base.
       await store.commit(checkpoint, [], []);
-      await store.setHeader({ config, dataSha256, modelHashes });
+      await store.setHeader({ ...header, dataSha256 });
     } finally {
       await unlock();
     }

@@ -4,6 +4,7 @@ import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
 import { api } from './api';
 import { branch } from './branch';
+import { chat } from './chat';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
@@ -28,6 +29,7 @@ const COMMANDS = new Map<string, Command>(
     train,
     eval: evaluate,
     branch,
+    chat,
     play,
     check,
     data,

@@ -23,6 +23,12 @@ const LOG_SECONDS = 60;
 
 const now = (): number => performance.now() / 1000;
 
+/** JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others. */
+function jsonLine(record: object): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(record).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
+}
+
 export function messageLines(messages: readonly Message[]): string {
   return messages.map(({ role, content }) => `${role}> ${content}`).join('\n');
 }
@@ -59,7 +65,7 @@ export class Output {
   /** `text` is for people; with none, they are shown nothing. */
   print(record: object, text?: string): void {
     this.clearBar();
-    if (this.json) console.log(JSON.stringify(record));
+    if (this.json) console.log(jsonLine(record));
     else if (text !== undefined) console.log(printable(text));
   }
 

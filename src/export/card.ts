@@ -1,13 +1,15 @@
 /** The model card. Each figure in it is one that the run recorded. */
 import type { RunConfig } from '../core/config';
 import type { EvalEvent, RunEvent } from '../core/events';
-import { ENVIRONMENT_FILE } from './provenance';
+import { AGENT_FILE, ENVIRONMENT_FILE } from './provenance';
 
 export interface CardFacts {
   format: 'peft' | 'merged' | 'gguf';
   config: RunConfig;
   step: number;
   events: readonly RunEvent[];
+  /** The export has the agent's system message and tools. */
+  hasAgent?: boolean;
   /** The base as people know it, and as `from_pretrained` finds it. */
   base: { label: string; path: string; revision?: string };
   /** In place of the code for transformers. */
@@ -87,7 +89,15 @@ function rounding({ format, config: { baseWeights, engine } }: CardFacts): strin
   ];
 }
 
-function usage({ format, base }: CardFacts): string[] {
+const OPENING = [
+  'import json',
+  'agent = json.load(open("agent.json", encoding="utf-8"))',
+  'tools = [{"type": "function", "function": tool} for tool in agent["tools"]] or None',
+  'messages = [{"role": "system", "content": agent["system"]}] if "system" in agent else []',
+  'messages.append({"role": "user", "content": agent["user"]["before"] + input("Ask: ") + agent["user"]["after"]})',
+];
+
+function usage({ format, base, hasAgent }: CardFacts): string[] {
   const revision = base.revision ? `, revision=${JSON.stringify(base.revision)}` : '';
   const load =
     format === 'merged'
@@ -98,13 +108,16 @@ function usage({ format, base }: CardFacts): string[] {
           'model = PeftModel.from_pretrained(base, ".")',
         ];
   return [
-    "In this folder, with the environment's own `messages` and `tools`. The tokenizer here has the chat template of training.",
+    hasAgent
+      ? `Run this in this folder. ${code(AGENT_FILE)} has the system message, tools and limits of training, and the tokenizer has its chat template.`
+      : "In this folder, with the environment's own `messages` and `tools`. The tokenizer here has the chat template of training.",
     '',
     '```python',
     'from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig',
     ...load,
     'tokenizer = AutoTokenizer.from_pretrained(".")',
     'model.generation_config = GenerationConfig.from_pretrained(".")',
+    ...(hasAgent ? OPENING : []),
     'prompt = tokenizer.apply_chat_template(messages, tools=tools, add_generation_prompt=True, return_tensors="pt", return_dict=True)',
     'turn = model.generate(**prompt, max_new_tokens=64)[0, prompt["input_ids"].shape[1]:]',
     'print(tokenizer.decode(turn[:-1]))',

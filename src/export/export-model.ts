@@ -11,11 +11,13 @@ import { withStoredHead } from '../model/load';
 import { parseShape } from '../model/shape';
 import { stateOf } from '../rl/method';
 import { METHODS } from '../rl/registry';
+import { stopsAtResult } from '../run/agent-spec';
 import { chosenCheckpoint, type StepChoice } from '../run/chosen-step';
 import type { Platform } from '../run/platform';
 import { checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
+import { writeAgentFile } from './agent-file';
 import { modelCard } from './card';
 import { criticSize } from './critic';
 import type { Precision } from './gguf/precision';
@@ -37,6 +39,8 @@ export interface Exporting {
   sink: Sink;
   /** Called only if the run has not stored its agent's job. */
   readData(): Promise<Dataset>;
+  /** Told what the export lacks. */
+  warn?(text: string): void;
 }
 
 export async function checkSameData(
@@ -51,7 +55,7 @@ export async function checkSameData(
 
 /** Returns the step that it wrote. */
 export async function exportModel(
-  { config, store, platform, sink, readData }: Exporting,
+  { config, store, platform, sink, readData, warn }: Exporting,
   format: 'peft' | 'merged' | 'gguf',
   choice: StepChoice,
   precision: Precision = 'f16',
@@ -100,9 +104,19 @@ export async function exportModel(
       else await mergeInto(weights, source, shape, trained, config.baseWeights);
     });
   }
-  await writeText(sink, 'README.md', modelCard({ format, config, step, events: await store.outline(), base, use }));
+  const header = await store.header();
+  const hasAgent = await writeAgentFile(sink, { config, platform, header, readData }, warn);
+  const events = await store.outline();
+  await writeText(sink, 'README.md', modelCard({ format, config, step, events, base, use, hasAgent }));
   const modelHashes = format === 'peft' && !shipsBase ? await source.hashes?.() : undefined;
+  const stops = stopsAtResult(config, header?.agent);
   const state = stateOf(METHODS[config.method], loop);
-  await writeJson(sink, PROVENANCE, { ...provenanceOf(config), step, modelHashes, ...state });
+  await writeJson(sink, PROVENANCE, {
+    ...provenanceOf(config),
+    stopsAtResult: stops || undefined,
+    step,
+    modelHashes,
+    ...state,
+  });
   return step;
 }

@@ -1,8 +1,10 @@
 /** Makes the start of a run from a PEFT adapter. */
 
+import { type AgentSpec, derivedSpec } from '../agent/spec';
 import { createChatFormat } from '../chat';
 import { readChatFiles } from '../chat/read-files';
 import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
 import type { ModelHashes, ModelSource } from '../core/model-source';
 import type { Checkpoint } from '../core/run-store';
@@ -16,6 +18,7 @@ import { checkCombination } from '../settings/combinations';
 import type { Plan } from '../settings/plan';
 import { DEFAULT_PRESET } from '../settings/presets';
 import { adapterTemplates } from './adapter-template';
+import { readAgentFile } from './agent-file';
 import { criticSize } from './critic';
 import { readPeftConfig } from './peft-config';
 import { readPeftWeights } from './peft-weights';
@@ -40,12 +43,16 @@ export async function adapterPlan(adapter: ModelSource, preset?: string, usual =
   };
 }
 
-/** Checks everything and writes nothing. The config comes back pinned to the base's revision, with the adapter's template. */
+/**
+ * Checks everything and writes nothing. The config comes back pinned to the base's revision, with the adapter's template.
+ * `dataset` is the new run's, which need not be the data that the adapter was trained on.
+ */
 export async function startFrom(
   adapter: ModelSource,
   config: RunConfig,
-  platform: Pick<Platform, 'openModel'>,
-): Promise<{ config: RunConfig; modelHashes?: ModelHashes; checkpoint: Checkpoint }> {
+  platform: Pick<Platform, 'openModel' | 'serverAccess'>,
+  dataset?: Dataset,
+): Promise<{ config: RunConfig; agent?: AgentSpec; modelHashes?: ModelHashes; checkpoint: Checkpoint }> {
   const [{ base, rank, alpha }, own] = [await readPeftConfig(adapter), await readProvenance(adapter)];
   if (config.tuning !== 'lora' || config.lora.rank !== rank || config.lora.alpha !== alpha)
     throw new InputError(
@@ -75,8 +82,16 @@ export async function startFrom(
   const weights = await readPeftWeights(adapter, loraLayout(shape, rank), criticSize(config, shape), config.seed);
   const zeros = new Float32Array(weights.length);
   const learner = { weights, firstMoments: zeros, secondMoments: zeros, updates: 0 };
+  const pinned = { ...config, chat, revision: source.revision ?? config.revision };
+  const carried = own?.settings['env.name'] === config.env.name ? await readAgentFile(adapter) : undefined;
+  // An import contacts no server. Data that cannot be played is refused, with its cause, by the first command that plays it.
+  const agent =
+    dataset && config.env.url === undefined
+      ? await derivedSpec(pinned, platform, dataset, carried ?? own).catch(() => carried)
+      : carried;
   return {
-    config: { ...config, chat, revision: source.revision ?? config.revision },
+    config: pinned,
+    agent,
     modelHashes,
     checkpoint: { step: 0, learner, loop: stateOf(method, own?.skills ? { skills: own.skills } : {}) },
   };

@@ -12,11 +12,15 @@ import { skill } from '../store/event-schema';
 export const PROVENANCE = 'rehearse.json';
 /** The user's own environment has a file to itself, so that she can leave it out of what she shares. */
 export const ENVIRONMENT_FILE = 'environment.ts';
+/** The agent's system message and tools. They may quote her data, so they too have a file to themselves. */
+export const AGENT_FILE = 'agent.json';
 
 const schema = z.object({
   preset: z.string(),
   settings: z.record(z.string(), z.string()),
   skills: z.array(skill).optional(),
+  /** As in the agent's own file, which may have been left out. It is no setting, because it must not change an evaluation. */
+  stopsAtResult: z.boolean().optional(),
   /** Of a base model that the adapter names by its path. */
   modelHashes: z.record(z.string(), z.string()).optional(),
 });

@@ -1,53 +1,75 @@
-/** A model at one checkpoint, which writes a turn at a time with no environment around it. */
+/** An agent on the working side of the library. Its caller is heard and reached only through messages. */
+import type { Turn } from '../agent/exchange';
+import { type Functions, workWith } from '../agent/functions';
+import type { AgentModel, TurnOptions } from '../agent/model';
+import type { AgentSpec } from '../agent/spec';
+import type { RunEvent } from '../core/events';
+import { readRequest, readRunRequest } from './conversation';
+import type { AgentApi, AgentEvent, Ticket, ToolReply } from './protocol';
+import type { Message } from './types';
 
-import { contextOf } from '../agent/context';
-import { createChatFormat } from '../chat';
-import { readChatFiles } from '../chat/read-files';
-import { InputError } from '../core/errors';
-import type { Checkpoint, RunHeader } from '../core/run-store';
-import { derive } from '../core/seed';
-import { loadPolicy } from '../model/policy';
-import { type Job, policySettings, startBackend } from '../run/session';
-import { checkSameModel } from '../settings/resume';
-import { readRequest } from './conversation';
-import type { Agent } from './types';
+/** The text as it was written is left out, so that a message can be given back as it is. */
+const plain = ({ text: _, ...message }: Turn): Message => message;
 
-/** The model lasts as long as its worker or process. Make one call at a time. */
-export async function openAgent(
-  job: Omit<Job, 'dataset'>,
-  checkpoint?: Checkpoint,
-  header?: RunHeader,
-): Promise<Agent['reply']> {
-  const { config, platform, signal, emit } = job;
-  const source = await platform.openModel(config.model, config.revision);
-  await checkSameModel(header, source);
-  const chat = createChatFormat(await readChatFiles(source), config.chat);
-  const { learner, sampler } = await loadPolicy(source, policySettings(config), await startBackend(config, platform), {
-    episodes: 1,
-    signal,
-    onProgress: (detail, done, total) => emit({ event: 'progress', phase: 'load', detail, done, total }),
-  });
-  if (checkpoint) learner.restore(checkpoint.learner);
-
+export function agentApi(
+  loaded: () => { model: AgentModel; spec(): Promise<AgentSpec> },
+  report: (event: RunEvent | AgentEvent) => void,
+): AgentApi {
+  const underWay = new Map<number, { stopping: AbortController; hear?(reply: ToolReply): void }>();
   const noted = new Set<string>();
-  function note(text: string): void {
-    if (!noted.has(text)) emit({ event: 'warning', step: 0, code: 'unused-data', message: `In agent.reply, ${text}.` });
-    noted.add(text);
+
+  const noteFor = (method: string) => (text: string) => {
+    const message = `In agent.${method}, ${text}.`;
+    if (!noted.has(message)) report({ event: 'warning', step: 0, code: 'unused-data', message });
+    noted.add(message);
+  };
+
+  async function served<Result>(
+    { id, streams }: Ticket = { id: 0 },
+    work: (options: Pick<TurnOptions, 'signal' | 'onText'>) => Promise<Result>,
+  ): Promise<Result> {
+    const stopping = new AbortController();
+    underWay.set(id, { stopping });
+    const onText = streams ? (text: string): void => report({ event: 'agent', id, text }) : undefined;
+    return work({ signal: stopping.signal, onText }).finally(() => underWay.delete(id));
   }
 
-  return async (given, options = {}) => {
-    const { messages, tools, ...sampling } = readRequest(given, options, note);
-    const { temperature = 0, seed = 0, maxTokens = config.rollout.maxTurnTokens } = sampling;
-    const tokens = contextOf(chat, messages, tools, note);
-    const room = config.rollout.maxTokens - tokens.length;
-    if (room < 1) {
-      throw new InputError(
-        `These messages take ${tokens.length} tokens, and the agent has room for ${config.rollout.maxTokens}. Shorten them, or load it with a higher rollout.maxTokens.`,
-      );
-    }
-    const key = derive(config.seed, 'reply', seed);
-    const request = { tokens, maxTokens: Math.min(maxTokens, room), temperature, key, stopTokens: chat.stopTokens };
-    const [turn] = await sampler.sample([request], signal);
-    return { ...chat.parse(turn.tokens, tools), role: 'assistant', truncated: turn.stop === 'length' };
+  function callerOf(id: number): Functions['call'] {
+    return (name, args) =>
+      new Promise((resolve, reject) => {
+        const request = underWay.get(id);
+        if (!request || request.stopping.signal.aborted) return reject(request?.stopping.signal.reason);
+        request.hear = resolve;
+        request.stopping.signal.addEventListener('abort', reject);
+        report({ event: 'agent', id, call: { name, args } });
+      });
+  }
+
+  return {
+    spec: () => loaded().spec(),
+
+    reply: (given, options, ticket) =>
+      served(ticket, async (following) => {
+        const note = noteFor('reply');
+        const { messages, tools, ...sampling } = readRequest(given, options, note);
+        const { message, stop } = await loaded().model.complete(messages, tools, { ...sampling, ...following, note });
+        return { ...message, role: 'assistant', truncated: stop === 'length' };
+      }),
+
+    run: (given, options, names, ticket) =>
+      served(ticket, async (following) => {
+        const [{ id }, note] = [ticket, noteFor('run')];
+        const { messages, tools, maxTurns, ...sampling } = readRunRequest(given, options, note);
+        const job = await loaded().spec();
+        const limits = { ...job.limits, maxTurns: maxTurns ?? job.limits.maxTurns };
+        const spec = { ...job, tools: tools ?? job.tools, limits };
+        const onMessage = (message: Turn): void => report({ event: 'agent', id, message: plain(message) });
+        const heard = { ...sampling, ...following, onMessage, note };
+        const result = await workWith(loaded().model, spec, messages, { names, call: callerOf(id) }, heard);
+        return { ...result, messages: result.messages.map(plain) };
+      }),
+
+    answer: async (id, reply) => underWay.get(id)?.hear?.(reply),
+    abort: async (id) => underWay.get(id)?.stopping.abort(),
   };
 }

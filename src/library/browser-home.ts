@@ -3,7 +3,6 @@
 import type { Bytes } from '../core/bytes';
 import type { DataFile, Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
-import type { RunEvent } from '../core/events';
 import { readDataset } from '../data';
 import { exposeToPage } from '../platform/browser/connection';
 import { storedInputs } from '../platform/browser/own-data';
@@ -12,10 +11,10 @@ import { workerPlatform } from '../platform/browser/worker-platform';
 import { checkAllUsed, checkDataGiven } from '../settings/data-needs';
 import { datasetOfRun, datasetSha256 } from '../settings/resume';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
-import type { Access, Report } from './protocol';
+import type { Access, Report, Reported } from './protocol';
 import { type Home, service } from './service';
 
-const report = (reported: RunEvent): void => self.postMessage({ reported } satisfies Report);
+const report = (reported: Reported): void => self.postMessage({ reported } satisfies Report);
 
 let opened: Promise<RunDatabase> | undefined;
 const database = (): Promise<RunDatabase> => (opened ??= openRunDatabase());

@@ -1,8 +1,8 @@
 /** `rehearse/browser`. The work is done in workers, which all run one file that holds all their code. */
 import { Connection } from '../platform/browser/connection';
 import { libraryOn } from './client';
-import type { Access, Channel, Report, ServiceApi } from './protocol';
-import type { Library, RunEvent } from './types';
+import type { Access, Channel, Report, Reported, ServiceApi } from './protocol';
+import type { Library } from './types';
 
 export type * from './types';
 export type { Access };
@@ -20,7 +20,7 @@ export function setAccess(given: Access): void {
   access = { ...given };
 }
 
-function connect(hear: (event: RunEvent) => void): Channel<File> {
+function connect(hear: (event: Reported) => void): Channel<File> {
   const worker = new Worker(WORKER, { type: 'module', name: 'rehearse' });
   worker.addEventListener('message', ({ data }: MessageEvent<Partial<Report>>) => data.reported && hear(data.reported));
   const connection = new Connection<{ admit(access: Access, bundledFiles: Record<string, string>): void }>(

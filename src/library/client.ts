@@ -1,8 +1,9 @@
 /** The caller's side. Each call gets a worker or a process of its own, since tfjs has one backend at a time. */
-import type { Channel, ServiceApi } from './protocol';
-import type { Library, RunEvent, Watching } from './types';
+import { agentOn } from './agent-client';
+import type { AgentEvent, Channel, Reported, ServiceApi } from './protocol';
+import type { Library, Watching } from './types';
 
-type Connect<Data> = (hear: (event: RunEvent) => void) => Channel<Data>;
+type Connect<Data> = (hear: (event: Reported) => void) => Channel<Data>;
 
 /** How long work gets to stop by itself. Commits are atomic, so ending it by force loses no more. */
 const STOP_GRACE_MS = 3000;
@@ -18,7 +19,7 @@ async function watched<Data, Result>(
   const signal = AbortSignal.any([listenerFailed.signal, ...(given ? [given] : [])]);
   const channel = connect((event) => {
     try {
-      if (!signal.aborted) onEvent?.(event);
+      if (!signal.aborted && event.event !== 'agent') onEvent?.(event);
     } catch (error) {
       listenerFailed.abort(error);
     }
@@ -54,11 +55,11 @@ export function libraryOn<Data>(connect: Connect<Data>): Library<Data> {
     evaluate: async ({ onEvent, signal, ...request } = {}) =>
       closing(await watched(connect, { onEvent, signal }, (service) => service.evaluate(request))),
     async loadAgent({ onEvent, signal, ...request } = {}) {
-      const [, channel] = await watched(connect, { onEvent, signal }, (service) => service.loadAgent(request));
-      return {
-        reply: (messages, options = {}) => channel.call((service) => service.reply(messages, options)),
-        close: () => channel.close(),
-      };
+      const listeners = new Map<number, (event: AgentEvent) => void>();
+      const sorting: Connect<Data> = (hear) =>
+        connect((event) => (event.event === 'agent' ? listeners.get(event.id)?.(event) : hear(event)));
+      const [, channel] = await watched(sorting, { onEvent, signal }, (service) => service.loadAgent(request));
+      return agentOn(channel, listeners);
     },
   };
 }

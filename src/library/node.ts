@@ -3,12 +3,12 @@ import { fork } from 'node:child_process';
 import { wrap } from 'comlink';
 import { libraryOn } from './client';
 import { ipcEndpoint } from './ipc';
-import type { Channel, Report, ServiceApi } from './protocol';
-import type { Library, RunEvent } from './types';
+import type { Channel, Report, Reported, ServiceApi } from './protocol';
+import type { Library } from './types';
 
 export type * from './types';
 
-function connect(hear: (event: RunEvent) => void): Channel<string> {
+function connect(hear: (event: Reported) => void): Channel<string> {
   const child = fork(new URL('node-process.js', import.meta.url), {
     execArgv: [],
     serialization: 'advanced',

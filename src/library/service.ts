@@ -1,22 +1,23 @@
 /** The working side of the library, the same on both platforms. It serves one job, or one agent. */
 
+import { AgentModel } from '../agent/model';
+import { type AgentSpec, specOf } from '../agent/spec';
 import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
 import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
-import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
-import { chosenCheckpoint } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
 import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
 import { checkSamePreset } from '../settings/resume';
-import { openAgent } from './agent';
-import type { ServiceApi } from './protocol';
-import type { Agent, CheckpointOptions, JobOptions } from './types';
+import { agentApi } from './agent';
+import type { Reported, ServiceApi } from './protocol';
+import type { CheckpointOptions, JobOptions } from './types';
 
 export interface Home<Data> extends RunHome<Data> {
   platform: Platform;
@@ -32,7 +33,7 @@ function checkOptions(request: object, own: string[]): void {
     throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
 }
 
-export function service<Data>(home: Home<Data>, report: (event: RunEvent) => void): ServiceApi<Data> {
+export function service<Data>(home: Home<Data>, report: (event: Reported) => void): ServiceApi<Data> {
   const stopping = new AbortController();
   let ending: EvalEvent | DoneEvent;
   const emit = (event: RunEvent): void => {
@@ -40,8 +41,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     report(event);
   };
   const context = { platform: home.platform, signal: stopping.signal, emit };
-  let reply: Agent['reply'];
-  const inTurn = serialQueue();
+  let loaded: { model: AgentModel; spec(): Promise<AgentSpec> };
 
   async function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
     const usual = presetSettings(preset);
@@ -105,18 +105,27 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     },
 
     async loadAgent(request) {
-      checkOptions(request, ['step']);
+      checkOptions(request, ['data', 'step']);
+      const { run, data, step = 'last' } = request;
       const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
-      reply = await openAgent(
-        { ...context, config },
-        store && (await chosenCheckpoint(store, request.step ?? 'last')),
-        await store?.header(),
-      );
+      const { platform } = home;
+      const header = await store?.header();
+      let job: { config: RunConfig; dataset?: Dataset } = { config };
+      // Data that is given is checked now. A run's own may be gone, and `reply` never needs it.
+      if (data !== undefined) job = await home.read(config, data, run);
+      const model = await AgentModel.load({ ...context, config }, { run: store && { store, step } });
+      async function findSpec(): Promise<AgentSpec> {
+        if (!header?.agent && !job.dataset) job = await home.read(config, undefined, run);
+        const readData = async (): Promise<Dataset> => job.dataset ?? (await home.read(config, data, run)).dataset;
+        return specOf({ config: job.config, platform, header, readData });
+      }
+      let spec: Promise<AgentSpec> | undefined;
+      loaded = { model, spec: () => (spec ??= findSpec()) };
     },
 
-    reply: (messages, options) => inTurn(() => reply(messages, options)),
+    ...agentApi(() => loaded, report),
 
     stop: async () => stopping.abort(),
   };

@@ -1,10 +1,11 @@
 /** What the library promises, on both platforms. See docs/guides/library.md. */
 
+import type { AgentSpec } from '../core/agent-spec';
 import type { Message, Split, ToolCall, ToolSchema } from '../core/environment';
 import type { EvalEvent, RunEvent } from '../core/events';
 import type { Settings as WholeSettings } from '../settings/schema';
 
-export type { EvalEvent, Message, RunEvent, Split, ToolCall, ToolSchema };
+export type { AgentSpec, EvalEvent, Message, RunEvent, Split, ToolCall, ToolSchema };
 
 /** Any of a run's settings, nested as in a config file. */
 export type Settings = Partial<Omit<WholeSettings, 'data'>>;
@@ -52,7 +53,8 @@ export interface EvaluateOptions<Data> extends JobOptions<Data>, CheckpointOptio
   split?: Split;
 }
 
-export interface AgentOptions extends Omit<JobOptions<never>, 'data'>, CheckpointOptions, Watching {}
+/** `data` is read only for the system message and the tools, and only if the run has not stored them. */
+export interface AgentOptions<Data = never> extends JobOptions<Data>, CheckpointOptions, Watching {}
 
 /** A message as OpenAI's and Hugging Face's libraries write it. */
 export interface OpenAiMessage {
@@ -78,6 +80,35 @@ export interface ReplyOptions {
   seed?: number;
   /** The run's `rollout.maxTurnTokens` if unset. */
   maxTokens?: number;
+  /** Hears each new piece of the agent's text, without its calls. If it throws, the request fails with that error. */
+  onText?(piece: string): void;
+  /** Stops this request, which then fails with the signal's reason. The agent stays loaded. */
+  signal?: AbortSignal;
+}
+
+/** Gets arguments that fit the tool's schema. The model reads what it returns, as text or JSON, or what it throws. */
+// biome-ignore lint/suspicious/noExplicitAny: only the tool's schema, which is known at run time, types its arguments
+export type ToolFunction = (args: any, context: { signal: AbortSignal }) => unknown;
+
+/** The job's own tools are the default of `tools`. */
+export interface RunOptions extends ReplyOptions {
+  /** Under the names of the tools that they run. A turn that calls a tool without one is handed back. */
+  functions?: Record<string, ToolFunction>;
+  /** For one message of the user's. The run's `rollout.maxTurns` if unset. */
+  maxTurns?: number;
+  /** Hears each turn of the agent's and each tool's reply. If it throws, the request fails with that error. */
+  onMessage?(message: Message): void;
+}
+
+export interface RunResult {
+  /** The whole conversation. To go on, add replies or a user's message and pass it to `run`. */
+  messages: Message[];
+  /** The agent answered, a tool's result ended the loop, it made calls for you to run, or it ran out of turns or tokens. */
+  stop: 'answer' | 'result' | 'calls' | 'turns' | 'context';
+  /** The agent's last text, or the tool's result. Empty at any other stop. */
+  answer: string;
+  /** Those for you to run. */
+  toolCalls: ToolCall[];
 }
 
 export interface Reply extends Message {
@@ -87,7 +118,11 @@ export interface Reply extends Message {
 }
 
 export interface Agent {
-  /** The next turn of a conversation. The agent remembers nothing, and runs no tool. */
+  /** The system message, tools and limits that it was trained with. */
+  spec(): Promise<AgentSpec>;
+  /** Works on a message or a conversation with those, turn after turn. The agent remembers nothing. */
+  run(input: string | (Message | OpenAiMessage)[], options?: RunOptions): Promise<RunResult>;
+  /** The next turn of a conversation. It adds no system message or tools, and runs no tool. */
   reply(messages: (Message | OpenAiMessage)[], options?: ReplyOptions): Promise<Reply>;
   /** Frees the model. */
   close(): void;
@@ -96,5 +131,5 @@ export interface Agent {
 export interface Library<Data> {
   train(options: TrainOptions<Data>): Promise<TrainResult>;
   evaluate(options?: EvaluateOptions<Data>): Promise<EvalEvent>;
-  loadAgent(options?: AgentOptions): Promise<Agent>;
+  loadAgent(options?: AgentOptions<Data>): Promise<Agent>;
 }

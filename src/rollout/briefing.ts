@@ -1,8 +1,8 @@
 /** Finds what an environment tells its agent, from the openings of a few tasks. */
 import type { Briefing } from '../core/agent-spec';
 import type { Environment, Opening, Task } from '../core/environment';
+import { InputError } from '../core/errors';
 import { objectIn } from '../core/json';
-import { openingOf } from './dry-run';
 
 export interface Sample {
   task: Task;
@@ -29,10 +29,19 @@ export function textAt({ data }: Task, field?: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+/** Of the first training tasks that can be opened. If none of them can, it throws the first one's fault. */
 export async function sampleOpenings(environment: Environment, most = SAMPLES): Promise<Sample[]> {
-  const samples: Sample[] = [];
-  for (const task of (await environment.tasks('train')).slice(0, most))
-    samples.push({ task, opening: await openingOf(environment, task) });
+  const [samples, faults]: [Sample[], unknown[]] = [[], []];
+  for (const task of (await environment.tasks('train')).slice(0, most)) {
+    try {
+      const episode = await environment.open(task);
+      // The grade of an episode with no turns is of no use here, and may fail.
+      samples.push({ task, opening: await episode.start().finally(() => episode.finish().catch(() => {})) });
+    } catch (fault) {
+      faults.push(fault);
+    }
+  }
+  if (samples.length === 0) throw faults[0] ?? new InputError('This job has no tasks to train on. Check its data.');
   return samples;
 }
 
@@ -56,6 +65,5 @@ export function briefingOf(samples: readonly Sample[]): Briefing {
     tools,
   }));
   const { before = '', after = '' } = wordingOf(samples) ?? {};
-  const [first = { tools: [] }] = told;
-  return { ...first, user: { before, after }, varies: new Set(told.map((each) => JSON.stringify(each))).size > 1 };
+  return { ...told[0], user: { before, after }, varies: new Set(told.map((each) => JSON.stringify(each))).size > 1 };
 }

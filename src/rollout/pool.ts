@@ -87,6 +87,10 @@ export class SimulatorPool implements Simulator {
     return this.ask('reading the data', (remote) => remote.reviewData());
   }
 
+  briefing(): ReturnType<SimulatorApi['briefing']> {
+    return this.ask('opening a task', (remote) => remote.briefing());
+  }
+
   /** Each call starts on a cold cache, so what ran before it, or a restart, cannot change a sum. */
   roll(jobs: readonly EpisodeJob[], signal: AbortSignal): Promise<Rollout[]> {
     const tasks = jobs.map(({ task }) => task);

@@ -1,6 +1,7 @@
 /** What a simulator worker does. It holds the environment and the tokenizer, and reaches the sampler by Comlink. */
 import { createChatFormat } from '../chat';
 import { demonstrationsOf, notesOnChats } from '../chat/demonstrations';
+import type { Briefing } from '../core/agent-spec';
 import type { ChatFiles } from '../core/chat';
 import type { RunConfig } from '../core/config';
 import type { Conversation } from '../core/corpus';
@@ -9,6 +10,7 @@ import type { Environment, Note, Split, Task } from '../core/environment';
 import type { ServerAccess, TrainerAccess } from '../core/outside';
 import type { Completion, SampleRequest, Sequence } from '../core/policy';
 import type { DemonstrationJob, EpisodeJob, Rollout } from '../core/trajectory';
+import { briefingOf, sampleOpenings } from './briefing';
 import { reviewData } from './dry-run';
 import { rollOut, type World } from './episode';
 import { demonstrate } from './scripted';
@@ -28,6 +30,8 @@ export interface SimulatorApi {
   tasks(split: Split): Promise<Task[]>;
   /** Refuses data that leaves the model no room, and says what of it is not used. */
   reviewData(): Promise<Note[]>;
+  /** What the agent is told, and the tokens that end its turns. */
+  briefing(): Promise<[Briefing, stopTokens: readonly number[]]>;
   roll(episode: number, job: EpisodeJob, seat?: number): Promise<Rollout>;
   demonstrate(job: DemonstrationJob, seat?: number): Promise<Rollout>;
   generate(count: number, key: number): Promise<Task[]>;
@@ -66,6 +70,7 @@ export function simulatorApi(
       ...(await reviewData(world.environment, world.chat, world.limits)),
       ...notesOnChats(chats, world.chat),
     ],
+    briefing: async () => [briefingOf(await sampleOpenings(world.environment)), world.chat.stopTokens],
     roll: (episode, job, seat) => rollOut(job, { ...world, seat }, (request) => sampleFor(episode, request)),
     demonstrate: (job, seat) => demonstrate(job, { ...world, seat }),
     generate: (count, key) => syntheticTasks(world.environment, count, key),

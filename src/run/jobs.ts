@@ -15,6 +15,7 @@ import { evaluate } from '../train/evaluate';
 import { TimeLeft } from '../train/time-left';
 import { train } from '../train/train';
 import { accessFor, endpointClient } from './access';
+import { specToStore } from './agent-spec';
 import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
 import { localTeacher } from './local-teacher';
@@ -78,7 +79,8 @@ async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
     const teacher = await teacherFor(job, backend, client);
     checkSameTeacher(stored, teacher?.sha256);
     const modelHashes = await source.hashes?.();
-    const header = { config: pinned, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice };
+    const agent = await specToStore(config, simulator, stored?.agent);
+    const header = { config: pinned, agent, dataSha256, modelHashes, teacherSha256: teacher?.sha256, kernelChoice };
     const timeLeft = new TimeLeft({ config, events, evalTaskSeconds: stored?.evalTaskSeconds });
     const saveHeader = (): Promise<void> => store.setHeader({ ...header, evalTaskSeconds: timeLeft.evalTaskSeconds });
     await saveHeader();

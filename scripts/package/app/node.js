@@ -24,4 +24,7 @@ assert.equal((await evaluate({ run, split: 'dev', onEvent })).success, evaluatio
 const agent = await loadAgent({ run });
 const reply = await agent.reply(transcript.messages.slice(0, 1));
 assert.equal(reply.role, 'assistant');
+const pieces = [];
+const { answer } = await agent.run(transcript.messages[0].content, { onText: (piece) => pieces.push(piece) });
+assert.deepEqual([answer, pieces.join('')], [reply.content, reply.content]);
 console.log(JSON.stringify(reply));

@@ -118,12 +118,13 @@ const api = {
     const isOwn = descriptorOf(configOf(draft).env).origin === 'file';
     if (source === undefined && isOwn) throw new InputError('No environment was given. Pick its file.');
     const { config: wanted, inputs, dataSha256 } = await runInputsOf(draft);
+    const dataset = await heldDataset(inputs);
     // A run cannot be given rows later, so an environment that needs them must have them now.
     // One with a server is not tried, since nobody has agreed to its address yet.
-    if (isOwn && wanted.env.url === undefined) await buildEnvironment(wanted, await heldDataset(inputs)).tasks('train');
-    const { config, modelHashes, checkpoint } = await startFrom(adapter, wanted, platformWith(hubToken));
+    if (isOwn && wanted.env.url === undefined) await buildEnvironment(wanted, dataset).tasks('train');
+    const { checkpoint, ...header } = await startFrom(adapter, wanted, platformWith(hubToken), dataset);
     const store = memoryStore();
-    await store.setHeader({ config, dataSha256, modelHashes });
+    await store.setHeader({ ...header, dataSha256 });
     await store.commit(checkpoint, [], []);
     return new File([await packRun({ name, inputs, store })], 'The imported run');
   },

@@ -4,13 +4,13 @@ import type { ModelSource } from '../../core/model-source';
 import { sizeMeter } from '../../core/size-meter';
 import { unzip } from '../../data/zip';
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS, BASE_FOLDER } from '../../export/peft';
-import { ENVIRONMENT_FILE, PROVENANCE } from '../../export/provenance';
+import { AGENT_FILE, ENVIRONMENT_FILE, PROVENANCE } from '../../export/provenance';
 import { chunksOf } from '../../store/browser/blob-chunks';
 import { modelSource } from '../../store/model-files';
 
 const MODEL_CONFIG = 'config.json';
 const TOKENIZER = ['tokenizer.json', 'tokenizer_config.json', 'chat_template.jinja', 'tool_use.jinja'];
-const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE, ENVIRONMENT_FILE, MODEL_CONFIG, ...TOKENIZER];
+const WANTED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, PROVENANCE, AGENT_FILE, ENVIRONMENT_FILE, MODEL_CONFIG, ...TOKENIZER];
 const MAX_BYTES = 2 ** 30;
 
 export interface PickedAdapter extends ModelSource {

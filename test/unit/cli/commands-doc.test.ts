@@ -46,7 +46,9 @@ const MEANINGS = {
   'split S': '`train`, `dev`, `test` or `challenge`',
   'step N': 'A kept checkpoint, `best` on `dev`, or `last`',
   'steps N': 'The step to stop after',
-  'task INDEX': 'The task to play, counted from 0',
+  'task INDEX': 'The task to play, counted from 0; `chat` also takes its id',
+  fresh: 'Makes each line [a new conversation](../guides/agent.md#chat)',
+  'follow-up': 'Makes each line continue the conversation',
   tensorboard: 'Also writes [TensorBoard’s event files](../guides/long-runs.md#tensorboard)',
   trial: 'Also loads and tries the model',
 };

@@ -3,9 +3,9 @@ import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { AgentModel } from '../../../src/agent/model';
 import { checkUnchanged } from '../../../src/experiment/node/experiment-folder';
 import { exportModel } from '../../../src/export/export-model';
-import { openAgent } from '../../../src/library/agent';
 import { runEvaluation } from '../../../src/run/jobs';
 import { memoryStore } from '../../../src/store/memory-store';
 import { withHashes } from '../../../src/store/model-hashes';
@@ -49,7 +49,7 @@ test('a run refuses to resume, evaluate, export or answer once a weight of its m
   await expect(train({ steps: 1 })).rejects.toThrow(refusal);
   await expect(runEvaluation(job, 'test', { store, step: 'last' })).rejects.toThrow(refusal);
   await expect(exportModel({ config, store, platform }, 'merged', 'last')).rejects.toThrow(refusal);
-  await expect(openAgent(job, await store.checkpoint(0), header)).rejects.toThrow(refusal);
+  await expect(AgentModel.load(job, { run: { store, step: 0 } })).rejects.toThrow(refusal);
   expect(await store.header()).toEqual(header);
 });
 

@@ -60,7 +60,7 @@ test('an evaluation in which nothing can be graded names the fault instead of re
 test('an episode that is dropped leaves the update as if it had never been played', async () => {
   // With one task a step, the first 32 rollouts have the same keys in a group of 32 and in one of 33.
   const firstStep = async (groupSize) => {
-    let opened = 0;
+    let opened = -3; // a run first opens three tasks, to store their system message and tools
     const state = (task) => {
       if (++opened > 32) throw new Error('lost');
       return toyDefinition.state(task);

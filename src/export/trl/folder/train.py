@@ -130,7 +130,9 @@ def load_model(other: str | None, dtype: torch.dtype) -> PeftModel:
 
 
 def write_job(folder: Path, same_model: bool) -> None:
-    """`rehearse import` reads from this file which job an adapter is for."""
+    """`rehearse import` reads from these files which job an adapter is for."""
+    if (ADAPTER / "agent.json").exists():
+        (folder / "agent.json").write_bytes((ADAPTER / "agent.json").read_bytes())
     job = read_json(ADAPTER / "rehearse.json")
     settings = {name: value for name, value in job["settings"].items() if same_model or name != "model"}
     (folder / "rehearse.json").write_text(json.dumps({"preset": job["preset"], "settings": settings}), encoding="utf-8")
