@@ -48,6 +48,7 @@ export default defineConfig({
     // run. So list here each package that holds CommonJS or hundreds of files. The rest are served as they are.
     noDiscovery: true,
     include: [
+      '@huggingface/gguf',
       '@tensorflow/tfjs',
       '@tensorflow/tfjs-backend-cpu',
       '@tensorflow/tfjs-backend-wasm',
@@ -69,5 +70,5 @@ export default defineConfig({
       'zod',
     ],
   },
-  build: { outDir: 'dist/web', target: 'es2022' },
+  build: { outDir: 'dist/web', target: 'es2022', rolldownOptions: { input: ['index.html', 'watch.html'] } },
 });

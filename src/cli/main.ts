@@ -4,6 +4,7 @@ import { nodePlatform } from '../platform/node/platform';
 import { PRESETS } from '../settings/presets';
 import { api } from './api';
 import { branch } from './branch';
+import { chat } from './chat';
 import { check } from './check';
 import { type Command, INTERRUPTED, interrupt } from './command';
 import { evaluate } from './eval';
@@ -18,6 +19,7 @@ import { Output, printable } from './output';
 import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
+import { runs } from './runs';
 import { serve } from './serve';
 import { train } from './train';
 
@@ -27,6 +29,7 @@ const COMMANDS = new Map<string, Command>(
     train,
     eval: evaluate,
     branch,
+    chat,
     play,
     check,
     data,
@@ -37,6 +40,7 @@ const COMMANDS = new Map<string, Command>(
     api,
     serve,
     page,
+    runs,
     pretrain,
     settings,
   }),
@@ -46,7 +50,7 @@ const HELP = `Usage: rehearse COMMAND [FLAGS]
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  ${usage}\n      ${summary}`).join('\n')}
 
-Flags of every command but init, pretrain, export, experiment and page:
+Flags of every command but init, pretrain, export, experiment, page and runs:
   --preset NAME         ${Object.keys(PRESETS).join(', ')}
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated

@@ -1,15 +1,19 @@
 /** The model card. Each figure in it is one that the run recorded. */
 import type { RunConfig } from '../core/config';
 import type { EvalEvent, RunEvent } from '../core/events';
-import { ENVIRONMENT_FILE } from './provenance';
+import { AGENT_FILE, ENVIRONMENT_FILE } from './provenance';
 
 export interface CardFacts {
-  format: 'peft' | 'merged';
+  format: 'peft' | 'merged' | 'gguf';
   config: RunConfig;
   step: number;
   events: readonly RunEvent[];
+  /** The export has the agent's system message and tools. */
+  hasAgent?: boolean;
   /** The base as people know it, and as `from_pretrained` finds it. */
   base: { label: string; path: string; revision?: string };
+  /** In place of the code for transformers. */
+  use?: string[];
 }
 
 /** Names come from users, and must not turn into markup. */
@@ -78,14 +82,22 @@ function rounding({ format, config: { baseWeights, engine } }: CardFacts): strin
   if (baseWeights === 'original') return [];
   return [
     `It was trained and measured with the base's weights rounded to ${baseWeights} (\`baseWeights\`). ` +
-      (format === 'merged'
-        ? 'The weights here are those rounded ones plus the adapter, stored as f32.'
+      (format !== 'peft'
+        ? `The weights here are those rounded ones plus the adapter${format === 'merged' ? ', stored as f32' : ''}.`
         : 'The code below puts the adapter on the unrounded base, where its results may differ. A merged export has the model as it was measured.'),
     '',
   ];
 }
 
-function usage({ format, base }: CardFacts): string[] {
+const OPENING = [
+  'import json',
+  'agent = json.load(open("agent.json", encoding="utf-8"))',
+  'tools = [{"type": "function", "function": tool} for tool in agent["tools"]] or None',
+  'messages = [{"role": "system", "content": agent["system"]}] if "system" in agent else []',
+  'messages.append({"role": "user", "content": agent["user"]["before"] + input("Ask: ") + agent["user"]["after"]})',
+];
+
+function usage({ format, base, hasAgent }: CardFacts): string[] {
   const revision = base.revision ? `, revision=${JSON.stringify(base.revision)}` : '';
   const load =
     format === 'merged'
@@ -96,13 +108,16 @@ function usage({ format, base }: CardFacts): string[] {
           'model = PeftModel.from_pretrained(base, ".")',
         ];
   return [
-    "In this folder, with the environment's own `messages` and `tools`. The tokenizer here has the chat template of training.",
+    hasAgent
+      ? `Run this in this folder. ${code(AGENT_FILE)} has the system message, tools and limits of training, and the tokenizer has its chat template.`
+      : "In this folder, with the environment's own `messages` and `tools`. The tokenizer here has the chat template of training.",
     '',
     '```python',
     'from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig',
     ...load,
     'tokenizer = AutoTokenizer.from_pretrained(".")',
     'model.generation_config = GenerationConfig.from_pretrained(".")',
+    ...(hasAgent ? OPENING : []),
     'prompt = tokenizer.apply_chat_template(messages, tools=tools, add_generation_prompt=True, return_tensors="pt", return_dict=True)',
     'turn = model.generate(**prompt, max_new_tokens=64)[0, prompt["input_ids"].shape[1]:]',
     'print(tokenizer.decode(turn[:-1]))',
@@ -114,7 +129,7 @@ export function modelCard(facts: CardFacts): string {
   const { format, base, step } = facts;
   return `${[
     '---',
-    `library_name: ${format === 'peft' ? 'peft' : 'transformers'}`,
+    `library_name: ${format === 'merged' ? 'transformers' : format}`,
     ...(base.revision ? [`base_model: ${JSON.stringify(base.label)}`] : []),
     'pipeline_tag: text-generation',
     'tags: [rehearse, reinforcement-learning]',
@@ -134,6 +149,6 @@ export function modelCard(facts: CardFacts): string {
     ...rounding(facts),
     '## Use',
     '',
-    ...usage(facts),
+    ...(facts.use ?? usage(facts)),
   ].join('\n')}\n`;
 }

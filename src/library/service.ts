@@ -1,25 +1,28 @@
 /** The working side of the library, the same on both platforms. It serves one job, or one agent. */
 
+import { AgentModel } from '../agent/model';
+import { type AgentSpec, specOf } from '../agent/spec';
 import type { RunConfig } from '../core/config';
+import type { Dataset } from '../core/dataset';
 import { splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
-import { serialQueue } from '../core/queue';
 import type { RunStore } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
-import { chosenCheckpoint } from '../run/chosen-step';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
 import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
 import { checkSamePreset } from '../settings/resume';
-import { openAgent } from './agent';
-import type { ServiceApi } from './protocol';
-import type { Agent, CheckpointOptions, JobOptions } from './types';
+import { agentApi } from './agent';
+import type { Reported, ServiceApi } from './protocol';
+import type { CheckpointOptions, JobOptions } from './types';
 
 export interface Home<Data> extends RunHome<Data> {
   platform: Platform;
+  /** The settings for the environment in a file that the caller names. A browser has no files. */
+  readEnvironment?(file: string, stored?: RunConfig['env']): Promise<RunConfig['env'] | undefined>;
 }
 
 /** A misspelt option, or a setting given as one, would otherwise be ignored. */
@@ -30,7 +33,7 @@ function checkOptions(request: object, own: string[]): void {
     throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
 }
 
-export function service<Data>(home: Home<Data>, report: (event: RunEvent) => void): ServiceApi<Data> {
+export function service<Data>(home: Home<Data>, report: (event: Reported) => void): ServiceApi<Data> {
   const stopping = new AbortController();
   let ending: EvalEvent | DoneEvent;
   const emit = (event: RunEvent): void => {
@@ -38,19 +41,28 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     report(event);
   };
   const context = { platform: home.platform, signal: stopping.signal, emit };
-  let reply: Agent['reply'];
-  const inTurn = serialQueue();
+  let loaded: { model: AgentModel; spec(): Promise<AgentSpec> };
 
-  function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): RunConfig {
+  async function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
     const usual = presetSettings(preset);
     if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
     const config = resolveConfig([stored ?? usual, settings]);
     const { file, name } = config.env;
-    if (file !== undefined && descriptorOf(config.env).origin !== 'file') {
-      const message = `env.file is not read, because the environment is ${name}. To use ${file}, pass preset: 'own', or 'tools' if it has no solve, without a saved run.`;
-      report({ event: 'warning', step: 0, code: 'unused-setting', message });
-    }
-    return config;
+    const unread = (why: string): RunConfig => {
+      report({ event: 'warning', step: 0, code: 'unused-setting', message: `env.file is not read, because ${why}` });
+      return config;
+    };
+    if (file === undefined) return config;
+    if (descriptorOf(config.env).origin !== 'file')
+      return unread(
+        `the environment is ${name}. To use ${file}, pass preset: 'own', or 'tools' if it has no solve, without a saved run.`,
+      );
+    // A saved run may be someone else's, so the file that it names is never read.
+    if (settings?.env?.file === undefined || settings.env.source !== undefined) return config;
+    if (home.readEnvironment) return resolveConfig([config, { env: await home.readEnvironment(file, stored?.env) }]);
+    return stored && file !== stored.env.file
+      ? unread('a browser has no files, so the run keeps its own text. Pass another as env.source.')
+      : config;
   }
 
   /** The run that a request names, if it names one, and the settings to use. */
@@ -65,7 +77,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     const model = stored?.model;
     if (model && (settings?.model ?? model) !== model)
       throw new InputError(`This run's model is ${model}, not ${settings?.model}. Leave that setting out.`);
-    return { store, config: configFor(request, stored) };
+    return { store, config: await configFor(request, stored) };
   }
 
   return {
@@ -75,7 +87,7 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
       if (typeof run !== 'string' || run === '')
         throw new InputError('Say where to save the run, with the option run.');
       const refusal = `There is already a run "${run}". Pass resume: true to go on with it, or name another.`;
-      const configure = (stored?: RunConfig): RunConfig => configFor(request, stored);
+      const configure = (stored?: RunConfig): Promise<RunConfig> => configFor(request, stored);
       const store = await startRun(home, { run, resume, data, configure, refusal }, context);
       const { step, bestStep, weightsSha256 } = ending as DoneEvent;
       const evaluations = (await store.outline()).filter((event) => event.event === 'eval');
@@ -93,18 +105,27 @@ export function service<Data>(home: Home<Data>, report: (event: RunEvent) => voi
     },
 
     async loadAgent(request) {
-      checkOptions(request, ['step']);
+      checkOptions(request, ['data', 'step']);
+      const { run, data, step = 'last' } = request;
       const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
-      reply = await openAgent(
-        { ...context, config },
-        store && (await chosenCheckpoint(store, request.step ?? 'last')),
-        await store?.header(),
-      );
+      const { platform } = home;
+      const header = await store?.header();
+      let job: { config: RunConfig; dataset?: Dataset } = { config };
+      // Data that is given is checked now. A run's own may be gone, and `reply` never needs it.
+      if (data !== undefined) job = await home.read(config, data, run);
+      const model = await AgentModel.load({ ...context, config }, { run: store && { store, step } });
+      async function findSpec(): Promise<AgentSpec> {
+        if (!header?.agent && !job.dataset) job = await home.read(config, undefined, run);
+        const readData = async (): Promise<Dataset> => job.dataset ?? (await home.read(config, data, run)).dataset;
+        return specOf({ config: job.config, platform, header, readData });
+      }
+      let spec: Promise<AgentSpec> | undefined;
+      loaded = { model, spec: () => (spec ??= findSpec()) };
     },
 
-    reply: (messages, options) => inTurn(() => reply(messages, options)),
+    ...agentApi(() => loaded, report),
 
     stop: async () => stopping.abort(),
   };
