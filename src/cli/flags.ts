@@ -28,6 +28,7 @@ const OPTIONS = {
   out: { type: 'string' },
   steps: { type: 'string' },
   resume: { type: 'boolean' },
+  tensorboard: { type: 'boolean' },
   run: { type: 'string' },
   step: { type: 'string' },
   against: { type: 'string' },
@@ -35,6 +36,8 @@ const OPTIONS = {
   samples: { type: 'string' },
   split: { type: 'string' },
   task: { type: 'string' },
+  fresh: { type: 'boolean' },
+  'follow-up': { type: 'boolean' },
   jobs: { type: 'string' },
   count: { type: 'string' },
   env: { type: 'string' },
@@ -126,7 +129,10 @@ export async function configFrom(flags: Flags, stored?: RunConfig, { forTraining
   const outside = flags.preset ? undefined : settingsWithoutPreset(resolveConfig([presetSettings(), ...given]).env);
   const preset =
     outside ??
-    presetSettings(flags.preset ?? (env && !stored ? await presetForFile(env, given, forTraining) : undefined));
+    presetSettings(
+      flags.preset ??
+        (env && !stored ? await presetForFile(env, given, { forTraining, trust: flags.trust }) : undefined),
+    );
   const config = resolveConfig([stored ?? preset, ...given, { env }]);
   const unreadable = env && flags.out !== undefined && cannotReadOwnText(config.model);
   if (unreadable) console.error(`Warning: ${unreadable}`);
