@@ -6,7 +6,6 @@ import { ENVIRONMENTS } from '../envs/list';
 import type { Plan } from '../settings/plan';
 import { JOBS } from '../settings/presets';
 import { isFromHub, shortModelName } from './format';
-import type { PageState } from './state/page-state';
 import type { Draft } from './workers/draft';
 import type { RunSummary } from './workers/manager';
 
@@ -25,11 +24,6 @@ export const usesDatabases = (plan: Plan): boolean => environmentOf(plan)?.data?
 export function versionOf({ preset, settings, source, ownFolder, data, folder }: Draft): number {
   const files = [data, folder].map((list) => list?.map((file) => [file.name, file.size, file.lastModified]));
   return derive(0, JSON.stringify([preset, settings, source, files, ownFolder]));
-}
-
-/** That of the run on show, or else of the first screen's job. */
-export function modelOnShow({ run, draft, about }: PageState): string | undefined {
-  return run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
 }
 
 /** What the user called it, or else its model, its method unless that is the default, and its seed. */

@@ -47,6 +47,11 @@ export interface PageState {
   errors: { page?: string; form?: string; run?: string; list?: string };
 }
 
+/** That of the run on show, or else of the first screen's job. */
+export function modelOnShow({ run, draft, about }: PageState): string | undefined {
+  return run?.config.model ?? (draft.folder ? 'local:' : draft.settings.model || about?.presets[draft.preset].model);
+}
+
 export class Page {
   readonly manager = connectManager();
 
