@@ -67,7 +67,7 @@ export const own = describeEnvironment({
         groupSize: 6,
         epochs: 1,
         lora: { rank: 8, alpha: 32 },
-        optimizer: { learningRate: 1e-4, warmupSteps: 3 },
+        optimizer: { learningRate: 4e-5, warmupSteps: 3 },
         rollout: { maxTurns: 3, maxTurnTokens: 96, maxReplyTokens: 128, maxTokens: 2048, timeoutSeconds: 120 },
         eval: { every: 5, devTasks: 50, testTasks: 200 },
         engine: { arithmetic: 'int8' },

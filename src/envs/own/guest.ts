@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors';
 import type { Json } from '../../core/json';
 import type { ServerAccess } from '../../core/outside';
 import type { Listener } from '../../sandbox/program';
+import { readBundle } from './bundle/stored';
 import { lineOfPart, PartError } from './parts';
 import type { Runtime } from './runtime';
 import { Sandboxed } from './sandboxed';
@@ -40,7 +41,9 @@ export class Guest {
 
   /** `timeoutSeconds` is for each call of trusted code, which has no budget. */
   static async load(source: Source, access?: ServerAccess, timeoutSeconds = Infinity): Promise<Guest> {
-    const runtime = access?.trust ? Trusted.open(source, access.trust, timeoutSeconds) : await Sandboxed.open(source);
+    // A bundle was made for the sandbox, and needs nothing beyond it.
+    const trust = readBundle(source.text) ? undefined : access?.trust;
+    const runtime = trust ? Trusted.open(source, trust, timeoutSeconds) : await Sandboxed.open(source);
     return new Guest(source, runtime, 0, access);
   }
 

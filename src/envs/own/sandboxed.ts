@@ -14,6 +14,7 @@ const BUDGETS = { ...DEFAULT_BUDGETS, instructions: 100_000_000, memory: 32 * 2 
 /** For her file's top level, and for a list of tasks. */
 const LOADING_BUDGETS = { ...BUDGETS, instructions: 1_000_000_000, memory: 64 * 2 ** 20 };
 const TOO_MUCH = `Look for a loop that never ends, or make fewer tasks: at most ${MAX_TASKS}, in 64 MiB.`;
+const NEEDS_TRUST = 'To run this file as an ordinary Node module, pass --trust';
 export const NOW = Date.parse('2025-01-01T00:00:00Z');
 /** What stack traces call her file. */
 const SCRIPT = 'authored';
@@ -22,7 +23,7 @@ const START = `{
   async function importFile(library) {
     function require(name) {
       if (name === 'rehearse/env') return library;
-      throw new Error('"' + name + '" cannot be imported in the sandbox. To run this file as an ordinary Node module, pass --trust');
+      throw new Error('"' + name + '" cannot be imported in the sandbox. ${NEEDS_TRUST}');
     }
     const module = { exports: {} };
     const file = globalThis.$file;
@@ -47,7 +48,8 @@ export class Sandboxed implements Runtime {
     try {
       program.run(SCRIPT, script, () => undefined);
     } catch (error) {
-      throw errorAt(source, lineIn(source, String((error as Error).cause)), messageOf(error));
+      const remedy = messageOf(error).includes('import.meta') ? `. ${NEEDS_TRUST}` : '';
+      throw errorAt(source, lineIn(source, String((error as Error).cause)), messageOf(error) + remedy);
     }
     return new Sandboxed(source, program, true);
   }
