@@ -1,25 +1,26 @@
-// An order desk. The agent must look an order up, then refund or decline it as the policy says.
+// An order desk. The agent must look an order up, and refund what was paid for the one item that comes back.
+// It has no solution: train it from reward alone, with the preset "tools".
 import { defineEnvironment, done, mistake } from 'rehearse/env';
 
-type Order = { id: number; item: string; days: number; sale: boolean; ask: string };
-type Desk = { looked: boolean; decision?: string };
+type Line = { item: string; price: number };
+type Order = { id: number; lines: Line[]; returned: Line; ask: string };
+type Desk = { looked: boolean; refunded?: number };
 
 const ITEMS = ['lamp', 'kettle', 'scarf', 'chair', 'radio', 'tent', 'clock', 'rug', 'mug', 'drill'];
 const ASKS = ['I want my money back for', 'Please refund', 'Can I return', 'I regret buying'];
-const pick = <T>(choices: T[]): T => choices[Math.floor(Math.random() * choices.length)];
-const policy = ({ days, sale }: Order): string => (days <= 30 && !sale ? 'refund' : 'decline');
+const below = (limit: number): number => Math.floor(Math.random() * limit);
+
+function makeOrder(id: number): Order {
+  const left = [...ITEMS];
+  const lines = [0, 1, 2].map(() => ({ item: left.splice(below(left.length), 1)[0], price: 10 + below(90) }));
+  return { id, lines, returned: lines[below(lines.length)], ask: ASKS[below(ASKS.length)] };
+}
 
 export default defineEnvironment<Order, Desk>({
-  tasks: Array.from({ length: 600 }, (_, i) => ({
-    id: 100 + i,
-    item: pick(ITEMS),
-    days: Math.random() < 0.7 ? 2 + Math.floor(Math.random() * 28) : 31 + Math.floor(Math.random() * 60),
-    sale: Math.random() < 0.3,
-    ask: pick(ASKS),
-  })),
+  tasks: Array.from({ length: 600 }, (_, i) => makeOrder(100 + i)),
   state: () => ({ looked: false }),
-  system: 'Refund orders up to 30 days old, but never sale items.',
-  prompt: ({ task }) => `${task.ask} the ${task.item}, order ${task.id}.`,
+  system: 'You handle returns. Look the order up first. Then refund the price of the returned item.',
+  prompt: ({ task }) => `${task.ask} the ${task.returned.item}, order ${task.id}.`,
   tools: {
     lookup: {
       description: 'Show an order.',
@@ -27,24 +28,21 @@ export default defineEnvironment<Order, Desk>({
       run({ id }, { task, state }) {
         if (id !== task.id) return mistake('no such order.');
         state.looked = true;
-        return `${task.days} days old, ${task.sale ? 'sale item' : 'full price'}`;
+        const total = task.lines.reduce((sum, { price }) => sum + price, 0);
+        return [...task.lines.map(({ item, price }) => `${item}: $${price}`), `Total: $${total}`].join('\n');
       },
     },
-    decide: {
-      description: 'Close the case.',
-      parameters: { action: ['refund', 'decline'] },
-      run({ action }, { state }) {
-        state.decision = action;
-        return done('Closed.');
+    refund: {
+      description: 'Pay an amount back, and close the case.',
+      parameters: { amount: 'number' },
+      run({ amount }, { state }) {
+        state.refunded = amount;
+        return done('Refunded.');
       },
     },
   },
   rewards: {
     looked: ({ state }) => state.looked,
-    correct: ({ task, state }) => state.looked && state.decision === policy(task),
+    correct: ({ task, state }) => state.refunded === task.returned.price,
   },
-  solve: (task) => [
-    { tool: 'lookup', args: { id: task.id } },
-    { tool: 'decide', args: { action: policy(task) } },
-  ],
 });

@@ -231,7 +231,18 @@ test('one list is dealt out so that equal tasks stay in one split', async () => 
   expect(splits.map((tasks) => new Set(tasks.map(({ data }) => data.n)).size)).toEqual([14, 3, 3]);
 });
 
-describe.each(['order-desk.ts', 'fix-function.ts', 'calendar.js'])('examples/%s', (name) => {
+test('the order desk pays in full only for the price of the returned item', async () => {
+  const environment = load(readFileSync('examples/order-desk.ts', 'utf8'), 'order-desk.ts');
+  const [task] = await environment.tasks('dev');
+  const { id, returned } = task.data;
+  const call = (name, args) => ({ role: 'assistant', content: '', toolCalls: [{ name, arguments: args }] });
+  const rewardOf = async (...actions) => (await play(environment, task, actions)).outcome.reward;
+  expect(await rewardOf(call('lookup', { id }), call('refund', { amount: returned.price }))).toBe(1);
+  expect(await rewardOf(call('lookup', { id }), call('refund', { amount: returned.price + 1 }))).toBe(0.5);
+  expect(await rewardOf()).toBe(0);
+});
+
+describe.each(['fix-function.ts', 'calendar.js'])('examples/%s', (name) => {
   test('its solution passes, and doing nothing earns nothing', async () => {
     const environment = load(readFileSync(`examples/${name}`, 'utf8'), name);
     for (const task of (await environment.tasks('dev')).slice(0, 10)) {
