@@ -233,13 +233,11 @@ test('one list is dealt out so that equal tasks stay in one split', async () => 
 
 test('the order desk pays in full only for the price of the returned item', async () => {
   const environment = load(readFileSync('examples/order-desk.ts', 'utf8'), 'order-desk.ts');
-  const [task] = await environment.tasks('dev');
-  const { id, returned } = task.data;
-  const call = (name, args) => ({ role: 'assistant', content: '', toolCalls: [{ name, arguments: args }] });
-  const rewardOf = async (...actions) => (await play(environment, task, actions)).outcome.reward;
+  const [{ id, returned }] = (await environment.tasks('train')).map(({ data }) => data);
+  const rewardOf = async (...script) => (await play(environment, ...script)).outcome.reward;
   expect(await rewardOf(call('lookup', { id }), call('refund', { amount: returned.price }))).toBe(1);
   expect(await rewardOf(call('lookup', { id }), call('refund', { amount: returned.price + 1 }))).toBe(0.5);
-  expect(await rewardOf()).toBe(0);
+  expect(await rewardOf(say('No.'))).toBe(0);
 });
 
 describe.each(['fix-function.ts', 'calendar.js'])('examples/%s', (name) => {
