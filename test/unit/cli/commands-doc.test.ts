@@ -40,6 +40,7 @@ const MEANINGS = {
   'origin URL': 'A web origin that may connect; repeatable',
   'out PATH': 'Where to write',
   'port N': 'The port; 0 takes any free one',
+  'precision NAME': 'Of a [GGUF file](../guides/gguf.md): `f16` or `q8_0`',
   resume: 'Continues from the last checkpoint',
   'run DIR': 'A saved run, with its settings',
   'samples N': 'Plays each task N times, and reports [pass@k](../guides/comparing.md#several-samples)',
