@@ -3,6 +3,12 @@ import { GGMLQuantizationType } from '@huggingface/gguf';
 import { bytesOf } from '../../tensor/formats';
 import type { Precision } from './precision';
 
+export interface TensorInfo {
+  name: string;
+  /** Rows first, as in transformers. */
+  shape: number[];
+}
+
 export interface Encoding {
   type: GGMLQuantizationType;
   bytesPerNumber: number;
@@ -59,8 +65,12 @@ const ENCODINGS = {
   q8_0: { type: GGMLQuantizationType.Q8_0, bytesPerNumber: 1 + 2 / BLOCK, limit: 127 * LARGEST_HALF, encode: blocks },
 } satisfies Record<string, Encoding>;
 
-/** llama.cpp wants vectors in f32, and a matrix whose rows are not whole blocks in f16. */
-export function encodingOf(shape: readonly number[], precision: Precision): Encoding {
+/**
+ * llama.cpp wants vectors in f32, and takes Q8_0 only for rows of whole blocks. It rounds the inputs of an f16 matrix to
+ * f16 too. Those of the MLP's last layer pass through no norm, and in Granite 4.0 350M they would overflow.
+ */
+export function encodingOf({ name, shape }: TensorInfo, precision: Precision): Encoding {
   if (shape.length === 1) return ENCODINGS.f32;
-  return ENCODINGS[shape[1] % BLOCK === 0 ? precision : 'f16'];
+  if (precision === 'q8_0' && shape[1] % BLOCK === 0) return ENCODINGS.q8_0;
+  return name.endsWith('.ffn_down.weight') ? ENCODINGS.f32 : ENCODINGS.f16;
 }

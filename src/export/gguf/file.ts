@@ -3,7 +3,7 @@ import { type GGUFTypedMetadata, GGUFValueType, serializeGgufMetadata } from '@h
 import { InputError } from '../../core/errors';
 import type { Write } from '../sink';
 import { sizeOf } from '../tensors';
-import { encodingOf } from './encodings';
+import { encodingOf, type TensorInfo } from './encodings';
 import type { Precision } from './precision';
 
 export interface Entry {
@@ -22,12 +22,6 @@ export const entry = {
   texts: (value: string[]): Entry => ({ type: ARRAY, subType: STRING, value }),
   integers: (value: number[]): Entry => ({ type: ARRAY, subType: INT32, value }),
 };
-
-export interface TensorInfo {
-  name: string;
-  /** Rows first, as in transformers. */
-  shape: number[];
-}
 
 const ALIGNMENT = 32;
 const FILE_TYPES: Record<Precision, number> = { f16: 1, q8_0: 7 };
@@ -71,7 +65,7 @@ export class GgufWriter {
     await this.put(serializeGgufMetadata(all as unknown as GGUFTypedMetadata, { alignment: 1 }));
     let offset = 0;
     for (const tensor of this.tensors) {
-      const { type, bytesPerNumber } = encodingOf(tensor.shape, this.precision);
+      const { type, bytesPerNumber } = encodingOf(tensor, this.precision);
       await this.put(tableRow(tensor, type, offset));
       offset += sizeOf(tensor.shape) * bytesPerNumber;
       offset += padding(offset);
@@ -82,7 +76,7 @@ export class GgufWriter {
   async add(name: string, rows: Float32Array): Promise<void> {
     const tensor = this.tensors[this.index];
     if (tensor?.name !== name) throw new Error(`${name} came in place of ${tensor?.name}`);
-    const { encode, limit } = encodingOf(tensor.shape, this.precision);
+    const { encode, limit } = encodingOf(tensor, this.precision);
     for (let i = 0; i < rows.length; i++) {
       if (Math.abs(rows[i]) <= limit) continue;
       throw new InputError(`${name} holds ${rows[i]}, which ${this.precision} cannot. Export the model as merged.`);

@@ -75,21 +75,29 @@ describe('weights', () => {
     expect(numbers('token_embd.weight').join()).toBe((await merged('model.embed_tokens.weight')).join());
   });
 
-  test('in Q8_0, vectors stay f32 and rows of broken blocks f16', async () => {
-    const { info } = await exported(GGUF_MODELS.smollm, 'q8_0');
-    const types = ['ffn_up', 'ffn_down', 'ffn_norm'].map((name) => info(`blk.0.${name}.weight`).dtype);
-    expect(types.map((type) => GGMLQuantizationType[type])).toEqual(['Q8_0', 'F16', 'F32']);
-  });
+  test.each([
+    ['f16', 64, 96, ['F16', 'F32', 'F32']],
+    ['q8_0', 64, 96, ['Q8_0', 'Q8_0', 'F32']],
+    ['q8_0', 48, 40, ['F16', 'F32', 'F32']],
+  ])(
+    'in %s at widths %i and %i, no f16 matrix takes inputs that can overflow',
+    async (precision, width, inner, types) => {
+      const config = { model_type: 'llama', hidden_size: width, intermediate_size: inner, head_dim: 16 };
+      const { info } = await exported({ chat: 'chatml', config }, precision);
+      const typeOf = (name: string) => GGMLQuantizationType[info(`blk.0.${name}.weight`).dtype];
+      expect(['ffn_up', 'ffn_down', 'ffn_norm'].map(typeOf)).toEqual(types);
+    },
+  );
 
   test('numbers round as in ggml', () => {
     const [even, odd, least] = [1 + 2 ** -11, 1 + 3 * 2 ** -11, 2 ** -24];
-    const halves = encodingOf([1, 8], 'f16').encode(
+    const halves = encodingOf({ name: 'a', shape: [1, 8] }, 'f16').encode(
       Float32Array.of(even, odd, -65504, least / 2, 1.5 * least, 2 ** -14 - least / 4, -0, 2 - 2 ** -12),
     );
     expect([...new Uint16Array(halves.buffer)]).toEqual([0x3c00, 0x3c02, 0xfbff, 0, 2, 0x400, 0x8000, 0x4000]);
     const values = new Float32Array(64);
     values.set([-254, 1, -1, 0.9, 5]);
-    const blocks = new Int8Array(encodingOf([1, 64], 'q8_0').encode(values).buffer);
+    const blocks = new Int8Array(encodingOf({ name: 'a', shape: [1, 64] }, 'q8_0').encode(values).buffer);
     expect([...blocks]).toEqual([0, 0x40, -127, 1, -1, 0, 3, ...Array(61).fill(0)]);
   });
 });
