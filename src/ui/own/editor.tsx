@@ -76,9 +76,10 @@ export function Editor(props: PageProps): JSX.Element {
   async function adopt(text: string): Promise<void> {
     const entry = readBundle(text)?.files[0];
     const folder = entry && (await folderOfBundle(text, entry.file));
-    if (controller.page.state.draft.source !== text) return;
+    const now = controller.page.state.draft;
+    if (now.source !== text) return;
     if (folder) replace(entryText(text), folder);
-    else keep(text, 'replace');
+    else keep(text, 'replace', now.ownFolder); // another job's draft brings its own
   }
   const open = (input: HTMLInputElement): void => {
     const [file] = input.files ?? [];
