@@ -61,7 +61,7 @@ export const experiment: Command = {
       out,
       overrides: overridesFrom(flags),
       trust,
-      presetForFile: (env, given) => presetForFile(env, given, true, (note) => notes.add(note)),
+      presetForFile: (env, given) => presetForFile(env, given, { forTraining: true, trust }, (note) => notes.add(note)),
     });
     for (const note of notes) console.error(note);
     const { results: measured, failures } = await runExperiment({

@@ -40,13 +40,17 @@ const MEANINGS = {
   'origin URL': 'A web origin that may connect; repeatable',
   'out PATH': 'Where to write',
   'port N': 'The port; 0 takes any free one',
+  'precision NAME': 'Of a [GGUF file](../guides/gguf.md): `f16` or `q8_0`',
   resume: 'Continues from the last checkpoint',
   'run DIR': 'A saved run, with its settings',
   'samples N': 'Plays each task N times, and reports [pass@k](../guides/comparing.md#several-samples)',
   'split S': '`train`, `dev`, `test` or `challenge`',
   'step N': 'A kept checkpoint, `best` on `dev`, or `last`',
   'steps N': 'The step to stop after',
-  'task INDEX': 'The task to play, counted from 0',
+  'task INDEX': 'The task to play, counted from 0; `chat` also takes its id',
+  fresh: 'Makes each line [a new conversation](../guides/agent.md#chat)',
+  'follow-up': 'Makes each line continue the conversation',
+  tensorboard: 'Also writes [TensorBoard’s event files](../guides/long-runs.md#tensorboard)',
   trial: 'Also loads and tries the model',
 };
 const flagOf = (written: string) => written.split(' ')[0];

@@ -15,7 +15,7 @@ async function plan(design, overrides: object[] = [], home = '/home', out = '/ou
     file,
     out,
     overrides,
-    presetForFile: (env, given) => presetForFile(env, given, true, () => {}),
+    presetForFile: (env, given) => presetForFile(env, given, { forTraining: true }, () => {}),
   });
 }
 const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { run } } });
