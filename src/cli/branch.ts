@@ -49,7 +49,7 @@ export const branch: Command = {
     output.print(
       { event: 'branch', run, step, out, changes: Object.fromEntries(changes) },
       `${out} is a branch of ${run} at step ${step}, with ${settings || 'the same settings'}.\n` +
-        `To train it: rehearse train --out ${out} --resume${config.steps === step ? ' --steps N' : ''}`,
+        `To train it: rehearse train --out ${out} --resume${config.steps === step ? ' --steps N' : ''}${flags.trust ? ' --trust' : ''}`,
     );
   },
 };

@@ -13,10 +13,10 @@ const FORMATS = ['peft', 'merged', 'gguf', 'chat', 'trl'] as const;
 
 export const exportRun: Command = {
   usage:
-    'export --run DIR [--step N|best|last] --format peft|merged|gguf|chat|trl [--precision f16|q8_0] [--split S] --out DIR',
+    'export --run DIR [--step N|best|last] --format peft|merged|gguf|chat|trl [--precision f16|q8_0] [--split S] [--trust] --out DIR',
   summary:
     'Write a checkpoint as a PEFT adapter, a merged model, GGUF for llama.cpp and Ollama or a folder for TRL, or a split’s episodes as chat JSON Lines.',
-  flags: ['run', 'step', 'format', 'precision', 'split', 'data', 'out', 'json'],
+  flags: ['run', 'step', 'format', 'precision', 'split', 'data', 'trust', 'out', 'json'],
   async run({ flags, output, platform }) {
     const { run, out, step: named } = flags;
     if (!run) throw new InputError('Name the run to export with --run DIR.');

@@ -35,7 +35,7 @@ export const importAdapter: Command = {
     if (isOwn) ownSource(wanted.env); // an adapter may come without its code
     const dataset = await datasetFor(wanted);
     // It never comes with its rows, and a run cannot be given them later.
-    if (isOwn) await (await import('../envs')).buildEnvironment(wanted, dataset).tasks('train');
+    if (isOwn) await (await import('../envs')).buildUnconnected(wanted, dataset, platform.serverAccess).tasks('train');
     const dataSha256 = datasetSha256(dataset);
     const { checkpoint, ...header } = await startFrom(adapter, wanted, platform, dataset);
     const { config } = header;

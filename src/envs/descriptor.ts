@@ -75,6 +75,8 @@ export type OptionsOf<Described> = Described extends Descriptor<infer Shape> ? O
 export interface BuildInputs {
   config: RunConfig;
   dataset: Dataset;
+  /** A user's file is loaded without its MCP server. */
+  unconnected?: boolean;
   /** Leave to contact `env.url`. */
   access?: ServerAccess;
 }

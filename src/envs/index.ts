@@ -32,7 +32,17 @@ export function buildEnvironment(config: RunConfig, dataset: Dataset, access?: S
   return MODULES[`./${config.env.name}/index.ts`].build(config.env, { config, dataset, access });
 }
 
-/** The same, for a model or a person who does not know its world from pretraining. */
+/**
+ * For exports and imports, which contact nobody. A user's file lists its tasks, but has no MCP server and cannot ask the
+ * endpoint. `access` is the platform's own, and only its trust is used.
+ */
+export function buildUnconnected(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
+  if (descriptorOf(config.env).origin !== 'file') return buildEnvironment(config, dataset);
+  refuseOthersOptions(config.env);
+  return MODULES[`./${config.env.name}/index.ts`].build(config.env, { config, dataset, access, unconnected: true });
+}
+
+/** An environment for a model or a person who does not know its world from pretraining. */
 export function buildForStrangers(config: RunConfig, dataset: Dataset, access?: ServerAccess): Environment {
   return buildEnvironment(
     { ...config, env: { ...config.env, ...descriptorOf(config.env).forStrangers } },

@@ -2,11 +2,12 @@
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
 import { InputError } from '../core/errors';
-import { buildEnvironment } from '../envs';
+import { buildUnconnected } from '../envs';
 import { descriptorOf } from '../envs/list';
 import { METHODS } from '../rl/registry';
 import { openingOf } from '../rollout/dry-run';
 import type { StepChoice } from '../run/chosen-step';
+import { outlineOfFile } from '../run/file-needs';
 import { environmentSha256 } from '../settings/fingerprints';
 import { isImportedName } from '../store/browser/imported-models';
 import { checkSameData, type Exporting, exportModel } from './export-model';
@@ -31,13 +32,13 @@ function serverSettings({ model, columns, env, chat, rollout, reward, endpoint }
     chat,
     rollout,
     reward: { mode, parts, judge },
-    ...(judge && { endpoint }),
+    ...((judge || (descriptorOf(env).origin === 'file' && endpoint.url !== undefined)) && { endpoint }),
   };
 }
 
 /** A task's data holds its ground truth, and stays on the server. */
-async function taskLines(config: RunConfig, dataset: Dataset): Promise<string> {
-  const environment = buildEnvironment(config, dataset);
+async function taskLines({ config, platform }: Exporting, dataset: Dataset): Promise<string> {
+  const environment = buildUnconnected(config, dataset, platform.serverAccess);
   const lines: string[] = [];
   for (const [index, task] of (await environment.tasks('train')).slice(0, config.trainTasks).entries()) {
     // A task that cannot be opened is a fault when it is played, as it is in training.
@@ -45,6 +46,13 @@ async function taskLines(config: RunConfig, dataset: Dataset): Promise<string> {
     lines.push(`${JSON.stringify({ split: 'train', index, prompt: opening?.messages.at(-1)?.content })}\n`);
   }
   return lines.join('');
+}
+
+/** No run says that it was trusted, but one that must start its MCP server was. */
+async function needsTrust({ config, platform }: Exporting): Promise<boolean> {
+  if (descriptorOf(config.env).origin !== 'file') return false;
+  if (platform.serverAccess?.trust) return true;
+  return config.env.url === undefined && (await outlineOfFile(config, platform))?.mcp !== undefined;
 }
 
 /** Returns the step that it wrote. */
@@ -60,12 +68,12 @@ export async function exportTrl(exporting: Exporting, dataset: Dataset, choice: 
   const below: Sink = (name, parts) => sink(`${ADAPTER_FOLDER}/${name}`, parts);
   const step = await exportModel({ ...exporting, sink: below }, 'peft', choice);
   for (const { name, text } of TRL_FILES) await writeText(sink, name, text);
-  await writeText(sink, 'tasks.jsonl', await taskLines(config, dataset));
+  await writeText(sink, 'tasks.jsonl', await taskLines(exporting, dataset));
   await writeJson(sink, 'environment.json', serverSettings(config));
   await writeJson(sink, 'trainer.json', {
     ...trainerSettings(config, METHODS[config.method]),
     environment_sha256: environmentSha256(config, dataset),
   });
-  await writeText(sink, 'README.md', trlReadme(config, step, dataset));
+  await writeText(sink, 'README.md', trlReadme(config, step, dataset, await needsTrust(exporting)));
   return step;
 }

@@ -7,7 +7,10 @@ import { METHODS } from '../rl/registry';
 import { JOBS, TOOLS_PRESET } from '../settings/presets';
 import type { Platform } from './platform';
 
-async function outlineOfFile(config: RunConfig, { serverAccess }: Platform): Promise<Outline | undefined> {
+export async function outlineOfFile(
+  config: RunConfig,
+  { serverAccess }: Pick<Platform, 'serverAccess'>,
+): Promise<Outline | undefined> {
   if (descriptorOf(config.env).origin !== 'file') return undefined;
   const { outlineOf } = await import('../envs/own/peek'); // it brings QuickJS along
   return outlineOf(config, serverAccess);

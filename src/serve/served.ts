@@ -32,7 +32,7 @@ export interface Served {
 export interface Serving {
   config: RunConfig;
   dataset: Dataset;
-  platform: Pick<Platform, 'openModel' | 'spawnSimulator' | 'endpointKey'>;
+  platform: Pick<Platform, 'openModel' | 'spawnSimulator' | 'endpointKey' | 'serverAccess' | 'checkAddress'>;
   signal: AbortSignal;
   report: Served['report'];
 }

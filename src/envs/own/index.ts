@@ -41,7 +41,7 @@ type Outside = Omit<BuildInputs, 'dataset'>;
 async function serversFor({ file }: Source, { mcp }: Outline, outside?: Outside): Promise<Servers | undefined> {
   if (!mcp && outside?.config.env.url !== undefined)
     throw new Error('it has no part "mcp", and would ignore env.url. Add mcp: {}, or leave that setting out.');
-  if (!mcp || !outside) return undefined;
+  if (!mcp || !outside || outside.unconnected) return undefined;
   const { Servers } = await import('./mcp/servers'); // the SDK is large
   return Servers.open(mcp, file, outside.config, outside.access);
 }
@@ -105,7 +105,7 @@ export function ownEnvironment(
   };
 }
 
-export const build: Builder<typeof own> = (_options, { config, dataset, access }) =>
+export const build: Builder<typeof own> = (_options, { config, dataset, access, unconnected }) =>
   ownEnvironment(
     ownSource(config.env),
     {
@@ -114,5 +114,5 @@ export const build: Builder<typeof own> = (_options, { config, dataset, access }
       ...(config.reward.judge && { grade: 'reward.judge' }),
     },
     dataset.rows,
-    { config, access },
+    { config, access, unconnected },
   );

@@ -4,21 +4,30 @@ import type { Dataset } from '../../core/dataset';
 import { descriptorOf } from '../../envs/list';
 import { differences } from './settings';
 
-export function trlReadme(config: RunConfig, step: number, { rows, ignoresSplits }: Partial<Dataset> = {}): string {
+export function trlReadme(
+  config: RunConfig,
+  step: number,
+  { rows, ignoresSplits }: Partial<Dataset> = {},
+  trusted = false,
+): string {
   const readsData = descriptorOf(config.env).data !== undefined || rows !== undefined;
   const without = ignoresSplits ? ' Remove their `split` column first, because the run did not use it.' : '';
-  const job = `--config environment.json${readsData ? ' --data FILE' : ''}`;
+  const trust = trusted ? ' --trust' : '';
+  const inPlace = trusted
+    ? '\n\nThe environment runs with all your rights, and what it imports or starts is not in this folder. So `ENVIRONMENT` is the\npath of its file in your project.'
+    : '';
+  const job = `--config environment.json${trusted ? ' --env ENVIRONMENT' : ''}${trust}${readsData ? ' --data FILE' : ''}`;
   return `# Train on with TRL
 
 This folder goes on from step ${step} of a run of Rehearse. Rehearse serves the environment, and TRL's \`GRPOTrainer\` trains
-the adapter. Run each command in this folder, with Python 3.11 or later.${readsData ? ' Give `--data` for each file that the run read.' : ''}${without}
+the adapter. Run each command in this folder, with Python 3.11 or later.${readsData ? ' Give `--data` for each file that the run read.' : ''}${without}${inPlace}
 
 \`\`\`sh
 pip install -r requirements.txt
 rehearse serve ${job}    # leave it running
 accelerate launch --config_file configs/cpu.yaml train.py --cpu
 rehearse import --adapter trained ${job} --out returned
-rehearse eval --run returned
+rehearse eval --run returned${trust}
 \`\`\`
 
 | File | Holds |

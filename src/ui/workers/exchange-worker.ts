@@ -6,7 +6,7 @@ import type { Dataset } from '../../core/dataset';
 import { InputError } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
 import type { RunStore } from '../../core/run-store';
-import { buildEnvironment } from '../../envs';
+import { buildUnconnected } from '../../envs';
 import { descriptorOf } from '../../envs/list';
 import { refuseImports } from '../../envs/own/bundle/imports';
 import type { ChatCounts } from '../../export/chat-counts';
@@ -120,8 +120,7 @@ const api = {
     const { config: wanted, inputs, dataSha256 } = await runInputsOf(draft);
     const dataset = await heldDataset(inputs);
     // A run cannot be given rows later, so an environment that needs them must have them now.
-    // One with a server is not tried, since nobody has agreed to its address yet.
-    if (isOwn && wanted.env.url === undefined) await buildEnvironment(wanted, dataset).tasks('train');
+    if (isOwn) await buildUnconnected(wanted, dataset).tasks('train');
     const { checkpoint, ...header } = await startFrom(adapter, wanted, platformWith(hubToken), dataset);
     const store = memoryStore();
     await store.setHeader({ ...header, dataSha256 });

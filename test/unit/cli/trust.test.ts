@@ -2,13 +2,14 @@
  * What an environment may reach, with `--trust` and without.
  * @module-tag slow
  */
+import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveNotebooks } from '../../support/mcp-server';
 import { fails, KEY, MODEL, mockEndpoint, says } from '../../support/mock-endpoint';
 import { ownProject, SMALL } from '../../support/own-project';
 
-const { at, write, attempt, run } = ownProject();
+const { at, write, start, attempt, run } = ownProject();
 const refusal = (message) => ({ status: 2, stderr: expect.stringMatching(message) });
 const textsIn = (folder) =>
   readdirSync(at(folder), { recursive: true })
@@ -39,7 +40,7 @@ test('a trusted file has Node, her other files and packages; sets up and tears d
       },
     });`,
   );
-  expect(await attempt(`train --env job/job.ts ${SMALL} --out run`)).toMatchObject(refusal(/node:fs[\s\S]*--trust/));
+  expect(await attempt(`train --env job/job.ts ${SMALL} --out run`)).toMatchObject(refusal(/job\.ts:\d+.*--trust/));
   expect(existsSync(at('job/log.txt'))).toBe(false);
 
   const { all } = await run(`train --env job/job.ts --trust ${SMALL} --out run`);
@@ -48,9 +49,9 @@ test('a trusted file has Node, her other files and packages; sets up and tears d
   expect(words.filter((word) => word === 'up').length).toBeGreaterThanOrEqual(4);
   expect(words.filter((word) => word === 'up')).toHaveLength(words.length / 2);
 
-  rmSync(at('job/log.txt'));
   await run('export --run run --format peft --out adapter');
-  await run('import --adapter adapter --out imported');
+  await run('import --adapter adapter --env job/job.ts --trust --out imported');
+  rmSync(at('job/log.txt'));
   write('trust.json', '{"trust": true}');
   for (const command of [
     'train --out run --resume --steps 2',
@@ -123,15 +124,23 @@ test('context.ask reaches the endpoint with a key that no run holds, and a faile
   const stranger = { env: { ...env, REHEARSE_CACHE: at('another-cache') } };
   const before = requests.length;
   for (const command of ['eval --run asked', 'train --out asked --resume --steps 2'])
-    expect(await attempt(command, stranger)).toMatchObject(
+    expect(await attempt(`${command} --workers 1`, stranger)).toMatchObject(
       refusal(/would contact http.*give the setting endpoint\.url/),
     );
   expect(requests).toHaveLength(before);
-  await run(`eval --run asked --set endpoint.url=${url}`, stranger);
-  await run('train --out asked --resume --steps 2', { env });
+  await run(`eval --run asked --set endpoint.url=${url} --workers 1`, stranger);
+  await run('train --out asked --resume --steps 2 --workers 1', { env });
+  // The openings came from the endpoint, and an export does not ask for them again.
+  const asked = requests.length;
+  expect((await run('export --run asked --format chat --out asked-chats')).events).toMatchObject([{ passed: 4 }]);
+  await run('export --run asked --format trl --out asked-trl');
+  expect(JSON.parse(readFileSync(at('asked-trl/environment.json'), 'utf8')).endpoint).toMatchObject({ url });
+  expect(requests).toHaveLength(asked);
 
-  expect(await attempt(`train --env ask.js ${SMALL} ${endpoint} --out keyless`)).toMatchObject(refusal(/key/));
-  expect(await attempt(`train --env ask.js ${SMALL} --out nowhere`)).toMatchObject(
+  expect(await attempt(`train --env ask.js ${SMALL} ${endpoint} --workers 1 --out keyless`)).toMatchObject(
+    refusal(/key/),
+  );
+  expect(await attempt(`train --env ask.js ${SMALL} --workers 1 --out nowhere`)).toMatchObject(
     refusal(/context\.ask needs an endpoint/),
   );
 });
@@ -153,5 +162,33 @@ test('a run’s MCP address is contacted only for the code that she gave it to',
   const before = seen.requests;
   for (const command of ['eval --run foreign', 'chat --run foreign'])
     expect(await attempt(command)).toMatchObject(refusal(/give the setting env\.url/));
+  await run('export --run foreign --format chat --out remote-chats');
+  expect(textsIn('remote-chats')).toContain('"name":"read"');
+  await run('export --run foreign --format trl --out remote-trl');
+  await run('import --adapter remote-trl/adapter --out remote-imported');
   expect(seen.requests).toBe(before);
+});
+
+test('a trusted run goes to TRL and comes back by the commands in its README', async () => {
+  mkdirSync(at('shop'));
+  write('shop/words.js', "export const words = ['lamp', 'desk'];");
+  write(
+    'shop/shop.js',
+    `import { sep } from 'node:path';
+    import { words } from './words.js';
+    export default { tasks: () => words, prompt: ({ task }) => sep + task, rewards: { one: () => 1 } };`,
+  );
+  await run(`train --env shop/shop.js --trust ${SMALL} --out shopped`);
+  expect(await attempt('export --run shopped --format trl --out trl')).toMatchObject(refusal(/pass --trust/));
+  expect((await run('export --run shopped --format chat --trust --out chats')).events).toMatchObject([{ passed: 4 }]);
+  await run('export --run shopped --format trl --trust --out trl');
+  expect(readFileSync(at('trl/tasks.jsonl'), 'utf8')).toContain('lamp');
+  const readme = readFileSync(at('trl/README.md'), 'utf8').replaceAll('ENVIRONMENT', '../shop/shop.js');
+  const [serving, importing, evaluating] = readme.match(/(?<=^rehearse )[^#\n]*[^#\s]/gm);
+  const inFolder = { cwd: at('trl') };
+  const { child } = start(`${serving} --port 0`, inFolder);
+  onTestFinished(() => void child.kill());
+  expect(JSON.parse((await once(child.stdout, 'data'))[0])).toMatchObject({ event: 'serve' });
+  await run(importing.replace('trained', 'adapter'), inFolder);
+  expect((await run(`${evaluating} --set workers=1`, inFolder)).all('eval')).toMatchObject([{ tasks: 2, success: 1 }]);
 });
