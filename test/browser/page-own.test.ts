@@ -55,6 +55,7 @@ test('the editor takes typing, undoes it, lets Tab pass, and follows the chosen 
   expect(await editor.text()).toBe('// <b>mine');
 
   await editor.field.press('Tab'); // to the folder's input
+  await user.page.keyboard.press('Tab'); // to the addresses
   await user.page.keyboard.press('Tab');
   expect(await user.page.evaluate(() => document.activeElement.textContent)).toBe('Check');
 });

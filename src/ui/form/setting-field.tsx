@@ -5,6 +5,7 @@ import { Prose } from '../prose';
 
 interface Props {
   setting: SettingInfo;
+  label?: string;
   /** What holds if the field is left blank. */
   usual?: string;
   value?: string;
@@ -13,8 +14,15 @@ interface Props {
   onChange(value: string): void;
 }
 
-/** Named by its path, as messages and the command line name it. */
-export function SettingField({ setting, usual = '', value = usual, problem, onChange }: Props): JSX.Element {
+/** Unless it has a label, it is named by its path, as messages and the command line name it. */
+export function SettingField({
+  setting,
+  label = setting.path,
+  usual = '',
+  value = usual,
+  problem,
+  onChange,
+}: Props): JSX.Element {
   const id = useId();
   const choices = setting.type === 'boolean' ? ['true', 'false'] : setting.choices;
   const common = { id, value, 'aria-invalid': problem !== undefined, 'aria-describedby': `${id}-problem ${id}-about` };
@@ -29,7 +37,7 @@ export function SettingField({ setting, usual = '', value = usual, problem, onCh
   const text = setting.multiline ? <textarea {...typed} rows={2} /> : <input {...typed} type="text" />;
   return (
     <div class={value === usual ? 'field setting' : 'field setting changed'}>
-      <label for={id}>{setting.path}</label>
+      <label for={id}>{label}</label>
       {choices ? (
         <select {...common} onChange={(event) => onChange(event.currentTarget.value)}>
           {[...new Set([...choices, value])].map((choice) => (

@@ -5,12 +5,13 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Finding } from '../../check/checkup';
 import { messageOf } from '../../core/errors';
 import { PRESETS } from '../../settings/presets';
-import { downloadsFor, versionOf } from '../jobs';
+import { downloadsFor, environmentOf, versionOf } from '../jobs';
 import { Notice } from '../notice';
 import type { PageProps } from '../state/controller';
-import { agreedEndpoint } from '../state/endpoint';
+import { agreedEndpoint, endpointIn } from '../state/endpoint';
 import { hubToken } from '../state/hub-token';
 import { kept } from '../state/kept';
+import { serverIn } from '../state/server';
 import { useKept } from '../state/use-kept';
 import { connectStage } from '../workers/workers';
 
@@ -31,6 +32,8 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
   const [asked, ask] = useState<{ trial: boolean }>();
   const [{ version, findings, whole, error }] = useKept(RESULT);
   const [running, stale] = [asked !== undefined, version !== undefined && version !== versionOf(draft)];
+  const [server, endpoint] = [serverIn(draft.settings), endpointIn(draft.settings, environmentOf(draft))];
+  const receivers = [server, endpoint].filter(Boolean).join(' and ');
   const begin = (trial: boolean): void => {
     RESULT.set({ version: versionOf(draft), findings: [] });
     ask({ trial });
@@ -44,7 +47,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
     };
     const hear = (finding: Finding): void => update({ findings: [...RESULT.get().findings, finding] });
     RESULT.set({ version, findings: [] });
-    const agreed = { hubToken: hubToken.value, endpoint: agreedEndpoint(controller.training.keys) };
+    const agreed = { hubToken: hubToken.value, server, endpoint: agreedEndpoint(controller.training.keys, endpoint) };
     connectStage(controller.page.manager, draft, over.signal, agreed)
       .then((stage) => stage.call((remote) => remote.check(asked.trial, proxy(hear))))
       .then(
@@ -80,6 +83,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
         )}
         <span role="status">{summary()}</span>
       </div>
+      {receivers && <p>Either check will send episodes, with the data in them, to {receivers}.</p>}
       {fetches && <p class="hint">Check downloads the tokenizer of {fetches}, and a trial its weights too.</p>}
       {error && !stale && <Notice kind="error">{error}</Notice>}
       {findings.length > 0 && (
@@ -89,7 +93,7 @@ export function Checkup({ state: { draft }, controller }: PageProps): JSX.Elemen
               <strong class={status}>
                 {WORDS[status]}: {name}.
               </strong>{' '}
-              {text}
+              {name === 'console' ? <pre class="printed">{text}</pre> : text}
             </li>
           ))}
         </ul>

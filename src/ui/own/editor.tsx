@@ -13,6 +13,7 @@ import { Select } from '../select';
 import type { PageProps } from '../state/controller';
 import { earlierSources, keepSource, type OwnFolder, ownFolder, ownSource } from '../state/own-source';
 import { useKept } from '../state/use-kept';
+import { Addresses } from './addresses';
 import { Checkup } from './checkup';
 import { CodeEditor } from './code-editor';
 import { FolderPicker } from './folder-picker';
@@ -127,6 +128,7 @@ export function Editor(props: PageProps): JSX.Element {
       <FolderPicker text={source} folder={draft.ownFolder} onOpen={replace} />
       {error && <Notice kind="error">{error}</Notice>}
       {unreadable && <Notice kind="warning">{unreadable}</Notice>}
+      <Addresses {...props} />
       <Checkup {...props} />
     </div>
   );

@@ -83,8 +83,10 @@ export function FirstScreen(props: PageProps): JSX.Element {
   const attempt = ATTEMPTS[Object.keys(job.environment.presets)[0]];
   const model = draft.settings.model?.trim() || usualModel(draft);
   const fetches = downloadsFor(draft.folder ? undefined : model, draft.settings['teacher.model']?.trim());
-  const endpoint = endpointIn(draft.settings);
+  const endpoint = endpointIn(draft.settings, environmentOf(draft));
   const server = serverIn(draft.settings);
+  // For her own environment, the address is only that of its tools.
+  const remote = server !== undefined && environmentOf(draft)?.origin !== 'file';
   const receivers = [server, endpoint].filter(Boolean).join(' and ');
   // Files that were picked stay in sight, so that they can be removed.
   const takesFiles =
@@ -110,13 +112,13 @@ export function FirstScreen(props: PageProps): JSX.Element {
       <div class="hero">
         <h1>Teach a small language model one job by trial and reward, right here in your browser.</h1>
         <div class={ownEnvironment ? 'example stack' : 'example'}>
-          {server && (
+          {remote && (
             <p class="card">
               The environment is the server at <code>{server}</code>. It sets the tasks and gives the rewards.
             </p>
           )}
-          {ownEnvironment && !server && <LazyPart name="editor" {...props} />}
-          {ownInputs && <OwnInputs key={draft.preset} {...props} withData={!ownEnvironment || !server || takesFiles} />}
+          {ownEnvironment && !remote && <LazyPart name="editor" {...props} />}
+          {ownInputs && <OwnInputs key={draft.preset} {...props} withData={!ownEnvironment || !remote || takesFiles} />}
           {!ownInputs && takesFiles && (
             <div class="card stack">
               <OwnData {...props} />
@@ -152,7 +154,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
               onChange={(preset) => controller.chooseJob(preset)}
             />
           )}
-          {!server && <p class="hint">{job.about}</p>}
+          {!remote && <p class="hint">{job.about}</p>}
           {job.sizes?.some(([name]) => name === model) && !hide.includes('settings') && !hide.includes('model') && (
             <Select
               label="Model size"

@@ -1,13 +1,14 @@
 /** Starting, pausing and resuming. A tab trains one run at a time. */
 import { messageOf } from '../../core/errors';
 import type { RunEvent } from '../../core/events';
+import { environmentOf } from '../jobs';
 import { withBundle } from '../own/with-bundle';
 import type { Draft } from '../workers/draft';
 import { lastStepOf, withEvent } from '../workers/run-view';
 import type { Changes } from '../workers/trainer';
 import { TrainerConnection } from '../workers/workers';
 import { markTraining, pendingRequest, type TrainingRequest, trainingMark } from './bookmarks';
-import { type EndpointKeys, endpointIn } from './endpoint';
+import { agreedEndpoint, type EndpointKeys, endpointIn, endpointOfRun } from './endpoint';
 import { hubToken } from './hub-token';
 import { announceTraining, HELD_ELSEWHERE } from './other-tabs';
 import type { Page, PageState } from './page-state';
@@ -84,7 +85,11 @@ export class Training {
       navigator.storage?.persist?.().catch(() => {}); // asks not to be evicted, which a worker cannot
       await this.show(id);
       // A value can be spelt so that the first screen reads it otherwise. Then the run's own controls ask first.
-      if (this.endpoint !== endpointIn(draft.settings) || this.server !== serverIn(draft.settings)) return {};
+      if (
+        this.endpoint !== endpointIn(draft.settings, environmentOf(draft)) ||
+        this.server !== serverIn(draft.settings)
+      )
+        return {};
       const failure = this.pausing ? undefined : await this.train({ id, changes: {} });
       if (failure === undefined || !(await this.discardIfEmpty(id))) return { run: failure };
       page.setRun(before);
@@ -96,7 +101,8 @@ export class Training {
 
   /** Of the run on show. */
   private get endpoint(): string | undefined {
-    return endpointIn(this.page.state.run?.settings ?? {});
+    const { run } = this.page.state;
+    return run && endpointOfRun(run);
   }
 
   private get server(): string | undefined {
@@ -149,7 +155,8 @@ export class Training {
       pendingRequest.set(undefined);
       this.page.set({ activity: 'training' });
       await trainer.train((event) => this.hear(event), oneStep ? least : undefined, {
-        endpointKey: this.endpoint && this.keys.get(this.endpoint),
+        server: this.server,
+        endpoint: agreedEndpoint(this.keys, this.endpoint),
         hubToken: hubToken.value,
       });
       return undefined;

@@ -5,7 +5,7 @@ import { TokenField } from '../form/token-field';
 import { isFromHub } from '../format';
 import { Select } from '../select';
 import type { PageProps } from '../state/controller';
-import { endpointIn } from '../state/endpoint';
+import { endpointOfRun } from '../state/endpoint';
 import { kept } from '../state/kept';
 import { serverIn } from '../state/server';
 import { useKept } from '../state/use-kept';
@@ -30,7 +30,7 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
   const { steps = String(run.config.steps + (run.done ? MORE_STEPS : 0)), backend = run.config.backend } = edits;
   const resting = state.activity === 'idle';
   const offers = (path: string): boolean => resting && !state.hide.includes('settings') && !state.hide.includes(path);
-  const endpoint = endpointIn(run.settings);
+  const endpoint = endpointOfRun(run);
   const server = serverIn(run.settings);
   const downloads = [run.config.model, run.config.teacher.model].some((model) => model && isFromHub(model));
   const backends = state.about?.settings.find(({ path }) => path === 'backend')?.choices ?? [backend];
@@ -55,7 +55,8 @@ export function Controls({ run, state, controller }: PageProps & { run: RunView 
       {resting && endpoint && <KeyField address={endpoint} keys={controller.training.keys} />}
       {resting && server && (
         <p class="hint">
-          Resuming plays episodes on the server at <code>{server}</code>.
+          Resuming {run.config.env.source === undefined ? 'plays episodes on the' : 'calls the tools of the MCP'} server
+          at <code>{server}</code>.
         </p>
       )}
       {resting && state.errors.run && downloads && <TokenField />}

@@ -13,7 +13,11 @@ import { OwnCode } from './own-code';
 /** For a worker of the job on show. Ask it for nothing outside `Consent`, which is where its server is agreed to. */
 export function agreedFor({ state: { run, draft }, controller }: PageProps): Agreed {
   const server = serverIn(run?.settings ?? draft.settings);
-  return { hubToken: hubToken.value, server, endpoint: agreedEndpoint(controller.training.keys) };
+  return {
+    hubToken: hubToken.value,
+    server,
+    endpoint: agreedEndpoint(controller.training.keys, allowedEndpoint.get()),
+  };
 }
 
 /** Shows its children once the user has agreed to any code, server and endpoint that the job on show has. */
@@ -27,10 +31,11 @@ export function Consent({
   const source = run ? run.config.env.source : draft.source;
   const [server, endpoint] = [serverIn(settings), source && settings['endpoint.url']?.trim()];
   const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-server', undefined, 'page'));
+  const [connected, connect] = useKept(allowedEndpoint);
   let inner = children;
   if (server !== undefined && server !== allowed)
-    inner = <OutsideServer address={server} onAllow={() => allow(server)} />;
-  else if (endpoint && endpoint !== allowedEndpoint.get()) {
+    inner = <OutsideServer address={server} hasOwnCode={source !== undefined} onAllow={() => allow(server)} />;
+  else if (endpoint && endpoint !== connected) {
     inner = (
       <div class="card stack">
         <p>
@@ -38,12 +43,19 @@ export function Consent({
         </p>
         <KeyField address={endpoint} keys={controller.training.keys} />
         <div class="row">
-          <button type="button" class="primary" onClick={() => allowedEndpoint.set(endpoint)}>
+          <button type="button" class="primary" onClick={() => connect(endpoint)}>
             Connect to the endpoint
           </button>
         </div>
       </div>
     );
   }
-  return source === undefined ? inner : <OwnCode source={source}>{inner}</OwnCode>;
+  const addresses = [server, endpoint].filter(Boolean).join(' and ');
+  return source === undefined ? (
+    inner
+  ) : (
+    <OwnCode source={source} addresses={addresses}>
+      {inner}
+    </OwnCode>
+  );
 }

@@ -2,13 +2,23 @@ import type { ComponentChildren, JSX } from 'preact';
 import { kept } from '../state/kept';
 import { useKept } from '../state/use-kept';
 
+interface Props {
+  source: string;
+  /** Those that the code can reach, in words. Empty if there are none. */
+  addresses: string;
+  children: ComponentChildren;
+}
+
 /** An environment may have come in someone else's run file, and a link may lead here. So it runs only on a click. */
-export function OwnCode({ source, children }: { source: string; children: ComponentChildren }): JSX.Element {
+export function OwnCode({ source, addresses, children }: Props): JSX.Element {
   const [allowed, allow] = useKept(kept<string | undefined>('try/allowed-code', undefined, 'page'));
   if (allowed === source) return <>{children}</>;
   return (
     <div class="card stack">
-      <p>This job has an environment of its own. Its code runs in a sandbox, with no network and no storage.</p>
+      <p>
+        This job has an environment of its own. Its code runs in a sandbox, with{' '}
+        {addresses ? `no storage, and can reach only ${addresses}.` : 'no network and no storage.'}
+      </p>
       <details>
         <summary>Its code</summary>
         <textarea

@@ -174,6 +174,12 @@ export function Rehearsal({
           )}
         </output>
         {played?.over && <Grade transcript={played.transcript} />}
+        {played?.printed && (
+          <section aria-label="The environment’s console">
+            <p class="eyebrow">The environment’s console</p>
+            <pre class="printed">{played.printed}</pre>
+          </section>
+        )}
         {error && <Notice kind="error">{error}</Notice>}
         {!played?.over && (
           <TurnEditor

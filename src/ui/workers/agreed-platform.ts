@@ -14,15 +14,19 @@ export interface Agreed {
 
 function notAgreed(url: string | undefined, setting: string): InputError {
   return new InputError(
-    `The server at ${url} has not been agreed to. Write ${setting} just so, and connect under Try it or Chat.`,
+    `The server at ${url} has not been agreed to. Write ${setting} just so, without quotes or escapes.`,
   );
 }
 
-/** For playing outside training. It refuses any address but those that were agreed to. */
-export function agreedPlatform({ env }: RunConfig, { hubToken, server, endpoint }: Agreed): Platform {
+/** It refuses any address but those that were agreed to. */
+export function agreedPlatform(
+  { env }: RunConfig,
+  { hubToken, server, endpoint }: Agreed,
+  onThreadLost: (cause: string) => void = () => {},
+): Platform {
   if (env.url !== server) throw notAgreed(env.url, 'env.url');
   return {
-    ...browserPlatform(() => {}, hubToken),
+    ...browserPlatform(onThreadLost, hubToken),
     serverAccess: BROWSER_ACCESS,
     endpointKey: endpoint?.key,
     async checkAddress({ endpoint: { url } }, group): Promise<void> {

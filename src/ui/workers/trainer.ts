@@ -4,23 +4,16 @@ import type { RunConfig } from '../../core/config';
 import { InputError, isInputError } from '../../core/errors';
 import { outlineOf, type RunEvent, type StartEvent } from '../../core/events';
 import type { RunHeader } from '../../core/run-store';
-import { browserPlatform } from '../../platform/browser/platform';
-import { BROWSER_ACCESS } from '../../platform/browser/server-access';
 import { whyNoThreads } from '../../platform/browser/threads';
 import { type RunHome, startRun } from '../../run/start';
 import { resolveConfig } from '../../settings/resolve';
 import { openRunDatabase, type RunDatabase } from '../../store/browser/run-database';
+import { type Agreed, agreedPlatform } from './agreed-platform';
 import { heldDataset } from './held-dataset';
 import type { HeldRun } from './manager';
 
 /** What the page lets a user change on resuming. */
 export type Changes = Partial<Pick<RunConfig, 'steps' | 'backend'>>;
-
-/** They go from their fields to the trainer, and are stored nowhere. */
-export interface Secrets {
-  endpointKey?: string;
-  hubToken?: string;
-}
 
 /** Each try waits two seconds. A browser gives a busy worker as long to end, and its threads as long again. */
 const LOCK_TRIES = 4;
@@ -80,7 +73,7 @@ export class Trainer {
   async train(
     listener: (event: RunEvent) => void | Promise<void>,
     pauseAfter?: number,
-    { endpointKey, hubToken }: Secrets = {},
+    agreed: Agreed = {},
   ): Promise<void> {
     const run = this.claimed();
     let delivered: Promise<void> = Promise.resolve();
@@ -95,16 +88,12 @@ export class Trainer {
         const saved = event.event === 'start' || event.event === 'done' ? run.append([event]) : undefined;
         delivered = Promise.allSettled([delivered, saved, listener(outlineOf(event))]).then(() => {});
       };
-      const platform = browserPlatform((cause) => {
+      const platform = agreedPlatform(config, agreed, (cause) => {
         const message = `A simd thread failed (${cause}), so training is slower. Reload the page to start it again.`;
         emit({ event: 'warning', step, code: 'thread-lost', message });
-      }, hubToken);
-      const request = { run: '', resume: true, configure: (): RunConfig => config, refusal: '' };
-      await startRun(homeOf(run), request, {
-        platform: { ...platform, endpointKey, serverAccess: BROWSER_ACCESS },
-        signal: this.stopping.signal,
-        emit,
       });
+      const request = { run: '', resume: true, configure: (): RunConfig => config, refusal: '' };
+      await startRun(homeOf(run), request, { platform, signal: this.stopping.signal, emit });
     } catch (error) {
       if (!this.stopping.signal.aborted) throw error;
     } finally {

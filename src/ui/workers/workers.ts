@@ -9,7 +9,7 @@ import type { Draft } from './draft';
 import type { RunManager } from './manager';
 import type { SqlPreviewApi } from './sql-preview-worker';
 import type { StageApi } from './stage-worker';
-import type { Changes, Secrets, Trainer } from './trainer';
+import type { Changes, Trainer } from './trainer';
 
 export type ManagerConnection = Connection<RunManager>;
 
@@ -40,9 +40,9 @@ export class TrainerConnection {
     return this.connection.call((remote) => remote.change(changes));
   }
 
-  train(listener: (event: RunEvent) => void, pauseAfter?: number, secrets?: Secrets): Promise<void> {
+  train(listener: (event: RunEvent) => void, pauseAfter?: number, agreed?: Agreed): Promise<void> {
     this.training = true;
-    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, secrets));
+    return this.connection.call((remote) => remote.train(proxy(listener), pauseAfter, agreed));
   }
 
   /** The call under way then returns, or fails if the worker has to be ended. */

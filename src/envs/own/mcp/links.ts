@@ -57,7 +57,7 @@ export async function linksTo(
   const trust = access?.trust;
   if (!trust) {
     throw new InputError(
-      `mcp would run the program "${command}", which needs --trust on the command line. Or start the server yourself, and set env.url to its address.`,
+      `mcp would run the program "${command}", which needs --trust on the command line, and which no browser can do. Or start the server yourself, and set env.url to its Streamable HTTP address.`,
     );
   }
   return async () => {
