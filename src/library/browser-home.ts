@@ -8,8 +8,10 @@ import { exposeToPage } from '../platform/browser/connection';
 import { storedInputs } from '../platform/browser/own-data';
 import { BROWSER_ACCESS } from '../platform/browser/server-access';
 import { workerPlatform } from '../platform/browser/worker-platform';
+import { givenAddresses } from '../platform/given-addresses';
 import { checkAllUsed, checkDataGiven } from '../settings/data-needs';
 import { datasetOfRun, datasetSha256 } from '../settings/resume';
+import { opfsCache } from '../store/browser/opfs-cache';
 import { openRunDatabase, type RunDatabase, type RunSummary } from '../store/browser/run-database';
 import type { Access, Report, Reported } from './protocol';
 import { type Home, service } from './service';
@@ -48,11 +50,14 @@ function homeWith({ hubToken, hubEndpoint, endpointKey }: Access, bundledFiles: 
     publicUrl: (path) => bundledFiles[path],
     hub: { token: hubToken, endpoint: hubEndpoint },
   });
+  const { rememberAddresses, checkAddressGiven } = givenAddresses(opfsCache, 'on this site');
   return {
+    rememberAddresses,
     platform: {
       ...platform,
       endpointKey,
       serverAccess: BROWSER_ACCESS,
+      checkAddress: checkAddressGiven,
       openRun: async (run) => (await find(run)) ?? Promise.reject(new InputError(`There is no trained run "${run}".`)),
     },
     find,

@@ -9,8 +9,10 @@ import { InputError } from '../core/errors';
 import type { DoneEvent, EvalEvent, RunEvent } from '../core/events';
 import type { RunStore } from '../core/run-store';
 import { descriptorOf } from '../envs/list';
+import type { GivenAddresses } from '../platform/given-addresses';
 import { runEvaluation } from '../run/jobs';
 import type { Platform } from '../run/platform';
+import type { Job } from '../run/session';
 import { type RunHome, startRun } from '../run/start';
 import { presetSettings } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
@@ -21,16 +23,29 @@ import type { CheckpointOptions, JobOptions } from './types';
 
 export interface Home<Data> extends RunHome<Data> {
   platform: Platform;
+  /** For the option `trust`. A browser has none. */
+  trustedPlatform?(): Platform;
+  rememberAddresses?: GivenAddresses['rememberAddresses'];
   /** The settings for the environment in a file that the caller names. A browser has no files. */
-  readEnvironment?(file: string, stored?: RunConfig['env']): Promise<RunConfig['env'] | undefined>;
+  readEnvironment?(file: string, stored?: RunConfig['env'], trusted?: boolean): Promise<RunConfig['env'] | undefined>;
 }
 
 /** A misspelt option, or a setting given as one, would otherwise be ignored. */
 function checkOptions(request: object, own: string[]): void {
-  const known = ['run', 'preset', 'settings', ...own];
+  const known = ['run', 'preset', 'settings', 'trust', ...own];
   const stray = Object.keys(request).find((name) => !known.includes(name));
   if (stray)
     throw new InputError(`There is no option "${stray}". Choose from: ${[...known, 'onEvent', 'signal'].join(', ')}.`);
+}
+
+function platformFor<Data>(home: Home<Data>, { trust = false }: JobOptions<Data>): Platform {
+  if (typeof trust !== 'boolean') throw new InputError('The option trust is true or false.');
+  if (!trust) return home.platform;
+  if (!home.trustedPlatform)
+    throw new InputError(
+      'A browser runs an environment only in the sandbox. Leave out the option trust, or use rehearse/node.',
+    );
+  return home.trustedPlatform();
 }
 
 export function service<Data>(home: Home<Data>, report: (event: Reported) => void): ServiceApi<Data> {
@@ -40,10 +55,14 @@ export function service<Data>(home: Home<Data>, report: (event: Reported) => voi
     if (event.event === 'eval' || event.event === 'done') ending = event;
     report(event);
   };
-  const context = { platform: home.platform, signal: stopping.signal, emit };
+  const contextFor = (request: JobOptions<Data>): Omit<Job, 'config' | 'dataset'> => ({
+    platform: platformFor(home, request),
+    signal: stopping.signal,
+    emit,
+  });
   let loaded: { model: AgentModel; spec(): Promise<AgentSpec> };
 
-  async function configFor({ preset, settings }: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
+  async function resolved({ preset, settings, trust }: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
     const usual = presetSettings(preset);
     if (stored && preset !== undefined) checkSamePreset(preset, stored, [settings]);
     const config = resolveConfig([stored ?? usual, settings]);
@@ -59,10 +78,17 @@ export function service<Data>(home: Home<Data>, report: (event: Reported) => voi
       );
     // A saved run may be someone else's, so the file that it names is never read.
     if (settings?.env?.file === undefined || settings.env.source !== undefined) return config;
-    if (home.readEnvironment) return resolveConfig([config, { env: await home.readEnvironment(file, stored?.env) }]);
+    if (home.readEnvironment)
+      return resolveConfig([config, { env: await home.readEnvironment(file, stored?.env, trust) }]);
     return stored && file !== stored.env.file
       ? unread('a browser has no files, so the run keeps its own text. Pass another as env.source.')
       : config;
+  }
+
+  async function configFor(request: JobOptions<unknown>, stored?: RunConfig): Promise<RunConfig> {
+    const config = await resolved(request, stored);
+    await home.rememberAddresses?.(config, [request.settings]);
+    return config;
   }
 
   /** The run that a request names, if it names one, and the settings to use. */
@@ -83,6 +109,7 @@ export function service<Data>(home: Home<Data>, report: (event: Reported) => voi
   return {
     async train(request) {
       checkOptions(request, ['data', 'resume']);
+      const context = contextFor(request);
       const { run, data, resume } = request;
       if (typeof run !== 'string' || run === '')
         throw new InputError('Say where to save the run, with the option run.');
@@ -96,6 +123,7 @@ export function service<Data>(home: Home<Data>, report: (event: Reported) => voi
 
     async evaluate(request) {
       checkOptions(request, ['data', 'step', 'split']);
+      const context = contextFor(request);
       const { run, data, step = 'last', split: named = 'test' } = request;
       const split = splitNamed(named);
       const { store, config: given } = await saved(request);
@@ -106,11 +134,12 @@ export function service<Data>(home: Home<Data>, report: (event: Reported) => voi
 
     async loadAgent(request) {
       checkOptions(request, ['data', 'step']);
+      const context = contextFor(request);
       const { run, data, step = 'last' } = request;
       const { store, config: given } = await saved(request);
       // The run may come from a machine with another backend.
       const config = { ...given, backend: request.settings?.backend ?? 'auto' };
-      const { platform } = home;
+      const { platform } = context;
       const header = await store?.header();
       let job: { config: RunConfig; dataset?: Dataset } = { config };
       // Data that is given is checked now. A run's own may be gone, and `reply` never needs it.

@@ -16,6 +16,8 @@ export interface JobOptions<Data> {
   preset?: string;
   settings?: Settings;
   data?: Data[];
+  /** Under Node, runs your own environment as an ordinary module, with all your rights. No run stores it. */
+  trust?: boolean;
 }
 
 export interface Watching {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import { isAbsolute } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import { checkLength } from '../../envs/own/bundle/stored';
@@ -37,12 +37,17 @@ export async function ownEnvironmentIn(
   if (text.trim() === '') throw new InputError(`${file} is empty. Start from one of the files in examples/.`);
   checkLength(file, text);
   // A trusted file's imports are found from where it lies, also when the run is resumed from another folder.
-  if (trusted) return { name: 'own', file: await realpath(file), source: text };
+  // Text that was given need have no file.
+  if (trusted) return { name: 'own', file: existsSync(file) ? await realpath(file) : resolve(file), source: text };
   return { name: 'own', ...(source === undefined ? await withImports(file, text) : { file, source: text }) };
 }
 
 /** For the library. A program may pass a saved run's settings again after its file is gone, and gets the run's text. */
-export async function namedEnvironment(file: string, stored?: RunConfig['env']): Promise<RunConfig['env'] | undefined> {
+export async function namedEnvironment(
+  file: string,
+  stored?: RunConfig['env'],
+  trusted = false,
+): Promise<RunConfig['env'] | undefined> {
   const isGone = file === stored?.file && stored.source !== undefined && !existsSync(file);
-  return isGone ? stored : ownEnvironmentIn({ name: 'own', file });
+  return isGone ? stored : ownEnvironmentIn({ name: 'own', file }, trusted);
 }
