@@ -7,10 +7,8 @@ export type StepChoice = number | 'best' | 'last';
 
 type Steps = Pick<RunStore, 'outline' | 'steps'>;
 
-/** A branch has its parent's evaluations without their checkpoints, so only those that it has can be the best. */
 export async function bestKeptStep(store: Steps): Promise<number | undefined> {
-  const kept = await store.steps();
-  return bestStepIn((await store.outline()).filter((event) => event.event !== 'eval' || kept.includes(event.step)));
+  return bestStepIn(await store.outline(), await store.steps());
 }
 
 export async function chosenStep(store: Steps, step: StepChoice): Promise<number> {

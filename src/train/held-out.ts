@@ -11,9 +11,9 @@ import { heldOutSplits, isDue } from './schedule';
 
 const evalsIn = (events: readonly RunEvent[]): EvalEvent[] => events.filter((event) => event.event === 'eval');
 
-/** The earliest step with the highest success on `dev`. */
-export function bestStepIn(events: readonly RunEvent[]): number | undefined {
-  const onDev = evalsIn(events).filter(({ split }) => split === 'dev');
+/** The earliest of the `kept` steps with the highest success on `dev`. A branch has evaluations without their checkpoints. */
+export function bestStepIn(events: readonly RunEvent[], kept: readonly number[]): number | undefined {
+  const onDev = evalsIn(events).filter(({ split, step }) => split === 'dev' && kept.includes(step));
   return onDev.toSorted((a, b) => b.success - a.success || a.step - b.step)[0]?.step;
 }
 
@@ -23,15 +23,18 @@ export class HeldOut {
     private readonly parts: Parts,
     private readonly splits: readonly Split[],
     readonly done: EvalEvent[],
+    /** The steps that may be the best: those that the store had, and those evaluated since. */
+    private readonly candidates: number[],
   ) {}
 
   /** Evaluations that the store has are not repeated, and one that was interrupted is. */
   static async open(config: RunConfig, parts: Parts): Promise<HeldOut> {
-    return new HeldOut(config, parts, heldOutSplits(config), evalsIn(await parts.store.outline()));
+    const [events, kept] = await Promise.all([parts.store.outline(), parts.store.steps()]);
+    return new HeldOut(config, parts, heldOutSplits(config), evalsIn(events), [...kept]);
   }
 
   get bestStep(): number | undefined {
-    return bestStepIn(this.done);
+    return bestStepIn(this.done, this.candidates);
   }
 
   async *evaluateIfDue(checkpoint: Checkpoint, signal: AbortSignal): AsyncGenerator<RunEvent> {
@@ -50,6 +53,7 @@ export class HeldOut {
       const events = thinned(yield* evaluate(config, parts.simulator, split, { step, carry }, signal), config);
       await parts.store.append(events);
       this.done.push(...evalsIn(events));
+      this.candidates.push(step);
       yield* events;
     }
   }

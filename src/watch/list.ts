@@ -48,7 +48,8 @@ function scoreOf(event: EvalEvent | undefined): Score | undefined {
 async function describe(folder: string): Promise<ListedRun> {
   const reader = new RunReader(folder);
   const { header, status } = await readStatus(reader);
-  const last = reader.record?.checkpoints.at(-1);
+  const checkpoints = reader.record?.checkpoints ?? [];
+  const last = checkpoints.at(-1);
   if (last && status.state !== 'running' && !existsSync(join(folder, CHECKPOINTS, checkpointName(last))))
     throw damaged(folder, `the checkpoint of step ${last.step} is missing`);
   if (!header) return { folder, ...status };
@@ -62,7 +63,8 @@ async function describe(folder: string): Promise<ListedRun> {
   };
   const { steps, model, env, method, seed } = header.config;
   const about = { steps, model, environment: env.name, method, seed };
-  return { folder, ...status, ...about, dev: scores('dev', bestStepIn(reader.events)), test: scores('test') };
+  const kept = checkpoints.map(({ step }) => step);
+  return { folder, ...status, ...about, dev: scores('dev', bestStepIn(reader.events, kept)), test: scores('test') };
 }
 
 /** Other programs write a `run.json` too, and a damaged run may have lost its own. */

@@ -59,6 +59,12 @@ test('runs at any depth are listed in order with their state, and damaged ones h
   expect(found[5].secondsLeft).toBe(2 * 60 + 6 * (10 + 30));
 });
 
+test('the best is a step that the run still has, as it is for --step best', async () => {
+  const dir = scratchFolder();
+  await (await writeRun(dir, 4)).commit(checkpointAt(5), [stepAt(5)], [0, 4]);
+  expect((await listed([dir], true))[0].dev.best).toMatchObject({ step: 4, success: 0.7 });
+});
+
 test('the table has the scores with their counts, a name stays text, and a dead lock is left alone', async () => {
   const home = scratchFolder();
   await writeRun(join(home, 'a'), 4);

@@ -38,7 +38,7 @@ export async function writeRun(dir: string, last: number) {
   const store = folderStore(dir);
   await store.setHeader({ ...HEADER, config: configOf(), evalTaskSeconds: 6 });
   for (let step = ((await store.steps()).at(-1) ?? -1) + 1; step <= last; step++) {
-    await store.commit(checkpointAt(step), step > 0 ? [stepAt(step)] : [], [0, step - 1]);
+    await store.commit(checkpointAt(step), step > 0 ? [stepAt(step)] : [], [0, 2, step - 1]);
     if (step % 2 === 0) await store.append([evalAt(step, 'dev', [0.2, 0.9, 0.7][step / 2]), episodesAt(step, 'dev')]);
     if (step % 4 === 0) await store.append([evalAt(step, 'test', step ? 0.75 : 0.1, step ? 2 : 0)]);
   }
