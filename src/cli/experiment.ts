@@ -56,12 +56,14 @@ export const experiment: Command = {
     const { runExperiment } = await import('../experiment/node/experiment');
     // Most variants would repeat the same note.
     const notes = new Set<string>();
+    const tell = (note: string): void => void notes.add(note);
     const runs = await planRuns(design, {
       file,
       out,
       overrides: overridesFrom(flags),
       trust,
-      presetForFile: (env, given) => presetForFile(env, given, { forTraining: true, trust }, (note) => notes.add(note)),
+      presetForFile: (env, given) => presetForFile(env, given, { forTraining: true, trust }, tell),
+      tell,
     });
     for (const note of notes) console.error(note);
     const { results: measured, failures } = await runExperiment({

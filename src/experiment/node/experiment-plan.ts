@@ -14,7 +14,7 @@ import { folderStore } from '../../store/node/folder-store';
 import { type Design, type Grid, noSuchVariant } from '../design';
 import { folderNameOf } from '../file-name';
 import type { Combination } from '../grid';
-import { type Built, builtOn, builtWithoutPreset, type PresetForFile } from './experiment-settings';
+import { type Built, builtOn, builtWithoutPreset, type PresetChoice } from './experiment-settings';
 
 export interface PlannedRun extends Built {
   /** A variant's name, or a combination's. */
@@ -29,7 +29,7 @@ export interface PlannedRun extends Built {
   onlyIfBest: boolean;
 }
 
-export interface Planning {
+export interface Planning extends PresetChoice {
   /** The experiment's file. */
   file: string;
   /** The folder for its runs and results. */
@@ -37,7 +37,6 @@ export interface Planning {
   /** The command line's settings. */
   overrides: readonly object[];
   trust?: boolean;
-  presetForFile: PresetForFile;
 }
 
 /** Says where a mistake is, before each line of its message. */
@@ -76,11 +75,8 @@ function teacherOf(design: Design, { teacher: { run } }: RunConfig): string | un
   );
 }
 
-async function check(
-  design: Design,
-  entry: Entry,
-  { file, out, overrides, trust, presetForFile }: Planning,
-): Promise<Checked> {
+async function check(design: Design, entry: Entry, planning: Planning): Promise<Checked> {
+  const { file, out, overrides, trust } = planning;
   const folders = [...design.seeds, ...(entry.grid?.seeds ?? [])].map((seed) =>
     resolve(out, folderOf(entry.name, seed)),
   );
@@ -95,7 +91,7 @@ async function check(
   const layers = { file, written: [design.settings, settings, ...ofGrid], overrides, trust };
   const built = preset
     ? await builtOn(preset, layers)
-    : await builtWithoutPreset(layers, presetForFile, (await stores[0]?.header())?.config);
+    : await builtWithoutPreset(layers, planning, (await stores[0]?.header())?.config);
   const { config } = built;
   checkCombination(config, { mustLearn: (await Promise.all(stores.map(isNewRun))).every(Boolean) });
   refuseOthersOptions(config.env);

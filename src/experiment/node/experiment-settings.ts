@@ -4,7 +4,13 @@ import type { RunConfig } from '../../core/config';
 import { InputError } from '../../core/errors';
 import { ownEnvironmentIn } from '../../platform/node/own-file';
 import { withWholePaths } from '../../platform/node/whole-paths';
-import { DEFAULT_PRESET, presetSettings, settingsWithoutPreset } from '../../settings/presets';
+import {
+  DEFAULT_PRESET,
+  OWN_PRESET,
+  presetSettings,
+  settingsWithoutPreset,
+  TOOLS_PRESET,
+} from '../../settings/presets';
 import { changedSettings, resolveConfig } from '../../settings/resolve';
 
 type Layer = object | undefined;
@@ -18,8 +24,11 @@ export interface Layers {
   trust?: boolean;
 }
 
-/** The preset that `train` would choose for this file of the user's, beside the settings `given`. */
-export type PresetForFile = (env: RunConfig['env'], given: readonly Layer[]) => Promise<string>;
+export interface PresetChoice {
+  /** The preset that `train` would choose for this file of the user's, beside the settings `given`. */
+  presetForFile(env: RunConfig['env'], given: readonly Layer[]): Promise<string>;
+  tell(note: string): void;
+}
 
 export interface Built {
   /** What `config` was built on, unless its environment has no preset. */
@@ -44,21 +53,28 @@ export async function builtOn(preset: string, layers: Layers): Promise<Built> {
 }
 
 /**
- * Starts from what `train` does when no preset is named. The first release always took the default preset, so a run that
- * it has `begun` goes on with that.
+ * The default preset's model can read no other job, so a user's file or server starts from what `train` would choose. The
+ * first release always took the default, which therefore stays if she names a model, and for a run that it has `begun`.
  */
 export async function builtWithoutPreset(
   layers: Layers,
-  presetForFile: PresetForFile,
+  { presetForFile, tell }: PresetChoice,
   begun?: RunConfig,
 ): Promise<Built> {
   const usual = await builtOn(DEFAULT_PRESET, layers);
   const { env } = usual.config;
   const outside = settingsWithoutPreset(env);
   if (!outside && env.file === undefined) return usual;
+  const given = [...layers.written, ...layers.overrides];
+  if (given.some((layer) => layer && 'model' in layer)) {
+    tell(
+      `${layers.file} names a model and no preset, so the other settings are those of ${DEFAULT_PRESET}, which suit a tiny model. For a real one, add "preset": "${OWN_PRESET}" or "${TOOLS_PRESET}".`,
+    );
+    return usual;
+  }
   const implied = outside
     ? { config: await configOn(outside, layers) }
-    : await builtOn(await presetForFile(env, [...layers.written, ...layers.overrides]), layers);
+    : await builtOn(await presetForFile(env, given), layers);
   const distance = ({ config }: Built): number => (begun ? changedSettings(config, begun).length : 0);
   return distance(usual) < distance(implied) ? usual : implied;
 }

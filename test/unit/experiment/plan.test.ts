@@ -8,14 +8,15 @@ import { planRuns } from '../../../src/experiment/node/experiment-plan';
 import { folderStore } from '../../../src/store/node/folder-store';
 import { scratchFolder } from '../store/folders';
 
-async function plan(design, overrides: object[] = [], home = '/home', out = '/out') {
+async function plan(design, overrides: object[] = [], home = '/home', out = '/out', tell = (_note: string) => {}) {
   const file = join(home, 'e.json');
   const text = typeof design === 'string' ? design : JSON.stringify({ title: 'T', variants: { a: {} }, ...design });
   return planRuns(parseDesign(text, file), {
     file,
     out,
     overrides,
-    presetForFile: (env, given) => presetForFile(env, given, { forTraining: true }, () => {}),
+    presetForFile: (env, given) => presetForFile(env, given, { forTraining: true }, tell),
+    tell,
   });
 }
 const taughtBy = (run: string) => ({ settings: { method: 'distill', teacher: { run } } });
@@ -170,10 +171,22 @@ test('with a server and no preset, it starts from what train does', async () => 
   expect(run.config).toEqual(await configFrom({ env: url }));
 });
 
+test.each([
+  ['file', { env: { file: 'mine.js' } }],
+  ['server', { env: { name: 'openenv', url: 'http://127.0.0.1:9' } }],
+])('with a %s, a model and no preset, it has the settings of the first release, and says so', async (_, job) => {
+  const [home, notes] = [scratchFolder(), []];
+  writeFileSync(join(home, 'mine.js'), ownFile("solve: () => ['a']"));
+  const settings = { model: 'owner/name', ...job };
+  const [run] = await plan({ settings }, [], home, '/out', (note) => notes.push(note));
+  expect(run).toEqual((await plan({ preset: 'assistant', settings }, [], home))[0]);
+  expect(notes).toEqual([expect.stringContaining('names a model and no preset')]);
+});
+
 test('a run that the first release began on the default preset keeps it', async () => {
   const [home, out] = [scratchFolder(), scratchFolder()];
   writeFileSync(join(home, 'mine.js'), ownFile("solve: () => ['a']"));
-  const settings = { model: 'owner/name', env: { file: 'mine.js' } };
+  const settings = { env: { file: 'mine.js' } };
   const [{ config, folder }] = await plan({ preset: 'assistant', settings }, [], home, out);
   await folderStore(join(out, folder)).setHeader({ config, dataSha256: '' });
   const runs = await plan({ seeds: [1], settings, variants: { a: {}, added: {} } }, [], home, out);
