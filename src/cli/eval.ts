@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import type { RunConfig } from '../core/config';
 import { type Split, splitNamed } from '../core/environment';
 import { InputError } from '../core/errors';
@@ -17,6 +18,7 @@ const MAX_SAMPLES = 256;
 
 function checkFlags(flags: Flags): void {
   const { run, against } = flags;
+  if (against === '') throw new InputError(`--against takes a step, ${UNTRAINED} or another run’s folder.`);
   const ofRun = (['step', 'against'] as const).find((name) => flags[name] !== undefined);
   if (ofRun && run === undefined) throw new InputError(`--${ofRun} needs a run. Add --run DIR.`);
   const local = (['step', 'model', 'against', 'samples'] as const).find((name) => flags[name] !== undefined);
@@ -50,7 +52,9 @@ async function sideOf(flags: Flags, folder: string, choice: StepChoice, sameRun?
 async function baselineOf(flags: Flags, run: string, against: string, candidate: Side): Promise<Side> {
   if (against === UNTRAINED) return { ...candidate, name: 'the untrained model', checkpoint: undefined };
   if (STEP.test(against)) return sideOf(flags, run, stepChoice('against', against), candidate);
-  return sideOf(flags, against, stepChoice('against-step', flags['against-step']));
+  const step = stepChoice('against-step', flags['against-step']);
+  const isSameRun = (await realpath(run)) === (await realpath(against).catch(() => undefined));
+  return isSameRun ? sideOf(flags, run, step, candidate) : sideOf(flags, against, step);
 }
 
 async function compare(
@@ -84,7 +88,7 @@ async function compare(
 
 export const evaluate: Command = {
   usage:
-    'eval [--run DIR [--step N|best] [--against N|untrained|DIR]] [--samples N] [--endpoint] [--split S|all] [--episodes]',
+    'eval [--run DIR [--step N|best] [--against N|untrained|DIR [--against-step N]]] [--samples N] [--endpoint] [--split S|all] [--episodes]',
   summary:
     'Evaluate a run’s last checkpoint, the untrained model, or with --endpoint the model at endpoint.url. The split is test unless named. --against compares two checkpoints task by task, and --samples reports pass@k.',
   flags: [...COMMON_FLAGS, 'run', 'step', 'against', 'against-step', 'samples', 'split', 'episodes', 'endpoint'],

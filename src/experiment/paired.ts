@@ -55,10 +55,15 @@ export function newcombeInterval(before: readonly number[], after: readonly numb
   return [to - from - joined(to - toLow, fromHigh - from), to - from + joined(toHigh - to, from - fromLow)];
 }
 
-/** Student's t on each task's own difference, which cannot leave −1 to 1. */
-function meansInterval(pairs: readonly Pair[]): PairedScores['interval'] {
-  const range = meanWithInterval(pairs.map(gainOf))?.range;
-  return range ? [Math.max(-1, range[0]), Math.min(1, range[1])] : null;
+/**
+ * Student's t on each task's own difference, which cannot leave −1 to 1. Equal differences would make it a single point,
+ * however few they are, so each task then counts as one trial.
+ */
+function meansInterval(before: readonly number[], after: readonly number[]): PairedScores['interval'] {
+  const range = meanWithInterval(after.map((share, task) => share - before[task]))?.range;
+  if (!range) return null;
+  const [low, high] = range;
+  return high - low < 1e-9 ? newcombeInterval(before, after) : [Math.max(-1, low), Math.min(1, high)];
 }
 
 /** With several `samples`, a task's score is the share of them that passed, and it is mended if that rose. */
@@ -72,7 +77,7 @@ export function pairedScores(pairs: readonly Pair[], samples: number): PairedSco
     before: mean(before),
     after: mean(after),
     difference: mean(pairs.map(gainOf)),
-    interval: samples > 1 ? meansInterval(pairs) : newcombeInterval(before, after),
+    interval: samples > 1 ? meansInterval(before, after) : newcombeInterval(before, after),
     mended: mendedTasks.length,
     broken: brokenTasks.length,
     mendedTasks,

@@ -11,7 +11,11 @@ type Runs = Pick<Results, 'runs'>;
  * Best first, by mean success at the end. A tie goes to the higher curve, and then to the earlier in the grid. One that
  * lacks a seed is not ranked, since its other seeds may be the lucky ones.
  */
-export function ranked(results: Runs, { seeds, combinations }: Grid): Combination[] {
+export function ranked(results: Runs, grid: Grid): Combination[] {
+  return standings(results, grid).map(({ combination }) => combination);
+}
+
+function standings(results: Runs, { seeds, combinations }: Grid): { combination: Combination; scores: number[] }[] {
   const scored = combinations.flatMap((combination) => {
     const runs = finishedRuns({ ...results, seeds }, combination.name);
     const readings = RANKING_MEASURES.map((measure) => runs.flatMap((run) => measure.end(run)?.value ?? []));
@@ -19,9 +23,7 @@ export function ranked(results: Runs, { seeds, combinations }: Grid): Combinatio
     const scores = readings.map((values) => Math.round(1e9 * mean(values)));
     return readings[0].length === seeds.length ? { combination, scores } : [];
   });
-  return scored
-    .sort((a, b) => b.scores[0] - a.scores[0] || b.scores[1] - a.scores[1])
-    .map(({ combination }) => combination);
+  return scored.sort((a, b) => b.scores[0] - a.scores[0] || b.scores[1] - a.scores[1]);
 }
 
 /** There is none until each run of the grid has finished or failed. */
@@ -36,6 +38,9 @@ export function verdictOn(results: Runs, grid: Grid): string {
   const best = bestOf(results, grid);
   if (!best)
     return 'None is chosen yet. Every run of the grid must end, and some combination needs a dev score on each seed.';
+  const [first, second] = standings(results, grid);
+  if (second?.scores.every((score, index) => score === first.scores[index]))
+    return `The first on dev is ${best.name}, only because it comes before ${second.combination.name}, which scored the same.`;
   const edges = Object.entries(best.values).flatMap(([path, value]) => {
     const tried = grid.combinations.map(({ values }) => values[path]);
     if (!tried.every((each) => typeof each === 'number')) return [];

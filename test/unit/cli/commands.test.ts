@@ -102,6 +102,8 @@ test('train, interrupt, resume and eval', { tags: 'slow' }, async () => {
     ['train --out whole --resume --steps 9 --data fewer.jsonl', /data is not what this run was started on/],
     ['eval --run whole --step 77', /77/],
     ['eval --run whole --against 4', /Both sides are whole at step 4/],
+    ['eval --run whole --against ./whole/', /Both sides are whole at step 4/],
+    ['eval --run whole --against=', /--against takes a step/],
     ['eval --run whole --against 0 --against-step 3', /--against-step needs another run/],
   ]) {
     expect(await rehearse(command)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });

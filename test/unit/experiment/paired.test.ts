@@ -57,6 +57,13 @@ test('a task that one side did not grade has no pair, and a lost sample is not a
   expect(scores(['11', '1100'], ['1', '10'], 4)).toMatchObject({ difference: 0, mended: 0, broken: 0 });
 });
 
+test('a few tasks whose shares all move alike prove nothing', () => {
+  const [low, high] = scores(['000', '100'], ['100', '110'], 3).interval;
+  expect([low < 0, high > 1 / 3]).toEqual([true, true]);
+  const all = Array(10).fill('11');
+  expect(scores(all, all, 2).interval).toEqual([expect.closeTo(-0.2775, 4), expect.closeTo(0.2775, 4)]);
+});
+
 // From scipy.stats.hypergeom.sf(0, samples, passed, k).
 test.each([
   [10, 3, 1, 0.3],

@@ -47,6 +47,9 @@ test('the seeds that chose a combination are no part of its comparison', () => {
 test('a tie goes to the higher curve, and then to the earlier', () => {
   const [slow, quick] = [0.3, 0.9].map((halfway) => Array(2).fill([0.2, halfway, 1]));
   expect(order(resultsOf([slow, quick, slow]))).toEqual(['middle', 'low', 'high']);
+  expect(verdictOn(resultsOf([quick, slow, quick]), grid)).toMatch(
+    /is low, only because it comes before high,[^.]*\.$/,
+  );
 });
 
 test('nothing is chosen until every run has ended, and never what failed on a seed', () => {
