@@ -43,10 +43,13 @@ function cramped({ steps, dev }: History): string | undefined {
   );
 }
 
+/** From this success on, `dev` has too little left to gain for a lack of gain to mean anything. */
+const MASTERED = 0.9;
+
 /** Compares the two steps before the latest evaluation with the two after each of a few earlier ones. */
 function noTransfer({ steps, dev }: History): string | undefined {
   const latest = dev.at(-1);
-  if (!latest || latest.step !== steps.at(-1)?.step) return undefined;
+  if (!latest || latest.step !== steps.at(-1)?.step || latest.success >= MASTERED) return undefined;
   const now = meanOf(steps.slice(-2), 'reward');
   for (const earlier of dev.slice(-6).filter(({ step }) => step <= latest.step - 2 * PATIENCE)) {
     const was = meanOf(steps.filter(({ step }) => step > earlier.step).slice(0, 2), 'reward');

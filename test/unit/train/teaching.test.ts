@@ -112,5 +112,7 @@ describe('a diagnosis', () => {
     const rising = (step) => ({ reward: step / 12 });
     expect(said(rising, () => 0.3)).toEqual(['6 no-transfer']);
     expect(said(rising, (step) => step / 12)).toEqual([]);
+    expect(said(rising, () => 0.96)).toEqual([]);
+    expect(said(rising, (step) => (step < 6 ? 0.96 : 0.7))).toEqual(['6 no-transfer']);
   });
 });
