@@ -62,7 +62,8 @@ export const commonSchema = z.strictObject({
   columns: z
     .string()
     .optional()
-    .describe('Which columns of a table hold what, as `question=Frage, answers=Antwort`. Unset, they are detected.'),
+    .describe('Which columns of a table hold what, as `question=Frage, answers=Antwort`. Unset, they are detected.')
+    .meta(FIXED_IN_BRANCH),
   seed: count(0, 2 ** 32 - 1)
     .default(1)
     .describe('Decides every random choice.'),

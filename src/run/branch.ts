@@ -20,9 +20,8 @@ export async function branchHeader(
   config: RunConfig,
 ): Promise<RunHeader> {
   const parent = header.config;
-  // Other columns would make other tasks, on which no stored run can go on.
   const fixed =
-    changedSettings(parent, config).find(({ path, fixedInBranch }) => fixedInBranch || path === 'columns')?.path ??
+    changedSettings(parent, config).find(({ fixedInBranch }) => fixedInBranch)?.path ??
     (parent.env.source === config.env.source ? undefined : 'the environment’s code');
   if (fixed) throw new InputError(`A branch cannot change ${fixed}. Start a new run for that.`);
   if (extrasOf(config) !== extrasOf(parent))

@@ -14,7 +14,8 @@ test.each([
   ],
   [
     'fixedInBranch',
-    /^(model|revision|data|tuning|baseWeights|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/,
+    // The first release made a branch with other columns, and then refused to train it.
+    /^(model|revision|data|columns|tuning|baseWeights|curriculum|rollout\.max.*|eval\.(temperature|devTasks)|(lora|env|chat|warmStart)\..*)$/,
   ],
   [
     'shapesPrompts',

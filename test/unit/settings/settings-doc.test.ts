@@ -35,7 +35,7 @@ named flags such as \`--seed\`, and \`--set\`.`,
     ]),
     '## Changing a saved run',
     `A resume may change only ${marked('resumable')}. Files may move, but their content must stay the same.`,
-    `A branch may change anything except \`columns\`, ${marked('fixedInBranch')}.`,
+    `A branch may change anything except ${marked('fixedInBranch')}.`,
   ]);
   await expect(page).toMatchFileSnapshot('../../../docs/reference/settings.md');
 });
