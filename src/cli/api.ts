@@ -5,7 +5,7 @@ import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom, stepChoice } from './flags';
 import { listeningIn } from './listening';
-import { printable } from './output';
+import { printable } from './printable';
 
 /** That of llama.cpp's server, which many clients try first. */
 const DEFAULT_PORT = '8080';

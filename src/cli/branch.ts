@@ -12,6 +12,7 @@ import { folderStore } from '../store/node/folder-store';
 import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom, stepChoice } from './flags';
 import { fillNewFolder } from './new-folder';
+import { asWord } from './printable';
 
 /** `path` need not exist yet, and links are followed. */
 async function liesIn(path: string, folder: string): Promise<boolean> {
@@ -49,7 +50,7 @@ export const branch: Command = {
     output.print(
       { event: 'branch', run, step, out, changes: Object.fromEntries(changes) },
       `${out} is a branch of ${run} at step ${step}, with ${settings || 'the same settings'}.\n` +
-        `To train it: rehearse train --out ${out} --resume${config.steps === step ? ' --steps N' : ''}${flags.trust ? ' --trust' : ''}`,
+        `To train it: rehearse train --out ${asWord(out)} --resume${config.steps === step ? ' --steps N' : ''}${flags.trust ? ' --trust' : ''}`,
     );
   },
 };

@@ -3,7 +3,8 @@ import type { Answer } from '../agent/conversation';
 import type { Turn } from '../agent/exchange';
 import type { ToolCall } from '../core/environment';
 import { isJsonObject } from '../core/json';
-import { type Output, printable } from './output';
+import type { Output } from './output';
+import { printable } from './printable';
 
 export const PROMPT = 'you> ';
 const INDENT = '  ';

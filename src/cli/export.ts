@@ -7,7 +7,7 @@ import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
 import { configFrom, wholeNumber } from './flags';
 import { fillNewFolder } from './new-folder';
-import { printable } from './output';
+import { printable } from './printable';
 
 const FORMATS = ['peft', 'merged', 'gguf', 'chat', 'trl'] as const;
 

@@ -5,6 +5,7 @@ import { InputError } from '../core/errors';
 import { writeText } from '../export/sink';
 import { type Command, interruption } from './command';
 import { fillNewFolder } from './new-folder';
+import { asWord } from './printable';
 
 /** The declarations of `rehearse/env` as one file. The build puts them here: see scripts/env-types.ts. */
 declare const ENV_TYPES: string;
@@ -21,13 +22,6 @@ const TSCONFIG = {
     noEmit: true,
   },
 };
-
-/** A path as one word of a shell's command, which no program takes for a flag. */
-function asWord(path: string): string {
-  const word = path.startsWith('-') ? `./${path}` : path;
-  if (process.platform === 'win32') return /^[\p{L}\d_.:\\/-]+$/u.test(word) ? word : `"${word}"`;
-  return /^[\p{L}\d_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 function nextSteps(folder: string): [purpose: string, command: string][] {
   const [file, tasks, run] = ['environment.ts', 'tasks.csv', 'run'].map((name) => asWord(join(folder, name)));

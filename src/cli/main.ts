@@ -15,10 +15,11 @@ import { generate } from './generate';
 import { importAdapter } from './import';
 import { init } from './init';
 import { data, settings } from './inspect';
-import { Output, printable } from './output';
+import { Output } from './output';
 import { page } from './page';
 import { play } from './play';
 import { pretrain } from './pretrain';
+import { printable } from './printable';
 import { runs } from './runs';
 import { serve } from './serve';
 import { train } from './train';
@@ -55,13 +56,13 @@ Flags of every command but init, pretrain, export, experiment, page and runs:
   --config FILE         settings as JSON
   --set PATH=VALUE      one setting; may be repeated
   --model HUB_ID|DIR    a Llama, Qwen2, Qwen3 or Granite model
-  --data FILE           questions, passages or a database; may be repeated
+  --data FILE           tasks, questions, passages or a database; may be repeated
   --env FILE|URL        your own environment, in JavaScript or TypeScript; or an OpenEnv server
   --trust               run your environment as an ordinary Node module, with your files and network
   --task-ids DIR        with --env URL, AppWorld's lists of tasks
   --seed N
   --backend NAME        auto, webgpu, simd or reference
-  --workers N           simulator workers
+  --workers N           simulator workers; chat has none
   --json                one JSON object a line`;
 
 async function main(args: string[]): Promise<void> {

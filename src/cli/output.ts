@@ -6,8 +6,6 @@ import { printable } from './printable';
 import { Progress } from './progress';
 import { StatusLine } from './status-line';
 
-export { printable };
-
 const COLUMNS: [title: string, metric: string, digits: number][] = [
   ['reward', 'reward', 3],
   ['mixed', 'groups/mixed', 2],

@@ -4,7 +4,7 @@ import { jsonAt } from '../core/json';
 import { nodeServerAccess } from '../platform/node/server-access';
 import { OWN_PRESET, PRESETS, TOOLS_PRESET } from '../settings/presets';
 import { resolveConfig } from '../settings/resolve';
-import { printable } from './output';
+import { printable } from './printable';
 
 /**
  * `own` imitates the file's solutions, so a file with none starts from `tools`. A command that needs no warm start can

@@ -7,3 +7,10 @@ export function printable(text: string): string {
 export function inline(text: string): string {
   return printable(text).replace(/[\n\t\u2028\u2029\p{Bidi_Control}]/gu, '\uFFFD');
 }
+
+/** A path as one word of a shell's command, which no program takes for a flag. */
+export function asWord(path: string): string {
+  const word = path.startsWith('-') ? `./${path}` : path;
+  if (process.platform === 'win32') return /^[\p{L}\d_.:\\/-]+$/u.test(word) ? word : `"${word}"`;
+  return /^[\p{L}\d_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -35,7 +35,7 @@ function tableOf(runs: readonly ListedRun[]): string[] {
 }
 
 export const runs: Command = {
-  usage: 'runs DIR...',
+  usage: 'runs DIR…',
   summary: 'List the runs in DIR and its subfolders, with their state and held-out scores.',
   flags: ['json'],
   takesFiles: true,

@@ -5,7 +5,7 @@ import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import { listeningIn, within } from './listening';
-import { printable } from './output';
+import { printable } from './printable';
 
 /** OpenEnv's own. */
 const DEFAULT_PORT = '8000';

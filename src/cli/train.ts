@@ -9,6 +9,7 @@ import { TENSORBOARD, withTensorBoard } from '../watch/tensorboard';
 import { type Command, interruption } from './command';
 import { COMMON_FLAGS, configFrom } from './flags';
 import type { Output } from './output';
+import { asWord } from './printable';
 
 /** A run that has TensorBoard's folder keeps it up to date, whether or not a resume asks for that. */
 function homeFor(output: Output, tensorboard = false): RunHome<string> {
@@ -52,7 +53,7 @@ export const train: Command = {
     } catch (error) {
       if (!messageOf(error).includes(NO_SPACE)) throw error;
       throw new InputError(
-        `${messageOf(error)} Add --resume to go on. To take the agent elsewhere: rehearse export --run ${flags.out} --format peft --out DIR`,
+        `${messageOf(error)} Add --resume to go on. To take the agent elsewhere: rehearse export --run ${asWord(out)} --format peft --out DIR`,
       );
     }
   },

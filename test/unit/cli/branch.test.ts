@@ -2,7 +2,8 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { branch } from '../../../src/cli/branch';
 import { programIn } from '../../support/program';
 
 const home = mkdtempSync(join(tmpdir(), 'rehearse-branch-'));
@@ -36,6 +37,13 @@ test('a branch with no changes trains on to its parent’s weights, and one with
   expect(run('train --out new/other --resume').at(-1).weightsSha256).not.toBe(parent.weights);
   expect(contentsOf('parent')).toEqual(parent.contents);
 }, 60_000);
+
+test('the command that it prints can be pasted', async () => {
+  const print = vi.fn();
+  const out = join(home, 'my branch');
+  await branch.run({ flags: { run: join(home, 'parent'), step: '1', out }, output: { print } });
+  expect(print.mock.calls[0][1]).toContain(`rehearse train --out '${out}' --resume`);
+});
 
 test.each([
   ['--step 7 --steps 9 --out a/b', /no checkpoint of step 7 .* Choose one of: 0, 1, 2, 3/],
