@@ -2,7 +2,7 @@
 import type { ChatFormat } from '../core/chat';
 import type { Message, Outcome, Split } from '../core/environment';
 import { InputError } from '../core/errors';
-import type { Transcript } from '../core/events';
+import { type Transcript, turnTexts } from '../core/events';
 import type { Json, JsonObject } from '../core/json';
 import type { RunStore } from '../core/run-store';
 import { heldOutCarry, type Method } from '../rl/method';
@@ -50,10 +50,6 @@ export async function readRecorded(
     carry: await method.rollout?.carryOf?.(place, episodes.length, async (other) => replay(await inTraining(other))),
   });
   return inTraining(at);
-}
-
-export function turnTexts({ messages }: Transcript): string[] {
-  return messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
 }
 
 /** How many of `turns`, from the first, are still those of the transcript. */

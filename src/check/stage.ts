@@ -12,7 +12,7 @@ import {
   type ToolSchema,
 } from '../core/environment';
 import { InputError } from '../core/errors';
-import type { Transcript } from '../core/events';
+import { type Transcript, turnTexts } from '../core/events';
 import { checkBeforeUsing } from '../core/finite';
 import { objectIn } from '../core/json';
 import type { ServerAccess } from '../core/outside';
@@ -43,7 +43,6 @@ import {
   type RecordStore,
   readRecorded,
   replaying,
-  turnTexts,
   unchangedTurns,
 } from './fork';
 import { Printed } from './printed';

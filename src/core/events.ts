@@ -103,6 +103,10 @@ export interface Transcript {
   trace?: Trace;
 }
 
+export function turnTexts({ messages }: Transcript): string[] {
+  return messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
+}
+
 /** A function that the agent wrote and ran. */
 export type Skill = {
   name: string;

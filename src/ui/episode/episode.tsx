@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { EpisodePlace } from '../../check/fork';
 import type { Message } from '../../core/environment';
-import type { Transcript } from '../../core/events';
+import { type Transcript, turnTexts } from '../../core/events';
 import type { Fork } from '../state/page-state';
 import { ResultTable } from './result-table';
 import { rowsIn } from './rows-in';
@@ -20,12 +20,8 @@ export function taskText({ messages, task }: Transcript): string {
   return messages.find(({ role }) => role === 'user')?.content ?? task;
 }
 
-export function turnsOf({ messages }: Transcript): string[] {
-  return messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
-}
-
 export function forkAt(transcript: Transcript, turn: number, place: EpisodePlace): Fork {
-  const turns = turnsOf(transcript);
+  const turns = turnTexts(transcript);
   // A step's rollouts were written by the weights of the step before.
   const step = place.split === 'train' ? place.step - 1 : place.step;
   return { task: transcript.task, place, turns: turns.slice(0, turn), action: turns[turn], step };

@@ -1,8 +1,7 @@
 /** Where a group's episodes took the same step, and the credit that each step got. */
 import type { JSX } from 'preact';
-import type { Trace, Transcript } from '../../core/events';
+import { type Trace, type Transcript, turnTexts } from '../../core/events';
 import { Dots } from '../episode/dots';
-import { turnsOf } from '../episode/episode';
 import { signed } from '../format';
 import { advantagesByTurn, type Box, layOut } from './graph-layout';
 
@@ -24,7 +23,7 @@ export function Graph({ group }: { group: readonly (Transcript & { trace: Trace 
     const values = [...new Set(members.map(({ trace }) => signed(advantagesByTurn(trace)[box.column], 2)))];
     const tone = (value: string): string | undefined =>
       value.startsWith('+') ? 'passed' : value.startsWith('−') ? 'failed' : undefined;
-    const action = turnsOf(members[0])[box.column];
+    const action = turnTexts(members[0])[box.column];
     const place = { left: `${leftOf(box)}rem`, top: `${topOf(box)}rem`, width: `${WIDTH}rem`, height: `${HEIGHT}rem` };
     return (
       <li key={index} style={place}>

@@ -40,8 +40,6 @@ export interface PageState {
   /** Another tab is training the run on show. */
   elsewhere?: boolean;
   progress?: ProgressEvent;
-  /** Of late, evaluations included. */
-  secondsPerStep?: number;
   fork?: Fork;
   /** Each is shown beside what it is about. */
   errors: { page?: string; form?: string; run?: string; list?: string };

@@ -18,13 +18,10 @@ import { stayAwake } from './wake-lock';
 const IN_USE = 'This run is in use, probably by another tab. Try again in a moment, or close that tab.';
 const NO_PROGRESS =
   'This run was interrupted again before it finished a step, so it waits for Resume. If the browser closed the tab for lack of memory, close other tabs first, or start a run with a smaller model.';
-/** Steps that the time left is judged by. */
-const PACE_STEPS = 12;
 
 export class Training {
   readonly keys: EndpointKeys = new Map();
   private trainer?: TrainerConnection;
-  private stepTimes: number[] = [];
   private stretch: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly page: Page) {}
@@ -69,7 +66,7 @@ export class Training {
     if (this.page.state.activity !== 'idle') return;
     this.stretch = work().then(async (errors) => {
       await this.page.refreshList();
-      this.page.set({ activity: 'idle', progress: undefined, secondsPerStep: undefined, errors });
+      this.page.set({ activity: 'idle', progress: undefined, errors });
     });
     await this.stretch;
   }
@@ -141,7 +138,6 @@ export class Training {
   private async runTrainer({ id, changes, oneStep }: TrainingRequest, automatic: boolean): Promise<string | undefined> {
     const trainer = new TrainerConnection();
     this.trainer = trainer;
-    this.stepTimes = [];
     const letSleep = stayAwake();
     try {
       if (!(await trainer.claim(id, this.page.manager))) return IN_USE;
@@ -174,14 +170,9 @@ export class Training {
     const { run } = page.state;
     if (event.event === 'progress') page.set({ progress: event });
     else if (run) page.set({ run: withEvent(run, event) });
-    if (event.event === 'eval' && event.step === 0) page.refreshList();
+    if (event.event === 'step' || (event.event === 'eval' && event.step === 0)) page.refreshList();
     if (run && (event.event === 'step' || event.event === 'warm-start') && trainingMark(run.id) === 'retrying')
       markTraining(run.id, 'training');
-    if (event.event !== 'step') return;
-    this.stepTimes = [...this.stepTimes.slice(-PACE_STEPS), performance.now() / 1000];
-    const [first, count] = [this.stepTimes[0], this.stepTimes.length - 1];
-    page.set({ secondsPerStep: count > 0 ? (this.stepTimes[count] - first) / count : event.seconds });
-    page.refreshList();
   }
 
   /** A start that failed before its first checkpoint has nothing worth keeping. */

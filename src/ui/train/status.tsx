@@ -29,13 +29,13 @@ function statusOf(run: RunView, { activity, progress, elsewhere }: PageState): [
 }
 
 export function Status({ run, state }: { run: RunView; state: PageState }): JSX.Element {
-  const { progress, secondsPerStep } = state;
+  const { progress } = state;
   const [phase, count] = statusOf(run, state);
   const [step, steps] = [lastStepOf(run), run.config.steps];
   const preparing = progress?.phase === 'load' || progress?.phase === 'warm-start' ? progress : undefined;
   const notes = [
     count,
-    secondsPerStep !== undefined && step < steps && `about ${roughTime(secondsPerStep * (steps - step))} left`,
+    progress?.secondsLeft !== undefined && `about ${roughTime(progress.secondsLeft)} left`,
     run.start && `on ${BACKENDS.get(run.start.backend) ?? run.start.backend}`,
   ];
   return (

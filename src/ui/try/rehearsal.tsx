@@ -3,8 +3,9 @@ import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Agent, PlayResult } from '../../check/stage';
 import { messageOf } from '../../core/errors';
+import { turnTexts } from '../../core/events';
 import { CLOSING, queryIn, queryTurn } from '../../envs/sql/turns';
-import { Grade, Turns, taskText, turnsOf, Verdict } from '../episode/episode';
+import { Grade, Turns, taskText, Verdict } from '../episode/episode';
 import { significant } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
@@ -81,7 +82,7 @@ export function Rehearsal({
   const [waiting, setWaiting] = useState(fork !== undefined && downloads && !played && !busy);
   // A run keeps only some of its checkpoints.
   const step = checkpoints.findLast((kept) => kept <= wanted);
-  const turns = played ? turnsOf(played.transcript) : [];
+  const turns = played ? turnTexts(played.transcript) : [];
   const authors = turns.map((_, turn) => played?.speakers[turn] ?? (played as Played).author);
 
   async function turnOf({ text, isQuery }: Entry): Promise<string> {

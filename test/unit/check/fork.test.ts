@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { turnTexts } from '../../../src/check/fork';
 import { Stage } from '../../../src/check/stage';
 import { NO_DATA } from '../../../src/core/dataset';
+import { turnTexts } from '../../../src/core/events';
 import { readDataset } from '../../../src/data';
 import { buildEnvironment } from '../../../src/envs';
 import { runTraining } from '../../../src/run/jobs';
