@@ -1,4 +1,4 @@
-/** Reads the body of `POST /v1/chat/completions`. A field is honoured, or changes nothing in a reply, or is refused. */
+/** Reads the body of `POST /v1/chat/completions`. A setting is honoured, or changes nothing in a reply, or is refused. */
 import { z } from 'zod';
 import type { Message, ToolSchema } from '../core/environment';
 import { isJsonObject, type JsonObject, objectIn } from '../core/json';
@@ -49,12 +49,20 @@ const bodySchema = z.strictObject({
     .optional(),
   stream: z.boolean().optional(),
   stream_options: z
-    .strictObject({ include_usage: z.boolean().nullish(), include_obfuscation: z.literal(false).nullish() })
+    .strictObject({ include_usage: z.boolean().nullish(), include_obfuscation: z.boolean().nullish() })
     .optional(),
 });
 
 /** These are for OpenAI's own records and billing. */
-const BOOKKEEPING = ['user', 'metadata', 'safety_identifier', 'prompt_cache_key', 'service_tier'];
+const BOOKKEEPING = [
+  'user',
+  'metadata',
+  'store',
+  'safety_identifier',
+  'prompt_cache_key',
+  'prompt_cache_retention',
+  'service_tier',
+];
 
 /** Features that the server lacks, each with the value that does not ask for it. Many clients always send that. */
 const NEUTRAL = new Map<string, unknown>(
@@ -68,7 +76,6 @@ const NEUTRAL = new Map<string, unknown>(
     response_format: { type: 'text' },
     modalities: ['text'],
     reasoning_effort: 'none',
-    store: false,
   }),
 );
 
@@ -96,11 +103,10 @@ function readFields(body: unknown): z.output<typeof bodySchema> {
   throw new ApiError(400, `${param} is wrong. ${message}.`, { param });
 }
 
-function readingOf(param: string): Reading {
-  const refuse = (problem: string): never => {
+function readingOf(param: string, note: Reading['note']): Reading {
+  return verbatim((problem) => {
     throw new ApiError(400, `In ${param}: ${problem}`, { param });
-  };
-  return verbatim(refuse, (unread) => refuse(`${unread}, so the model would not see it. Leave it out.`));
+  }, note);
 }
 
 /** A client sends a reply back with what OpenAI's libraries added to it, and with any call that could not be read. */
@@ -129,8 +135,7 @@ function checkAnswers(read: readonly ReadMessage[], { refuse }: Reading): void {
   if (open.length > 0) refuse(`the call "${open[0]}" has no reply. Follow it with a tool message for each call.`);
 }
 
-function readMessages(given: readonly JsonObject[]): ReadMessage[] {
-  const reading = readingOf('messages');
+function readMessages(given: readonly JsonObject[], reading: Reading): ReadMessage[] {
   const read = given.map((message, index) => {
     const where = `messages[${index}]`;
     if (message.role !== 'assistant' && (message.content ?? null) === null)
@@ -141,13 +146,11 @@ function readMessages(given: readonly JsonObject[]): ReadMessage[] {
   return read;
 }
 
-function readFunctions(given: readonly JsonObject[]): ToolSchema[] {
-  const reading = readingOf('tools');
+function readFunctions(given: readonly JsonObject[], reading: Reading): ToolSchema[] {
   const functions = given.map((tool) => {
     if ((tool.type ?? 'function') !== 'function') unsupported('tools', 'any type of tool but "function"');
     if (!isJsonObject(tool.function)) return tool;
-    if (tool.function.strict)
-      unsupported('tools', '"strict": true, as it cannot hold the model to a schema. Set it to false');
+    if (tool.function.strict) reading.note('a tool is "strict", but nothing holds the model to its schema');
     return { ...tool, function: { ...tool.function, strict: null } };
   });
   const tools = readTools(functions, reading);
@@ -156,17 +159,18 @@ function readFunctions(given: readonly JsonObject[]): ToolSchema[] {
   return tools;
 }
 
-export function readCompletionRequest(body: unknown): CompletionRequest {
+/** Frameworks add fields to messages and tools that their users cannot take out, so `note` is told of those instead. */
+export function readCompletionRequest(body: unknown, note: Reading['note']): CompletionRequest {
   const fields = readFields(body);
   const { temperature = 0, top_p = 1, seed, stop = [], stream = false } = fields;
   // Greedy decoding takes the likeliest token, which every top_p keeps.
   if (temperature > 0 && top_p < 1) unsupported('top_p', 'a top_p below 1, unless the temperature is 0');
-  const read = readMessages(fields.messages as JsonObject[]);
+  const read = readMessages(fields.messages as JsonObject[], readingOf('messages', note));
   const limits = [fields.max_tokens, fields.max_completion_tokens].flatMap((limit) => limit ?? []);
   return {
     messages: inOrderOfCalls(read),
     callIds: read.map(({ callIds }) => callIds[0]),
-    tools: fields.tools && readFunctions(fields.tools as JsonObject[]),
+    tools: fields.tools && readFunctions(fields.tools as JsonObject[], readingOf('tools', note)),
     maxCalls: fields.tool_choice === 'none' ? 0 : fields.parallel_tool_calls === false ? 1 : Infinity,
     temperature,
     seed,

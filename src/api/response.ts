@@ -1,5 +1,6 @@
 /** A reply in OpenAI's two shapes: one object, or server-sent events. */
 import type { ServerResponse } from 'node:http';
+import { jsonLine } from '../core/json';
 import { type Listener, type Reply, randomId } from './completions';
 
 export const unixTime = (): number => Math.floor(Date.now() / 1000);
@@ -36,13 +37,7 @@ export function completionOf(reply: Reply, model: string): object {
   return { ...headOf('chat.completion', model), choices: [choice], usage: usageOf(reply) };
 }
 
-/** JSON has no line break in it, but some readers also split lines at these. */
-const LINE_BREAKS = /[\u0085\u2028\u2029]/g;
-
-export function eventOf(data: object): string {
-  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `data: ${JSON.stringify(data).replace(LINE_BREAKS, escaped)}\n\n`;
-}
+export const eventOf = (data: object): string => `data: ${jsonLine(data)}\n\n`;
 
 export class ChunkStream implements Listener {
   private readonly head: object;

@@ -66,7 +66,8 @@ function fail(response: ServerResponse, { status, body }: ApiError): void {
 export async function serveAgent(agent: ServedAgent, options: ApiOptions): Promise<RunningApi> {
   const { name, model, spec } = agent;
   const deny = guardOf(options);
-  const completions = new Completions(model, spec, onceEach(agent.warn));
+  const warn = onceEach(agent.warn);
+  const completions = new Completions(model, spec, warn);
   const card = { id: name, object: 'model', created: unixTime(), owned_by: 'rehearse' };
   const underWay = new Set<AbortController>();
   const stopping = new ApiError(503, 'The server is shutting down.');
@@ -76,7 +77,7 @@ export async function serveAgent(agent: ServedAgent, options: ApiOptions): Promi
     response.on('close', () => controller.abort(new ApiError(499, 'The client has left.')));
     const body = await bodyOf(request);
     if (body === undefined) throw new ApiError(413, `A body may have ${MAX_MESSAGE_BYTES} bytes.`);
-    const asked = readCompletionRequest(readJson(body));
+    const asked = readCompletionRequest(readJson(body), (note) => warn(`In a request, ${note}.`));
     if (!server.listening) throw stopping;
     if (underWay.size >= options.connections) {
       const message = `The queue is full at ${options.connections} requests. Try again, or raise --connections.`;

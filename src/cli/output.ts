@@ -2,6 +2,7 @@
 import { countsOf, countsText } from '../core/counts';
 import type { Message } from '../core/environment';
 import type { EvalEvent, ProgressEvent, RunEvent, StepEvent, Transcript } from '../core/events';
+import { jsonLine } from '../core/json';
 import { printable } from './printable';
 import { Progress } from './progress';
 import { StatusLine } from './status-line';
@@ -23,11 +24,8 @@ const LOG_SECONDS = 60;
 
 const now = (): number => performance.now() / 1000;
 
-/** JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others. */
-function jsonLine(record: object): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(record).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
-}
+/** It goes to standard error, so it is no event. */
+export const warn = (message: string): void => console.error(printable(`Warning: ${message}`));
 
 export function messageLines(messages: readonly Message[]): string {
   return messages.map(({ role, content }) => `${role}> ${content}`).join('\n');

@@ -28,6 +28,12 @@ export function parseJsonFile(text: string, file: string): unknown {
   }
 }
 
+/** JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others. */
+export function jsonLine(record: object): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(record).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
+}
+
 /** Whether lists and objects lie more than `depth` inside each other. */
 export function nestsBeyond(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;

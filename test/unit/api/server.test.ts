@@ -159,6 +159,20 @@ test('reasoning comes apart from the content, and before it', async () => {
   expect(chunks[1].choices[0].delta).toEqual({ reasoning_content });
 });
 
+test('what frameworks add to messages and tools is taken, and the server warns once of each kind', async () => {
+  const { ask, prompt, warnings } = await scriptedApi();
+  await ask({ messages: [user('Hello'), calling('a'), answering('a')] });
+  const plain = prompt();
+  const messages = [
+    { ...user('Hello'), name: 'me' },
+    { ...calling('a'), name: 'finder', annotations: [], provider_specific_fields: { refusal: null } },
+    answering('a'),
+  ];
+  await ask({ messages, tools: [{ type: 'function', function: { ...FIND, strict: true } }], store: true });
+  expect(prompt()).toEqual(plain);
+  expect(warnings.map((warning) => /"(\w+)"/.exec(warning)[1])).toEqual(['name', 'provider_specific_fields', 'strict']);
+});
+
 test('what cannot be honoured is refused by name, and what changes nothing is taken', async () => {
   const { ask, url, client } = await scriptedApi();
   const neutral = { n: 1, top_p: 0.5, logprobs: false, presence_penalty: 0, logit_bias: {}, user: 'me', audio: null };
@@ -180,14 +194,12 @@ test('what cannot be honoured is refused by name, and what changes nothing is ta
     [{ stop: '' }, 'stop'],
     [{ tool_choice: 'required' }, 'tool_choice'],
     [{ tool_choice: { type: 'function', function: { name: 'find' } } }, 'tool_choice'],
-    [{ tools: [{ ...tool, function: { ...FIND, strict: true } }] }, 'tools'],
     [{ tools: [{ type: 'custom', custom: { name: 'find' } }] }, 'tools'],
     [{ tools: [tool, tool] }, 'tools'],
     [{ messages: [] }, 'messages'],
     [{ messages: undefined }, 'messages'],
     [{ messages: [{ role: 'user' }] }, 'messages'],
     [{ messages: [{ role: 'narrator', content: 'Hello' }] }, 'messages'],
-    [{ messages: [{ ...user('Hello'), name: 'me' }] }, 'messages'],
     [{ messages: [user([{ type: 'image_url', image_url: { url: 'data:,' } }])] }, 'messages'],
     [{ messages: [user('Hello'), calling('a'), answering('b')] }, 'messages'],
     [{ messages: [user('Hello'), calling('a', 'b'), answering('a'), user('Go on')] }, 'messages'],
