@@ -5,9 +5,9 @@ import { describeChats } from '../export/chat-counts';
 import { PRECISIONS } from '../export/gguf/precision';
 import { datasetFor } from '../platform/node/files';
 import { type Command, interruption, openRun } from './command';
-import { configFrom, wholeNumber } from './flags';
+import { configFrom, stepChoice } from './flags';
 import { fillNewFolder } from './new-folder';
-import { printable } from './output';
+import { warn } from './output';
 
 const FORMATS = ['peft', 'merged', 'gguf', 'chat', 'trl'] as const;
 
@@ -29,23 +29,26 @@ export const exportRun: Command = {
     const precision = PRECISIONS.find((each) => each === (flags.precision ?? 'f16').toLowerCase());
     if (!precision) throw new InputError(`--precision takes one of: ${PRECISIONS.join(', ')}.`);
     const split = splitNamed(flags.split ?? 'train');
-    const step = named === undefined || named === 'best' || named === 'last' ? named : wholeNumber('step', named);
+    const step = named === undefined ? undefined : stepChoice('step', named);
     const { store, config: stored } = await openRun(run);
     const config = await configFrom(flags, stored);
-    const warn = (text: string): void => console.error(`Warning: ${printable(text)}`);
-    const exporting = { config, store, platform, warn, readData: (): Promise<Dataset> => datasetFor(config, store) };
+    let dataset: Promise<Dataset> | undefined;
+    const readData = (): Promise<Dataset> => (dataset ??= datasetFor(config, store));
+    const exporting = { config, store, platform, warn, readData };
     if (format === 'chat') {
       const { exportChats } = await import('../export/export-chats');
       const counts = await fillNewFolder(out, interruption(), async (sink) =>
-        exportChats({ ...exporting, sink }, await datasetFor(config, store), split, step),
+        exportChats({ ...exporting, sink }, await readData(), split, step),
       );
       output.print({ event: 'export', format, out, ...counts }, describeChats(counts));
     } else {
-      const { exportModel } = await import('../export/export-model');
+      const { checkSameData, exportModel } = await import('../export/export-model');
+      // The export may not need the data, but what was named must not be passed over.
+      if (flags.data !== undefined) await checkSameData(exporting, await readData());
       const written = await fillNewFolder(out, interruption(), async (sink) => {
         if (format !== 'trl') return exportModel({ ...exporting, sink }, format, step ?? 'last', precision);
         const { exportTrl } = await import('../export/export-trl');
-        return exportTrl({ ...exporting, sink }, await datasetFor(config, store), step ?? 'last');
+        return exportTrl({ ...exporting, sink }, await readData(), step ?? 'last');
       });
       const hasCode = (format === 'peft' || format === 'trl') && config.env.source !== undefined;
       const code = hasCode ? ', with the code of your environment' : '';

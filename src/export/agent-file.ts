@@ -6,21 +6,15 @@ import { parseJson } from '../core/json';
 import type { ModelSource } from '../core/model-source';
 import { opensFreely } from '../run/agent-spec';
 import { AGENT_FILE } from './provenance';
-import { type Sink, writeJson } from './sink';
 
-/** Says whether it could. The weights are worth having without it, as when the data of a run that stored no job is gone. */
-export async function writeAgentFile(
-  sink: Sink,
-  request: SpecRequest,
-  warn?: (text: string) => void,
-): Promise<boolean> {
+/** The weights are worth having without it, as when the data of a run that stored no job is gone. */
+export function specIfKnown(request: SpecRequest, warn?: (text: string) => void): Promise<AgentSpec | undefined> {
   const onlyServer = (): Promise<never> => Promise.reject(new InputError('Only its server knows them.'));
   const readData = opensFreely(request.config) ? request.readData : onlyServer;
-  const spec = await specOf({ ...request, readData }).catch((error) => {
+  return specOf({ ...request, readData }).catch((error) => {
     warn?.(`The export has no ${AGENT_FILE}, with the run's system message and tools. ${messageOf(error)}`);
+    return undefined;
   });
-  if (spec) await writeJson(sink, AGENT_FILE, spec);
-  return Boolean(spec);
 }
 
 export async function readAgentFile(adapter: ModelSource): Promise<AgentSpec | undefined> {

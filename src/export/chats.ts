@@ -2,6 +2,12 @@
 import type { ChatFormat } from '../core/chat';
 import type { Message, ToolSchema } from '../core/environment';
 
+/** A tool as OpenAI's and Hugging Face's libraries take it. */
+export const asFunction = ({ name, description, parameters }: ToolSchema): object => ({
+  type: 'function',
+  function: { name, description, parameters },
+});
+
 function written({ role, content, reasoning, toolCalls }: Message): object {
   const calls = toolCalls?.map((call) => ({ type: 'function', function: call }));
   return { role, content, reasoning_content: reasoning, tool_calls: calls };
@@ -20,9 +26,5 @@ export function chatOf(stored: readonly Message[], tools: readonly ToolSchema[],
   const isEmpty = ({ role, content, toolCalls }: Message): boolean =>
     role !== 'tool' && !content.trim() && !toolCalls?.length;
   if (messages.length === 0 || messages.some(isEmpty)) return undefined;
-  const functions = tools.map(({ name, description, parameters }) => ({
-    type: 'function',
-    function: { name, description, parameters },
-  }));
-  return { messages: messages.map(written), tools: tools.length > 0 ? functions : undefined };
+  return { messages: messages.map(written), tools: tools.length > 0 ? tools.map(asFunction) : undefined };
 }

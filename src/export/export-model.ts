@@ -1,6 +1,6 @@
 /** A run's checkpoint as a PEFT adapter or as a whole model. */
 
-import { specOf } from '../agent/spec';
+import { type AgentSpec, type SpecRequest, specOf } from '../agent/spec';
 import { readChatFiles } from '../chat/read-files';
 import type { RunConfig } from '../core/config';
 import type { Dataset } from '../core/dataset';
@@ -17,14 +17,14 @@ import type { Platform } from '../run/platform';
 import { checkSameModel, datasetSha256 } from '../settings/resume';
 import { isImportedName } from '../store/browser/imported-models';
 import { isBundledName } from '../store/bundled';
-import { writeAgentFile } from './agent-file';
+import { specIfKnown } from './agent-file';
 import { modelCard } from './card';
 import { criticSize } from './critic';
 import type { Precision } from './gguf/precision';
 import { mergeInto } from './merge';
 import { writeChatFiles, writeModelConfig } from './model-folder';
 import { BASE_FOLDER, writePeft } from './peft';
-import { ENVIRONMENT_FILE, PROVENANCE, provenanceOf } from './provenance';
+import { AGENT_FILE, ENVIRONMENT_FILE, PROVENANCE, provenanceOf } from './provenance';
 import { type Sink, writeJson, writeText } from './sink';
 import { tensorsIn } from './tensors';
 import { WeightFiles } from './weight-files';
@@ -53,20 +53,34 @@ export async function checkSameData(
     );
 }
 
+/** For the job of training, wherever its data now lies. Other data would give a system message that the model never read. */
+async function specRequestOf(exporting: Exporting): Promise<SpecRequest> {
+  const { config, store, platform } = exporting;
+  const header = await store.header();
+  async function readData(): Promise<Dataset> {
+    const dataset = await exporting.readData();
+    await checkSameData(exporting, dataset);
+    return dataset;
+  }
+  return { config: header?.agent ? header.config : config, platform, header, readData };
+}
+
 /** Returns the step that it wrote. */
 export async function exportModel(
-  { config, store, platform, sink, readData, warn }: Exporting,
+  exporting: Exporting,
   format: 'peft' | 'merged' | 'gguf',
   choice: StepChoice,
   precision: Precision = 'f16',
 ): Promise<number> {
+  const { config, store, platform, sink, warn } = exporting;
   const isFull = config.tuning === 'full';
   if (isFull && format === 'peft')
     throw new InputError('This run trained every weight (tuning=full), so it has no adapter. Export it as merged.');
   const { step, learner, loop } = await chosenCheckpoint(store, choice);
   const shipsBase = isBundledName(config.model) || isImportedName(config.model);
   const given = await platform.openModel(config.model, config.revision);
-  await checkSameModel(await store.header(), given);
+  const job = await specRequestOf(exporting);
+  await checkSameModel(job.header, given);
   const writesModel = format !== 'peft' || shipsBase;
   const source = writesModel ? await withStoredHead(given) : given;
   const files = await readChatFiles(source);
@@ -85,6 +99,8 @@ export async function exportModel(
   const { revision } = source;
   const label = revision ? config.model : (source.name.split(/[\\/]/).at(-1) as string);
   const base = { label, path: shipsBase ? BASE_FOLDER : config.model, revision };
+  // A GGUF file's templates hold the job, so it cannot go without one.
+  const agent = await (format === 'gguf' ? specOf(job) : specIfKnown(job, warn));
   let use: string[] | undefined;
   if (format === 'peft') {
     await writeChatFiles(sink, files, config.chat);
@@ -94,7 +110,7 @@ export async function exportModel(
     if (shipsBase) await writeModel(below, (weights) => mergeInto(weights, source, shape));
   } else if (format === 'gguf') {
     const { writeGgufFiles } = await import('./gguf');
-    const spec = await specOf({ config, platform, header: await store.header(), readData });
+    const spec = agent as AgentSpec;
     const weights = async (): Promise<WeightStream> =>
       isFull ? heldWeights(trained.tensors) : mergedWeights(source, shape, trained, config.baseWeights);
     use = await writeGgufFiles(sink, { label, files, chat: config.chat, shape, spec, precision, weights });
@@ -104,12 +120,11 @@ export async function exportModel(
       else await mergeInto(weights, source, shape, trained, config.baseWeights);
     });
   }
-  const header = await store.header();
-  const hasAgent = await writeAgentFile(sink, { config, platform, header, readData }, warn);
+  if (agent) await writeJson(sink, AGENT_FILE, agent);
   const events = await store.outline();
-  await writeText(sink, 'README.md', modelCard({ format, config, step, events, base, use, hasAgent }));
+  await writeText(sink, 'README.md', modelCard({ format, config, step, events, base, use, hasAgent: Boolean(agent) }));
   const modelHashes = format === 'peft' && !shipsBase ? await source.hashes?.() : undefined;
-  const stops = stopsAtResult(config, header?.agent);
+  const stops = stopsAtResult(config, job.header?.agent);
   const state = stateOf(METHODS[config.method], loop);
   await writeJson(sink, PROVENANCE, {
     ...provenanceOf(config),

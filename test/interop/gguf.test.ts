@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { withJob } from '../../src/agent/spec';
-import { asFunction } from '../../src/export/gguf/jinja-template';
+import { asFunction } from '../../src/export/chats';
 import { AWKWARD, GGUF_MODELS, ggufRun, JOB } from '../support/gguf-models';
 import { largestGap } from '../support/model-checks';
 import { scoresOf } from '../support/program';

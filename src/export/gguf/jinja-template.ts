@@ -1,7 +1,7 @@
 /** The template in `model.gguf`, which llama.cpp renders: that of training, with the job's opening as its default. */
 import type { AgentSpec } from '../../core/agent-spec';
-import type { ToolSchema } from '../../core/environment';
 import { isJsonObject } from '../../core/json';
+import { asFunction } from '../chats';
 
 export type Job = Pick<AgentSpec, 'system' | 'tools' | 'user'>;
 
@@ -16,11 +16,6 @@ function literal(value: unknown): string {
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return `{ ${fields.map(([key, field]) => `${literal(key)}: ${literal(field)}`).join(', ')} }`;
 }
-
-export const asFunction = ({ name, description, parameters }: ToolSchema): object => ({
-  type: 'function',
-  function: { name, description, parameters },
-});
 
 /** What `withJob` of `src/agent/spec.ts` does, for a conversation that begins with a user's message. */
 function opening({ system, user }: Job): string {

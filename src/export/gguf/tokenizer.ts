@@ -27,7 +27,7 @@ const STOP_KEYS = ['eos', 'eot', 'eom'];
 
 const bpeSchema = z.object({
   vocab: z.record(z.string(), z.int()),
-  merges: z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))])).min(1),
+  merges: z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))])),
   ignore_merges: z.boolean().nullish(),
   continuing_subword_prefix: z.literal('').nullish(),
   end_of_word_suffix: z.literal('').nullish(),

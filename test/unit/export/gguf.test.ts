@@ -150,6 +150,12 @@ const { qwen2, qwen3, llama, smollm } = GGUF_MODELS;
 const { model: bpe, added_tokens: added } = fixture('chatml/tokenizer.json');
 const NORM = 'model.norm.weight';
 
+test('a byte-level tokenizer needs no merges', async () => {
+  const { folder } = await exported({ ...smollm, tokenizer: { model: { ...bpe, ignore_merges: false, merges: [] } } });
+  const { metadata } = await gguf(join(folder, 'model.gguf'), { allowLocalFile: true });
+  expect(metadata['tokenizer.ggml.merges']).toEqual([]);
+});
+
 test.each([
   ['is not a byte-level BPE', { ...smollm, chat: 'pieces' }],
   ['rewrites text (Lowercase)', { ...smollm, tokenizer: { normalizer: { type: 'Lowercase' } } }],
