@@ -1,42 +1,35 @@
 import { basename, resolve } from 'node:path';
-import type { Dataset } from '../core/dataset';
-import { DeviceLost, InputError } from '../core/errors';
-import { datasetFor } from '../platform/node/files';
-import { type Command, interruption, openRun } from './command';
-import { COMMON_FLAGS, configFrom, stepChoice } from './flags';
+import { DeviceLost } from '../core/errors';
+import { type Command, interruption } from './command';
+import { COMMON_FLAGS } from './flags';
 import { listeningIn } from './listening';
-import { printable } from './output';
+import { agentIn } from './named-agent';
+import { warn } from './output';
 
 /** That of llama.cpp's server, which many clients try first. */
 const DEFAULT_PORT = '8080';
 /** Replies that are written at once. The KV cache has room for a whole context in each. */
 const MAX_ROWS = 32;
 
-const warn = (message: string): void => console.error(printable(`Warning: ${message}`));
-
 export const api: Command = {
   usage: 'api [--run DIR [--step N|best]] [--port N] [--host ADDRESS] [--origin URL] [--connections N]',
   summary: `Serve a run’s agent, or the untrained model, as an OpenAI-compatible endpoint, on port ${DEFAULT_PORT} of this machine unless named.`,
   flags: [...COMMON_FLAGS, 'run', 'step', 'port', 'host', 'origin', 'connections'],
   async run({ flags, output, platform }) {
-    if (flags.step !== undefined && flags.run === undefined) throw new InputError('--step needs a run. Add --run DIR.');
     const options = listeningIn(flags, { port: DEFAULT_PORT, connections: '256' });
-    const step = stepChoice('step', flags.step);
-    const run = flags.run === undefined ? undefined : await openRun(flags.run);
-    const config = await configFrom(flags, run && { ...run.config, backend: 'auto' });
+    const { config, run, header, readData } = await agentIn(flags);
     const [{ specOf }, { AgentModel }, { serveAgent }] = await Promise.all([
       import('../agent/spec'),
       import('../agent/model'),
       import('../api/server'),
     ]);
-    const readData = (): Promise<Dataset> => datasetFor(config, run?.store);
-    const spec = await specOf({ config, platform, header: await run?.store.header(), readData });
+    const spec = await specOf({ config, platform, header, readData });
     if (spec.varies)
       warn('This job’s system message or tools differ from task to task. The defaults are those of its first task.');
     const signal = interruption();
     const model = await AgentModel.load(
       { config, platform, signal, emit: output.show },
-      { run: run && { store: run.store, step }, rows: Math.min(MAX_ROWS, options.connections) },
+      { run, rows: Math.min(MAX_ROWS, options.connections) },
     );
     const name = flags.run === undefined ? config.model : basename(resolve(flags.run));
     let end: (lost?: DeviceLost) => void;

@@ -2,10 +2,10 @@ import { createInterface } from 'node:readline';
 import type { Conversation } from '../agent/conversation';
 import { InputError, messageOf } from '../core/errors';
 import { parseJson } from '../core/json';
-import { datasetFor } from '../platform/node/files';
 import { ChatView, PROMPT } from './chat-view';
-import { type Command, interruption, openRun } from './command';
-import { COMMON_FLAGS, configFrom, stepChoice } from './flags';
+import { type Command, interruption } from './command';
+import { COMMON_FLAGS } from './flags';
+import { agentIn } from './named-agent';
 
 const NEW = '/new';
 
@@ -82,25 +82,20 @@ export const chat: Command = {
   summary:
     'Talk to a run’s agent or the untrained model, one message a line, and see it use the environment’s tools. ' +
     'Typed lines are one conversation, and piped lines are one each.',
-  flags: [...COMMON_FLAGS.filter((flag) => flag !== 'workers'), 'run', 'step', 'task', 'fresh', 'follow-up'],
+  flags: [...COMMON_FLAGS, 'run', 'step', 'task', 'fresh', 'follow-up'],
   async run({ flags, output, platform }) {
-    if (flags.step !== undefined && flags.run === undefined) throw new InputError('--step needs a run. Add --run DIR.');
     if (flags.fresh && flags['follow-up']) throw new InputError('Give only one of --fresh and --follow-up.');
-    const step = stepChoice('step', flags.step);
-    const run = flags.run === undefined ? undefined : await openRun(flags.run);
-    // The run may come from a machine with another backend.
-    const config = await configFrom(flags, run && { ...run.config, backend: 'auto' });
-    const dataset = await datasetFor(config, run?.store);
+    const { config, run, header, readData } = await agentIn(flags);
+    const dataset = await readData();
     const { Conversation, openWorld } = await import('../agent/conversation');
     const { AgentModel } = await import('../agent/model');
-    const world = await openWorld({ config, dataset, platform, header: await run?.store.header(), task: flags.task });
+    const world = await openWorld({ config, dataset, platform, header, task: flags.task });
     if (flags['follow-up'] && !world.takesFollowUps)
       throw new InputError(
         `${config.model} has never seen a second message, and cannot follow one up. Leave out --follow-up.`,
       );
     const signal = interruption();
-    const job = { config, platform, signal, emit: output.show };
-    const model = await AgentModel.load(job, { run: run && { store: run.store, step } });
+    const model = await AgentModel.load({ config, platform, signal, emit: output.show }, { run });
 
     const json = flags.json === true;
     const typed = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !json;

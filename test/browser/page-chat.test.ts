@@ -66,6 +66,26 @@ test('both models answer with the real tools, and the conversation outlasts a ch
   expect(await other.page.locator('main > section').count()).toBe(1);
 });
 
+test('markup stays text in all that a model and a tool write', async () => {
+  const user = await visitors.visit(link('chat', 'job=search'));
+  const tag = (name: string) => `<img src=${name}>`;
+  const toolCalls = [{ name: tag('name'), arguments: { query: tag('argument') } }];
+  const messages = [
+    { role: 'assistant', content: tag('content'), reasoning: tag('reasoning'), toolCalls },
+    { role: 'tool', content: tag('reply') },
+  ];
+  const answer = { side: 'untrained', title: 'Untrained', messages, notices: [], unfinished: tag('draft') };
+  // No model here would write this, so it is put where the page keeps a conversation.
+  const log = JSON.stringify({ rounds: [{ text: 'Hello', answers: [answer] }], memories: {} });
+  await user.page.evaluate((text) => sessionStorage.setItem('rehearse/v1/job/search/chat/log', text), log);
+  await user.page.reload();
+  const shown = side(user.page.locator('main'), 'Untrained');
+  expect((await shown.innerText()).match(/<img src=\w+>/g)).toEqual(
+    ['reasoning', 'content', 'name', 'argument', 'reply', 'draft'].map(tag),
+  );
+  expect(await shown.locator('img').count()).toBe(0);
+});
+
 test('own code runs only on a click, and after a reload the agent reads the earlier messages', {
   tags: 'slow',
 }, async () => {

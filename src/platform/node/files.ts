@@ -1,4 +1,5 @@
 /** Reading the files that a user names on the command line. */
+import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunConfig } from '../../core/config';
@@ -108,12 +109,20 @@ export async function readDataFiles(paths: readonly string[], columns?: string):
   return (await inspectDataFiles(paths, columns)).dataset;
 }
 
+/** The user did not type a path that a run holds, so she is told how to give another. */
+async function checkNotMoved(paths: readonly string[], store?: RunStore): Promise<void> {
+  const gone = paths.find((path) => !isUrl(path) && !existsSync(path));
+  if (gone !== undefined && (await store?.header())?.config.data.includes(gone))
+    throw new InputError(`${gone}: there is no such file. If the run's data has moved, name it with --data.`);
+}
+
 /** The data that a run's environment needs, which may be none. `store` has the run, if it is a saved one. */
 export async function datasetFor(config: RunConfig, store?: RunStore): Promise<Dataset> {
   if (!takesData(config)) return NO_DATA;
   checkDataGiven(config, (wanted) => `Name a file of ${wanted} with --data FILE.`);
   const read = async (legacy: boolean): Promise<Dataset> =>
     (await inspectDataFiles(config.data, config.columns, readsDatabases(config), asTasksIn(config), legacy)).dataset;
+  await checkNotMoved(config.data, store);
   const dataset = await datasetOfRun(read, store);
   checkAllUsed(config, dataset);
   return dataset;

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { Conversation, openWorld } from '../../../src/agent/conversation';
 import { AgentModel } from '../../../src/agent/model';
@@ -5,6 +6,7 @@ import { derivedSpec, specOf, withJob } from '../../../src/agent/spec';
 import { NO_DATA } from '../../../src/core/dataset';
 import { readDataset } from '../../../src/data';
 import { buildEnvironment } from '../../../src/envs';
+import { nodeServerAccess } from '../../../src/platform/node/server-access';
 import { heldOutCarry } from '../../../src/rl/method';
 import { METHODS } from '../../../src/rl/registry';
 import { attempt } from '../../../src/rollout/episode';
@@ -160,6 +162,31 @@ describe('in a user’s own environment', () => {
     expect(repliesIn(await send('Count!'))).toHaveLength(1);
     await conversation.reset();
     expect(finishes.map(({ mock }) => mock.calls.length)).toEqual([1, 1]);
+  });
+
+  test('a trusted file’s MCP server lasts through follow-ups, and no longer', { tags: 'slow' }, async () => {
+    const source = `export default {
+      mcp: { command: ${JSON.stringify(process.execPath)}, args: [${JSON.stringify(resolve('test/support/mcp-server.js'))}] },
+      tasks: () => [1],
+      prompt: () => 'Go.',
+      rewards: { none: () => 0 },
+    };`;
+    const config = configOf('tools', ROOMY, { env: { file: resolve('mine.js'), source } });
+    const read = [calling('read', {}), 'Ok.'];
+    const turns = [calling('notes_add_one', { text: 'milk' }), 'Ok.', ...read, ...read];
+    await expect(chatWith(config, turns, { platform: { serverAccess: nodeServerAccess() } })).rejects.toThrow(
+      '--trust',
+    );
+    const { send, conversation } = await chatWith(config, turns, {
+      platform: { serverAccess: nodeServerAccess(true) },
+    });
+    expect(repliesIn(await send('Note the milk.'))).toEqual(['Note 1 added.']);
+    const { notes, pid } = JSON.parse(repliesIn(await send('Read it.'))[0]);
+    expect(notes).toEqual(['milk']);
+    await conversation.reset();
+    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'));
+    expect(JSON.parse(repliesIn(await send('Read it.'))[0]).notes).toEqual([]);
+    await conversation.reset();
   });
 
   test('a stored spec is used without the data, unless the settings name another job', async () => {

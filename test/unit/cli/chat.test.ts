@@ -3,7 +3,7 @@
  * @module-tag slow
  */
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -37,7 +37,7 @@ test('piped questions get the turns that eval gives, and one that is too long co
   const played = episodes.flatMap(({ messages }) => messages.slice(1).map(({ role, content }) => ({ role, content })));
   const questions = played.filter(({ role }) => role === 'user').map(({ content }) => content);
   const long = 'who '.repeat(500).trim();
-  const { status, events, messages } = chat('--run run', `\ufeff${long}\r\n\r\n${questions.join('\r\n')}`);
+  const { status, events, messages } = chat(`--run run ${SMALL}`, `\ufeff${long}\r\n\r\n${questions.join('\r\n')}`);
   expect(messages).toEqual([{ role: 'user', content: long }, ...played]);
   expect(events.find(({ event }) => event === 'end')).toMatchObject({
     stop: 'error',
@@ -67,7 +67,16 @@ test('the job goes from a run to its export and back, and a run that stored none
   run(`import --adapter adapter ${data} --out back`);
   expect(readJson('back/run.json').header.agent).toEqual(agent);
 
-  rmSync(at('data'), { recursive: true });
+  renameSync(at('data'), at('moved'));
+  expect(attempt('chat --run back')).toMatchObject({ status: 2, stderr: expect.stringContaining('--data') });
+  run(`export --run shop --format peft ${data.replaceAll('data/', 'moved/')} --out found`);
+  expect(readJson('found/agent.json')).toEqual(agent);
+  // Other data would give a system message that the model never read.
+  writeFileSync(at('moved/other.jsonl'), '{"question": "How many?", "query": "SELECT 1"}');
+  for (const name of ['shop', 'back'])
+    expect(
+      attempt(`export --run ${name} --format peft --data moved/shop.sqlite --data moved/other.jsonl --out wrong`),
+    ).toMatchObject({ status: 2, stderr: expect.stringContaining('not what this run was trained on') });
   run('export --run back --format merged --out merged');
   expect(readJson('merged/agent.json')).toEqual(agent);
   expect(attempt('export --run shop --format peft --out bare')).toMatchObject({
@@ -75,4 +84,12 @@ test('the job goes from a run to its export and back, and a run that stored none
     stderr: expect.stringContaining('has no agent.json'),
   });
   expect(existsSync(at('bare/adapter_model.safetensors'))).toBe(true);
+});
+
+test('a run of the first release chats, and its export has its job', () => {
+  cpSync('test/fixtures/formats/v1/run', at('old'), { recursive: true });
+  const { status, events, messages } = chat(`--run old --step 1 ${SMALL}`, 'Who founded Dorvion?');
+  expect([status, events.find(({ event }) => event === 'chat').step, messages[1].role]).toEqual([0, 1, 'assistant']);
+  run('export --run old --format peft --out old-adapter');
+  expect(readJson('old-adapter/agent.json')).toEqual(readJson('run/run.json').header.agent);
 });
