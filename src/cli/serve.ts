@@ -31,6 +31,6 @@ export const serve: Command = {
     const environment = config.env.name;
     output.print({ event: 'serve', url, environment }, `Serving ${environment} at ${url} until you press Ctrl-C.`);
     if (!signal.aborted) await once(signal, 'abort');
-    close();
+    await close();
   },
 };

@@ -85,10 +85,15 @@ export async function playTurns(
   const episode = await environment.open(task);
   const { messages, tools } = await episode.start();
   listener.opening(messages);
-  for await (const text of turns) {
-    const { reply, done } = await episode.step(chat.parseText(text, tools));
-    listener.reply(reply);
-    if (done) break;
+  try {
+    for await (const text of turns) {
+      const { reply, done } = await episode.step(chat.parseText(text, tools));
+      listener.reply(reply);
+      if (done) break;
+    }
+  } catch (error) {
+    await episode.finish().catch(() => {}); // so that it lets go of what it holds
+    throw error;
   }
   return episode.finish();
 }

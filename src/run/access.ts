@@ -2,7 +2,7 @@
 import type { RunConfig } from '../core/config';
 import { InputError } from '../core/errors';
 import type { WarningEvent } from '../core/events';
-import type { Ask, ServerAccess } from '../core/outside';
+import type { Ask, Seating, ServerAccess } from '../core/outside';
 import { EndpointClient } from '../endpoint/client';
 import { descriptorOf } from '../envs/list';
 import type { Platform } from './platform';
@@ -43,6 +43,17 @@ function askFor(reach: Reach): Ask {
     if (content.trim() === '') throw new Error('the endpoint’s reply has no text');
     return content;
   };
+}
+
+/** A user's code words what the judge is sent, so the judge's address too must be one that she gave. */
+export async function checkJudgeAddress({ config, platform }: Reach): Promise<void> {
+  if (config.reward.judge && descriptorOf(config.env).origin === 'file')
+    await platform.checkAddress?.(config, 'endpoint');
+}
+
+/** How many episodes may be open at once, if there is a limit. */
+export function seatingOf({ env }: RunConfig, access?: ServerAccess): Seating | undefined {
+  return descriptorOf(env).seating?.(env, access?.trust !== undefined);
 }
 
 /** Build a job's environment with this, rather than with the platform's own access. */

@@ -8,7 +8,7 @@ import { EndpointClient } from '../endpoint/client';
 import { costOf, type Usage } from '../endpoint/usage';
 import { buildForStrangers } from '../envs';
 import { evaluate } from '../train/evaluate';
-import { accessFor } from './access';
+import { accessFor, seatingOf } from './access';
 import { playWithEndpoint } from './endpoint-policy';
 import type { Job } from './session';
 
@@ -75,7 +75,7 @@ export async function* evaluateEndpoint(
   const warnings: RunEvent[] = [];
   const client = new EndpointClient(config.endpoint, platform.endpointKey, {}, (warning) => warnings.push(warning));
   const environment = buildForStrangers(config, dataset, accessFor({ config, platform, signal }));
-  const policy = { client, temperature: config.eval.temperature };
+  const policy = { client, temperature: config.eval.temperature, seating: seatingOf(config, platform.serverAccess) };
   const simulator: Pick<Simulator, 'tasks' | 'roll'> = {
     tasks: (split) => environment.tasks(split),
     roll: (jobs) =>

@@ -2,15 +2,20 @@
 import type { RunConfig } from '../core/config';
 import type { Environment, Message, Task } from '../core/environment';
 import { isInputError } from '../core/errors';
+import type { Seating } from '../core/outside';
+import { semaphore } from '../core/semaphore';
 import type { Rollout } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
 import type { EndpointMessage } from '../endpoint/wire';
+import { FileError } from '../envs/own/source';
 import { type Actor, attempt, NO_TOKENS, type TokenFormat, WITHOUT_TOKENS } from '../rollout/episode';
 import { asCompletion } from '../rollout/scripted';
 
 export interface EndpointPolicy {
   client: EndpointClient;
   temperature: number;
+  /** Left out, all episodes are open at once. */
+  seating?: Seating;
   /** Cuts the environment's replies as another model's tokenizer would. Left out, they are sent whole. */
   clip?: TokenFormat['clip'];
   /** Leaves the episode rather than take this turn. */
@@ -43,7 +48,7 @@ function actorOf({ client, temperature, stopsAt }: EndpointPolicy, signal: Abort
 }
 
 /** A failed request is a fault of its episode. One that no episode could get past, such as a refused key, stops them all. */
-export function playWithEndpoint(
+export async function playWithEndpoint(
   tasks: readonly Task[],
   environment: Environment,
   limits: RunConfig['rollout'],
@@ -51,8 +56,23 @@ export function playWithEndpoint(
   signal: AbortSignal,
 ): Promise<Rollout[]> {
   const chat = { ...WITHOUT_TOKENS, clip: policy.clip ?? WITHOUT_TOKENS.clip };
-  const isFatal = (error: unknown): boolean => signal.aborted || isInputError(error);
-  return Promise.all(
-    tasks.map((task) => attempt(task, { environment, chat, limits, isFatal }, actorOf(policy, signal))),
-  );
+  const isFatal = (error: unknown): boolean => signal.aborted || (isInputError(error) && !(error instanceof FileError));
+  const seats = semaphore(policy.seating?.count ?? Infinity);
+  let failure: { error: unknown } | undefined;
+  async function play(task: Task): Promise<Rollout> {
+    const leave = await seats();
+    try {
+      if (failure) throw failure.error;
+      return await attempt(task, { environment, chat, limits, isFatal }, actorOf(policy, signal));
+    } catch (error) {
+      failure ??= { error };
+      throw failure.error;
+    } finally {
+      leave();
+    }
+  }
+  const playing = tasks.map(play);
+  // An episode with a seat holds something outside, and must let go of it before the process ends.
+  if (policy.seating) await Promise.allSettled(playing);
+  return Promise.all(playing);
 }

@@ -6,6 +6,7 @@ import type { ServerAccess } from '../core/outside';
 import { type Fault, isFault, type Teacher } from '../core/trajectory';
 import type { EndpointClient } from '../endpoint/client';
 import { buildForStrangers } from '../envs';
+import { seatingOf } from './access';
 import { type EndpointPolicy, playWithEndpoint } from './endpoint-policy';
 
 /** The student cannot write a call that is unreadable or has no object of arguments, so what follows is of no use. */
@@ -22,7 +23,7 @@ export function endpointTeacher(
   clip?: EndpointPolicy['clip'],
 ): Teacher {
   const environment = buildForStrangers(config, dataset, access);
-  const policy = { client, temperature: 0, clip, stopsAt: isUnwritable };
+  const policy = { client, temperature: 0, clip, stopsAt: isUnwritable, seating: seatingOf(config, access) };
   return {
     async attempt(tasks, signal): Promise<(Message[] | Fault)[]> {
       const rollouts = await playWithEndpoint(tasks, environment, config.rollout, policy, signal);

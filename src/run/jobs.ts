@@ -14,7 +14,7 @@ import type { Backend } from '../tensor/backend';
 import { evaluate } from '../train/evaluate';
 import { TimeLeft } from '../train/time-left';
 import { train } from '../train/train';
-import { accessFor, endpointClient } from './access';
+import { accessFor, checkJudgeAddress, endpointClient } from './access';
 import { specToStore } from './agent-spec';
 import { chosenCheckpoint, type StepChoice } from './chosen-step';
 import { judged } from './judge';
@@ -65,6 +65,7 @@ export async function runTraining(job: Job, store: RunStore): Promise<void> {
 async function trainOnOneDevice(job: Job, store: RunStore): Promise<void> {
   const { config, signal, emit } = job;
   checkCombination(config, { mustLearn: await isNewRun(store) });
+  await checkJudgeAddress(job);
   const client = config.warmStart.source === 'endpoint' || config.reward.judge ? endpointClient(job) : undefined;
   const dataSha256 = datasetSha256(job.dataset);
   const lastStep = (await store.steps()).at(-1);
@@ -117,6 +118,7 @@ export async function runEvaluation(
   choice?: CheckpointChoice,
   samples = 1,
 ): Promise<void> {
+  await checkJudgeAddress(job);
   const judge = job.config.reward.judge ? endpointClient(job) : undefined;
   const checkpoint = choice && (await chosenCheckpoint(choice.store, choice.step));
   const header = await choice?.store.header();

@@ -1,9 +1,8 @@
 import type { ChatFiles } from '../core/chat';
 import type { Dataset } from '../core/dataset';
 import type { Sampler } from '../core/policy';
-import { descriptorOf } from '../envs/list';
 import { SimulatorPool } from '../rollout/pool';
-import { accessFor, type Reach } from './access';
+import { accessFor, type Reach, seatingOf } from './access';
 import type { Platform } from './platform';
 
 /** A job's simulator workers. They start at once. */
@@ -14,6 +13,6 @@ export function openSimulator(
 ): SimulatorPool {
   const { config, dataset, platform } = job;
   const access = accessFor(job);
-  const seating = descriptorOf(config.env).seating?.(config.env, access?.trust !== undefined);
+  const seating = seatingOf(config, access);
   return new SimulatorPool({ config, dataset, chatFiles }, platform.spawnSimulator, sampler, seating, access);
 }

@@ -63,6 +63,8 @@ export class Seats {
   constructor(
     readonly served: Served,
     private readonly most: number,
+    /** The flag or the settings that `most` comes from. */
+    private readonly limit: string,
     private readonly idleSeconds: number,
   ) {}
 
@@ -74,7 +76,7 @@ export class Seats {
     if (this.taken.size >= this.most)
       throw new Refusal(
         'CAPACITY_REACHED',
-        `The server holds ${this.most} sessions, which is its limit (--connections).`,
+        `The server holds ${this.most} sessions, which is its limit (${this.limit}).`,
       );
     const seat: Seat = new Seat(new Player(this.served), this.idleSeconds, () => this.taken.delete(seat.id));
     this.taken.set(seat.id, seat);
@@ -91,6 +93,10 @@ export class Seats {
   async borrow<Result>(work: (player: Player) => Result | Promise<Result>): Promise<Result> {
     const seat = this.take();
     return seat.use(work).finally(() => seat.close());
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.taken.values()].map((seat) => seat.close('The server is stopping')));
   }
 
   /** What a client is told of `error`. */

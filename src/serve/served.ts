@@ -8,7 +8,7 @@ import { InputError } from '../core/errors';
 import { isFault, type Rollout, type Trajectory } from '../core/trajectory';
 import { asConfigured } from '../rl/rewards';
 import { NO_SAMPLER } from '../rollout/pool';
-import { endpointClient } from '../run/access';
+import { checkJudgeAddress, endpointClient } from '../run/access';
 import { judgeWith } from '../run/judge';
 import type { Platform } from '../run/platform';
 import { openSimulator } from '../run/simulator';
@@ -55,6 +55,7 @@ async function tryOut(
 export async function openServed(serving: Serving): Promise<Served> {
   const { config, dataset, platform, signal, report } = serving;
   checkCombination(config, { mustLearn: false });
+  await checkJudgeAddress(serving);
   const judge = config.reward.judge && judgeWith(endpointClient(serving));
   const chatFiles = await readChatFiles(await platform.openModel(config.model, config.revision));
   const pool = openSimulator(serving, chatFiles, NO_SAMPLER);

@@ -2,6 +2,7 @@
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { WebSocketServer } from 'ws';
 import { listen } from '../platform/node/listen';
+import { seatingOf } from '../run/access';
 import { type Access, type Denial, guardOf } from './guard';
 import { bodyOf, headersFor, targetOf, urlOf } from './http';
 import { type Route, routesOf } from './routes';
@@ -19,7 +20,8 @@ export interface ServerOptions extends Access {
 
 export interface RunningServer {
   url: string;
-  close(): void;
+  /** It takes a while only if episodes must let go of something outside. */
+  close(): Promise<void>;
 }
 
 /** Sockets beyond two a session: for requests that hold none, and for clients that are told the server is full. */
@@ -47,7 +49,10 @@ async function reply(request: IncomingMessage, route: Route | undefined, seats: 
 export async function serveEnvironment(serving: Serving, options: ServerOptions): Promise<RunningServer> {
   const deny = guardOf(options);
   const served = await openServed(serving);
-  const seats = new Seats(served, options.connections, options.idleSeconds);
+  const seating = seatingOf(serving.config, serving.platform.serverAccess);
+  const most = Math.min(options.connections, seating?.count ?? Infinity);
+  const limit = most === options.connections ? '--connections' : 'env.concurrency, or env.sessions with env.url';
+  const seats = new Seats(served, most, limit, options.idleSeconds);
   const routes = routesOf(seats);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   const server = createServer(async (request, response) => {
@@ -68,13 +73,14 @@ export async function serveEnvironment(serving: Serving, options: ServerOptions)
         .end([...lines, 'Connection: close', '', detail].join('\r\n'), () => socket.destroy());
     } else sockets.handleUpgrade(request, socket, head, (client) => attach(client, seats, query.get('session_id')));
   });
-  function close(): void {
+  async function close(): Promise<void> {
     for (const client of sockets.clients) client.terminate();
     server.close().closeAllConnections();
+    if (seating) await seats.closeAll();
     served.episodes.close();
   }
-  await listen(server, options.port, options.host).catch((error) => {
-    close();
+  await listen(server, options.port, options.host).catch(async (error) => {
+    await close();
     throw error;
   });
   // Such as running out of file descriptors, which costs one client its connection.

@@ -8,6 +8,9 @@ export interface Source {
   text: string;
 }
 
+/** A mistake in her file. Within an episode it is only that episode's fault. */
+export class FileError extends InputError {}
+
 const QUOTED_LENGTH = 160;
 const CAUSE_LENGTH = 1000;
 
@@ -25,8 +28,8 @@ export function errorAt(source: Source, scriptLine: number | undefined, cause: s
   const { file, text, line } = bundle ? originOf(bundle, scriptLine) : { ...source, line: scriptLine };
   const quoted = line === undefined ? undefined : text?.split(/\r\n?|\n/)[line - 1];
   const short = cause.slice(0, CAUSE_LENGTH);
-  if (quoted === undefined) return new InputError(`${file}: ${short}`);
-  return new InputError(`${file}:${line}: ${short}\n  ${line} | ${quoted.trim().slice(0, QUOTED_LENGTH)}`);
+  if (quoted === undefined) return new FileError(`${file}: ${short}`);
+  return new FileError(`${file}:${line}: ${short}\n  ${line} | ${quoted.trim().slice(0, QUOTED_LENGTH)}`);
 }
 
 /** Strips types and turns imports into calls, running nothing. The script leaves the file as the function `$file`. */
