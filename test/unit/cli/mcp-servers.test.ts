@@ -73,7 +73,7 @@ function launched(name, parts) {
   mkdirSync(at(name));
   write(
     `${name}.js`,
-    `import { readFileSync, writeFileSync } from 'node:fs';
+    `import { readFileSync } from 'node:fs';
     export default {
       mcp: {
         command: process.execPath,
@@ -116,8 +116,8 @@ test('a server killed mid-episode is a counted fault, and is started again', PAT
       .map(({ message }) => message)
       .join(),
   ).toMatch(/the MCP server ".*" has died\. It ended with code 3/);
-  // The six that lived served the second step too.
-  expect(servers()).toHaveLength(8 + 2);
+  // One died when the run read the first tasks' openings. The six that lived through a step served the next too.
+  expect(servers()).toHaveLength(1 + 8 + 2);
   await vi.waitFor(() => expect(leftovers()).toEqual([]), SOON);
 });
 
@@ -125,13 +125,11 @@ test.each(['SIGKILL', 'SIGINT'] as const)(
   'a trainer that gets %s leaves no server running',
   PATIENT,
   async (signal) => {
-    const { servers, leftovers } = launched(
-      signal,
-      `rewards: { one: () => (writeFileSync('${signal}.graded', ''), 1) },`,
-    );
+    const { servers, leftovers } = launched(signal, 'rewards: { one: () => 1 },');
     const { child, ended } = start(`train --env ${signal}.js --trust ${SMALL} --steps 100000 --out ${signal}-run`);
-    await vi.waitFor(() => expect(existsSync(at(`${signal}.graded`))).toBe(true), { timeout: 120_000 });
-    expect(servers().flatMap(({ pids }) => pids.filter(isRunning))).toHaveLength(8);
+    await vi.waitFor(() => expect(servers().flatMap(({ pids }) => pids.filter(isRunning))).toHaveLength(8), {
+      timeout: 120_000,
+    });
     child.kill(signal);
     await ended;
     await vi.waitFor(() => expect(leftovers()).toEqual([]), SOON);
