@@ -1,6 +1,9 @@
 /** What `--trust` lets a user's environment do. Only the Node platform has the means. */
 import type { Transport } from '@modelcontextprotocol/client';
 
+/** In a command's `args` and `env`, it stands for the server's own folder. */
+export const FOLDER = '{folder}';
+
 /** As in the settings of an MCP client. */
 export interface ServerCommand {
   command: string;

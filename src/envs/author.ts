@@ -39,7 +39,7 @@ export interface LiveContext<Task, State> extends Context<Task, State> {
     /** Calls any of its tools, and throws if it refuses. `data` is the result's structured content. */
     // biome-ignore lint/suspicious/noExplicitAny: only the server knows the shape
     call(name: string, args?: Record<string, unknown>): Promise<{ text: string; data?: any }>;
-    /** What `{folder}` stands for. A server at `env.url` has none. */
+    /** The real path of `{folder}`, if the command names it. In calls and their results it is `/workspace`. */
     folder: string;
   };
 }
@@ -70,7 +70,7 @@ export interface McpServer<Given> {
   command?: string;
   /** Here and in `env`, `{folder}` stands for a new, empty folder that is this server's alone. */
   args?: string[];
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   /** The tools that the model gets. Left out, it gets all. */
   tools?: string[];
   /** Clears the server's state, before each episode's `setup`. With it, a process serves one episode after another. */
@@ -181,5 +181,7 @@ export function mistake(reason: string): Reply {
 
 /** A place to run the model's code, from which nothing of the environment can be reached. */
 export function openShell(): Shell {
+  const running: { openShell(): Shell } | undefined = Reflect.get(globalThis, Symbol.for('rehearse/env'));
+  if (running) return running.openShell();
   throw new Error('openShell works only while Rehearse runs the file. Give the file to it with --env FILE.');
 }

@@ -23,7 +23,12 @@ export function schemaOf(tool: string, parameters: unknown = {}): JsonObject {
   return { ...schema, type: 'object' };
 }
 
-function validatorOf(name: string, parameters: JsonObject): ArgumentCheck {
+/** A tool of an MCP server. Its user cannot change its schema, so one that we cannot enforce is left to the server. */
+export interface ServedTool<Task, State> extends Tool<Task, State> {
+  isServed: true;
+}
+
+function validatorOf(name: string, parameters: JsonObject, isServed: boolean): ArgumentCheck {
   // The names that both OpenAI's and Hugging Face's formats take.
   if (!/^[A-Za-z_]\w{0,63}$/.test(name)) {
     throw new InputError(`The tool "${name}" needs another name: up to 64 letters, digits and underscores.`);
@@ -31,6 +36,7 @@ function validatorOf(name: string, parameters: JsonObject): ArgumentCheck {
   try {
     return argumentCheck(parameters);
   } catch (error) {
+    if (isServed) return (args) => ({ args });
     throw new InputError(`The parameters of the tool "${name}" are not a usable JSON Schema: ${messageOf(error)}`);
   }
 }
@@ -46,7 +52,9 @@ export function toolbox<Task, State>(tools: Record<string, Tool<Task, State>>): 
     description,
     parameters: schemaOf(name, parameters),
   }));
-  const validators = new Map(schemas.map(({ name, parameters }) => [name, validatorOf(name, parameters)]));
+  const validators = new Map(
+    schemas.map(({ name, parameters }) => [name, validatorOf(name, parameters, 'isServed' in tools[name])]),
+  );
   const refuse = (reason: string): Reply => reply(shortError(reason));
   return {
     schemas,

@@ -1,8 +1,8 @@
 /** Finds a column that the user's file reads and her rows lack, which would otherwise be `undefined` and spoil a reward. */
-import { type AnyNode, parse } from 'acorn';
+import type { AnyNode } from 'acorn';
 import type { Environment } from '../../core/environment';
 import { InputError, messageOf } from '../../core/errors';
-import { nodesIn } from './parts';
+import { nodesIn, nodesOfScript } from './parts';
 import { compile, errorAt, firstOwnLine, type Source } from './source';
 
 const NO_COLUMN = 'the data has no column';
@@ -43,7 +43,7 @@ function bodyWithTask(node: AnyNode): AnyNode[] {
 /** Reads her code, and so also sees a tool that only the model would call. A name that it sets or tests for is allowed. */
 export async function checkColumnsNamed(source: Source, columns: readonly string[]): Promise<void> {
   const script = await compile(source);
-  const nodes = nodesIn(parse(script, { ecmaVersion: 'latest' }));
+  const nodes = nodesOfScript(script);
   const allowed = new Set<unknown>(columns);
   for (const node of nodes) {
     if (node.type === 'AssignmentExpression' && node.left.type === 'MemberExpression' && isTask(node.left.object))
@@ -68,9 +68,10 @@ export async function checkColumnsNamed(source: Source, columns: readonly string
 export async function checkColumnsPlayed(environment: Environment): Promise<void> {
   for (const task of (await environment.tasks('train')).slice(0, TASKS_PLAYED)) {
     try {
+      const solution = (await environment.solve?.(task)) ?? [];
       const episode = await environment.open(task);
       await episode.start();
-      for (const action of (await environment.solve?.(task)) ?? []) if ((await episode.step(action)).done) break;
+      for (const action of solution) if ((await episode.step(action)).done) break;
       await episode.finish();
     } catch (error) {
       if (messageOf(error).includes(NO_COLUMN)) throw new InputError(messageOf(error));

@@ -8,7 +8,7 @@ import { readBundle } from './bundle/stored';
 import { lineOfPart, PartError } from './parts';
 import type { Runtime } from './runtime';
 import { Sandboxed } from './sandboxed';
-import { Services } from './services';
+import { DOING, Services } from './services';
 import { compile, errorAt, type Source } from './source';
 import { Trusted } from './trusted';
 
@@ -111,10 +111,9 @@ export class Guest {
     if (name === 'items') heard.items.push(JSON.parse(String(value)));
     if (name === 'result') heard.ending = { result: typeof value === 'string' ? JSON.parse(value) : undefined };
     if (name === 'failure') heard.ending = { failure: failure.parse(value) };
-    if (name === 'wait') {
-      heard.requests.push(waiting.parse(value));
-      Services.checkCount(heard.requests.map(({ service }) => service));
-    }
+    const { maxRequests } = this.runtime;
+    if (name === 'wait' && heard.requests.push(waiting.parse(value)) > maxRequests)
+      throw new Error(`it ${DOING[heard.requests[0].service]} more than ${maxRequests} times`);
     return undefined;
   }
 

@@ -5,26 +5,27 @@ export const NO_ROWS = 'No rows were given. Name a file of them with --data FILE
 /**
  * The code that runs around a user's file, in QuickJS or beside a trusted module. It stands in for `../author.ts`, and
  * calls her functions. Its value takes the host and a way to import the file, and gives a maker of `serve` functions,
- * each with an episode of its own.
+ * each with an episode of its own. The maker may be given a host that hears only that episode's requests.
  *
  * `serve` takes one request from the host, and tells it `enter` with the line of the function that it calls, `wait` for
  * each service that the code needs, `items` for each part of a list of tasks, and at last `result` or `failure`.
  * It asks for `rows` in parts. The host trusts none of it.
  */
-export const HARNESS = `(host, importFile) => {
+export const HARNESS = `(host, importFile, shared) => {
   'use strict';
-  const waiting = new Map();
-  let exported, definition, guard, rowsAreTasks, shells = 0, requests = 0;
+  shared ??= { waiting: new Map(), shells: 0, requests: 0 };
+  const { waiting } = shared;
+  let exported, definition, guard, rowsAreTasks;
 
-  function waitFor(service, given) {
-    const id = requests++;
-    host.wait({ id, service, given: JSON.stringify(given) });
+  function waitFor(hearer, service, given) {
+    const id = shared.requests++;
+    hearer.wait({ id, service, given: JSON.stringify(given) });
     return new Promise((resolve) => waiting.set(id, resolve));
   }
-  const ask = (messages, options) =>
-    waitFor('ask', { messages: typeof messages === 'string' ? [{ role: 'user', content: messages }] : messages, options });
-  async function callTool(name, args) {
-    const { isError, ...result } = await waitFor('mcp', { name, args });
+  const ask = (hearer, messages, options) =>
+    waitFor(hearer, 'ask', { messages: typeof messages === 'string' ? [{ role: 'user', content: messages }] : messages, options });
+  async function callTool(hearer, name, args) {
+    const { isError, ...result } = await waitFor(hearer, 'mcp', { name, args });
     if (isError) throw new Error('the MCP server refused ' + name + ': ' + result.text);
     return result;
   }
@@ -36,11 +37,11 @@ export const HARNESS = `(host, importFile) => {
     done: (content) => ({ $reply: { content, done: true } }),
     mistake: (reason) => ({ $reply: { content: 'Error: ' + reason, isError: true } }),
     openShell() {
-      const shell = shells++;
+      const shell = shared.shells++;
       return {
         run(code) {
           if (typeof code !== 'string') throw new TypeError('a shell runs text, not ' + typeof code);
-          return waitFor('shell', { shell, code });
+          return waitFor(host, 'shell', { shell, code });
         },
       };
     },
@@ -145,12 +146,13 @@ export const HARNESS = `(host, importFile) => {
     solve: (task, start) => call(definition, 'solve', asTask(task), ...(definition.solve.length > 1 ? [start] : [])),
   };
 
-  const episodeMethods = (context, toolbox) => ({
+  const episodeMethods = (hearer, context, toolbox) => ({
     async state(given, start, folder) {
       const task = asTask(given);
       context = { ...start, task, state: definition.state ? await call(definition, 'state', task) : {}, answer: '' };
       // Not enumerable, so that a context can be copied or printed as plain data.
-      Object.defineProperties(context, { ask: { value: ask }, mcp: { value: { call: callTool, folder: folder ?? undefined } } });
+      const mcp = { call: callTool.bind(undefined, hearer), folder: folder ?? undefined };
+      Object.defineProperties(context, { ask: { value: ask.bind(undefined, hearer) }, mcp: { value: mcp } });
     },
     part: (name) => call(definition, name, context),
     effect: async (name) => void (await call(definition, name, context)),
@@ -191,6 +193,8 @@ export const HARNESS = `(host, importFile) => {
   const REPLACERS = { tool: spelt, toolCall: spelt, onText: spelt, load: plain, toolbox: plain };
 
   function describe(thrown) {
+    // A failed fetch says why only in its cause.
+    if (thrown instanceof Error && thrown.cause instanceof Error) return thrown + ' (' + (thrown.cause.message || thrown.cause.code) + ')';
     if (typeof thrown !== 'object' || thrown instanceof Error) return String(thrown);
     try {
       return 'it threw ' + JSON.stringify(thrown);
@@ -211,5 +215,5 @@ export const HARNESS = `(host, importFile) => {
       host.failure({ message: describe(error), stack: String(error?.stack) });
     }
   }
-  return () => serve.bind(undefined, { ...methods, ...episodeMethods() });
+  return (hearer = host) => serve.bind(undefined, { ...methods, ...episodeMethods(hearer) });
 }`;

@@ -81,7 +81,11 @@ export function ownEnvironment(
   async function loaded(): Promise<Required<Environment>> {
     if (ready) return ready;
     loading ??= load(source, needed, rows, outside) as Promise<Required<Environment>>;
-    const environment = await loading;
+    const environment = await loading.catch((error) => {
+      // A server that did not start must not spoil all later episodes of this worker.
+      loading = undefined;
+      throw error;
+    });
     // Episodes that waited together would otherwise advance in lockstep, and none could report before all were done.
     await sleep(0);
     ready = environment;

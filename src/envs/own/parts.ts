@@ -30,6 +30,15 @@ export function nodesIn(root: AnyNode): AnyNode[] {
   return parts.filter((part): part is AnyNode => 'type' in part);
 }
 
+/** None if it cannot be parsed: a trusted file may do what a script may not, such as declare `require`. */
+export function nodesOfScript(script: string): AnyNode[] {
+  try {
+    return nodesIn(parse(script, { ecmaVersion: 'latest', allowImportExportEverywhere: true }));
+  } catch {
+    return [];
+  }
+}
+
 function startsByKey({ properties }: ObjectExpression): Map<string, number> {
   const starts = new Map<string, number>();
   for (const property of properties) {
@@ -44,7 +53,7 @@ function startsByKey({ properties }: ObjectExpression): Map<string, number> {
 /** Of the object literals that have the key, it takes the one that shares the most keys with the part's owner. */
 export function lineOfPart(script: string, { key, keys }: PartError): number | undefined {
   const shared = (starts: Map<string, number>): number => keys.filter((each) => starts.has(each)).length;
-  const [best] = nodesIn(parse(script, { ecmaVersion: 'latest' }))
+  const [best] = nodesOfScript(script)
     .filter((node) => node.type === 'ObjectExpression')
     .map(startsByKey)
     .filter((starts) => starts.has(key))

@@ -6,6 +6,7 @@ import type { Action, AnyDefinition, Context, Reply, Tool } from '../author';
 import { named, reply } from '../author';
 import { shareOf } from '../from-definition';
 import * as read from '../results';
+import type { ServedTool } from '../tools';
 import type { Guest } from './guest';
 import type { Lease, Servers } from './mcp/servers';
 import { callForModel } from './mcp/tools';
@@ -68,9 +69,13 @@ export function proxyOf({ original, lean }: Guests, outline: Outline, rows?: Row
       !tools.some(([taken]) => taken === name),
       `two tools would be called "${name}". Leave one out of mcp.tools.`,
     );
-    const run: Tool<unknown, State>['run'] = (args, { state }) =>
-      callForModel((state.lease as Lease).connection, tool, args);
-    tools.push([name, { description, parameters: { ...parameters, type: 'object' }, run }]);
+    const served: ServedTool<unknown, State> = {
+      isServed: true,
+      description,
+      parameters: { ...parameters, type: 'object' },
+      run: (args, { state }) => callForModel((state.lease as Lease).connection, tool, args),
+    };
+    tools.push([name, served]);
   }
   const toolsOfEpisode: Definition['tools'] = async ({ state: { guest } }) => ({
     schemas: await guest.ask({ method: 'toolbox', part: 'tools', read: read.readSchemas }),

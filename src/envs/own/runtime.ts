@@ -5,6 +5,8 @@ import type { Listener } from '../../sandbox/program';
 export interface Runtime {
   /** In bytes, as far as it is known. */
   readonly size: number;
+  /** How often one call may wait for the host. */
+  readonly maxRequests: number;
   /** One with no episode of its own yet. `key` decides its `Math.random`, where that is ours to decide. */
   fork(key: number): Runtime;
   /** One for episodes to be forked from. `forget` makes a copy let go of the tasks. */

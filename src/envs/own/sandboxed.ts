@@ -41,6 +41,8 @@ function lineIn(source: Source, stack: string): number | undefined {
 }
 
 export class Sandboxed implements Runtime {
+  readonly maxRequests = 200;
+
   static async open(source: Source): Promise<Runtime> {
     const script = await compile(source);
     const program = await Program.open({ now: NOW, budgets: LOADING_BUDGETS }, derive(0, 'file'));

@@ -8,10 +8,9 @@ import { ApiError, openShell, type Shell } from '../../sandbox';
 import type { Connection } from './mcp/connection';
 import { NOW } from './sandboxed';
 
-const MAX_REQUESTS_IN_CALL = 200;
 const MAX_SHELLS = 64;
 
-const DOING: Record<string, string> = {
+export const DOING: Record<string, string> = {
   shell: 'ran code in a shell',
   ask: 'called context.ask',
   mcp: 'called context.mcp.call',
@@ -39,12 +38,6 @@ export class Services {
   server?: Connection;
   /** Each is an image of its own with no APIs, so code in it reaches nothing of hers. */
   private readonly shells = new Map<number, Shell>();
-
-  /** `requested` are the services of all the requests of one call so far. */
-  static checkCount(requested: readonly string[]): void {
-    if (requested.length > MAX_REQUESTS_IN_CALL)
-      throw new Error(`it ${DOING[requested[0]]} more than ${MAX_REQUESTS_IN_CALL} times`);
-  }
 
   constructor(
     private readonly key: number,

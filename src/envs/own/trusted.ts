@@ -7,20 +7,26 @@ import type { Runtime } from './runtime';
 import type { Source } from './source';
 
 type Serve = () => void;
-type Harness = (host: object, importFile: (library: object) => Promise<object>) => () => Serve;
+type NewEpisode = (hearer: { wait(request: Json): void }) => Serve;
+type Harness = (host: object, importFile: (library: object) => Promise<object>, shared: object) => NewEpisode;
 
 /** A file and a line, in a frame of V8's stack trace or in Babel's syntax error. */
 const FRAME = /(?:^\s+at (?:async )?(?:.*? \()?|^ )(?:file:\/\/)?((?:\/|[A-Za-z]:).*?):(\d+):\d+\)?$/gm;
 
+/** A file that she imports runs once in a thread, and keeps the `openShell` of the first load. It must serve later ones too. */
+const SHARED = { waiting: new Map(), shells: 0, requests: 0 };
+
 export class Trusted implements Runtime {
   readonly size = 0;
+  readonly maxRequests = Infinity;
   private readonly serveNext: Serve;
+  private listener?: Listener;
 
   static open(source: Source, trust: Trust, timeoutSeconds: number): Runtime {
     const host = new Proxy({}, { get: (_, name: string) => (value: unknown) => trust.tell(name, value) });
     // The harness is text because QuickJS runs it too.
     const harness = new Function(`return ${HARNESS}`)() as Harness;
-    const newEpisode = harness(host, (library) => trust.importModule(source.file, source.text, library));
+    const newEpisode = harness(host, (library) => trust.importModule(source.file, source.text, library), SHARED);
     return new Trusted(source.file, trust, timeoutSeconds, newEpisode);
   }
 
@@ -28,9 +34,10 @@ export class Trusted implements Runtime {
     private readonly file: string,
     private readonly trust: Trust,
     private readonly timeoutSeconds: number,
-    private readonly newEpisode: () => Serve,
+    private readonly newEpisode: NewEpisode,
   ) {
-    this.serveNext = newEpisode();
+    // A request may come from a callback that another episode runs, such as that of a shared pool of connections.
+    this.serveNext = newEpisode({ wait: (request) => this.listener?.('wait', request) });
   }
 
   fork(): Runtime {
@@ -43,6 +50,7 @@ export class Trusted implements Runtime {
 
   /** Values are copied on their way in, as they are for QuickJS, so that her code cannot change ours. */
   serve(request: Json, listener: Listener): void {
+    this.listener = listener;
     this.trust.runHeardBy(
       (name, value) => structuredClone(name === 'request' ? request : listener(name, value as Json)),
       this.serveNext,

@@ -20,7 +20,7 @@ function within(folder: string, path: string): string | undefined {
 }
 
 /** From `folder` itself up to the root. */
-function foldersFrom(folder: string): string[] {
+export function foldersFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))];
 }
 

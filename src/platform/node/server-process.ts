@@ -10,17 +10,24 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
-import { messageOf } from '../../core/errors';
-import type { ServerCommand, ServerProcess } from '../../core/trust';
+import { FOLDER, type ServerCommand, type ServerProcess } from '../../core/trust';
+import { foldersFrom } from './project';
 import { reapLater, reapNow } from './reaper';
 
 const KEPT_CHARACTERS = 600;
 /** How long a server may take to end by itself once its input is closed. */
 const GRACE_MS = 1000;
+const MAX_MESSAGE_MIB = 64;
 
-/** Where npm puts the programs of the packages that a file in `folder` could import. */
-function programFolders(folder: string): string[] {
-  return [join(folder, 'node_modules/.bin'), ...(dirname(folder) === folder ? [] : programFolders(dirname(folder)))];
+/** Many servers log to standard output. The buffer skips a line of text, and throws on one of other JSON. */
+function nextIn(buffer: ReadBuffer): JSONRPCMessage | null {
+  for (;;) {
+    try {
+      return buffer.readMessage();
+    } catch {
+      // That line is gone from the buffer.
+    }
+  }
 }
 
 class GroupTransport implements Transport {
@@ -40,13 +47,14 @@ class GroupTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args = [], env = {} } = this.command;
-    const filled = (text: string): string => text.replaceAll('{folder}', () => this.folder);
+    const filled = (text: string): string => text.replaceAll(FOLDER, () => this.folder);
     const usual = getDefaultEnvironment();
+    const programFolders = foldersFrom(this.cwd).map((folder) => join(folder, 'node_modules/.bin'));
     const child = spawn(command, args.map(filled), {
       cwd: this.cwd,
       env: {
         ...usual,
-        PATH: [...programFolders(this.cwd), usual.PATH].join(delimiter),
+        PATH: [...programFolders, usual.PATH].join(delimiter),
         ...Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)])),
       },
       detached: process.platform !== 'win32',
@@ -58,7 +66,7 @@ class GroupTransport implements Transport {
       this.ending = error.code === 'ENOENT' ? `There is no program "${command}" to run in ${this.cwd}.` : error.message;
     });
     await once(child, 'spawn');
-    const buffer = new ReadBuffer();
+    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_MIB * 2 ** 20 });
     child.stdout.on('data', (chunk) => this.read(buffer, chunk));
     child.stderr.setEncoding('utf8').on('data', (text) => {
       this.errors = (this.errors + text).slice(-KEPT_CHARACTERS);
@@ -83,11 +91,11 @@ class GroupTransport implements Transport {
   private read(buffer: ReadBuffer, chunk: Buffer): void {
     try {
       buffer.append(chunk);
-      for (let message = buffer.readMessage(); message; message = buffer.readMessage()) this.onmessage?.(message);
-    } catch (error) {
-      this.ending ||= `It wrote something that is no MCP message: ${messageOf(error).slice(0, 200)}`;
-      void this.close();
+    } catch {
+      this.ending ||= `It sent a message of more than ${MAX_MESSAGE_MIB} MiB.`;
+      return void this.close();
     }
+    for (let message = nextIn(buffer); message; message = nextIn(buffer)) this.onmessage?.(message);
   }
 
   private async end(): Promise<void> {

@@ -8,7 +8,7 @@ const hearers = new AsyncLocalStorage<Hearer>();
 let isDiverted = false;
 
 /** Standard output belongs to the command, and with `--json` it must hold nothing else. */
-function divertConsole(): void {
+function divertOutput(): void {
   if (isDiverted) return;
   isDiverted = true;
   for (const method of ['log', 'info', 'debug'] as const) {
@@ -19,11 +19,20 @@ function divertConsole(): void {
       else usual(...values);
     };
   }
+  const write = process.stdout.write.bind(process.stdout) as (...given: unknown[]) => boolean;
+  process.stdout.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    if (!hearers.getStore()) return write(chunk, ...rest);
+    console.log('%s', Buffer.from(chunk).toString().replace(/\n$/, ''));
+    for (const onWritten of rest) if (typeof onWritten === 'function') process.nextTick(onWritten);
+    return true;
+  };
 }
 
 export const NODE_TRUST: Trust = {
   async importModule(file, text, library) {
-    divertConsole();
+    divertOutput();
+    // Node itself loads her ES modules, and they get the installed `rehearse/env`, whose `openShell` looks here.
+    Reflect.set(globalThis, Symbol.for('rehearse/env'), library);
     const filename = resolve(file);
     const { createJiti } = await import('jiti');
     const jiti = createJiti(filename, { fsCache: false, virtualModules: { 'rehearse/env': library } });

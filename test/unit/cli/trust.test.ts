@@ -4,10 +4,12 @@
  */
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { transform } from 'sucrase';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveNotebooks } from '../../support/mcp-server';
 import { fails, KEY, MODEL, mockEndpoint, says } from '../../support/mock-endpoint';
 import { ownProject, SMALL } from '../../support/own-project';
+import { connect } from '../../support/served';
 
 const { at, write, start, attempt, run } = ownProject();
 const refusal = (message) => ({ status: 2, stderr: expect.stringMatching(message) });
@@ -73,6 +75,10 @@ test.each([
     `import { fail } from './fail';\nfail();`,
     /wrong\.ts:2: in the file: Error: no \(at fail\.ts:2\)\n {2}2 \| fail\(\);/,
   ],
+  [
+    `throw new Error('it failed', { cause: new Error('no route') });`,
+    /wrong\.ts:1: in the file: Error: it failed \(no route\)/,
+  ],
   ['await new Promise(() => {});', /did not finish within 3 s/],
 ])('a mistake in a trusted file is reported with its place: %s', async (top, message) => {
   write('fail.ts', 'export function fail(): never {\n  throw new Error("no");\n}');
@@ -95,6 +101,84 @@ test.each(['', ' --trust'])('check and play show console.log, and a missing colu
     ...refusal(/log\.js:2: the data has no column "wrod"/),
     events: [],
   });
+});
+
+test('a trusted file with rows may use import.meta, write to standard output, and open a shell in another file', async () => {
+  write('words.csv', 'word,split\na,train\nb,dev\nc,test\n');
+  // As in a project that has the package installed.
+  mkdirSync(at('modules/node_modules/rehearse'), { recursive: true });
+  write('modules/node_modules/rehearse/package.json', '{"type": "module", "exports": {"./env": "./env.js"}}');
+  const author = transform(readFileSync('src/envs/author.ts', 'utf8'), { transforms: ['typescript'] });
+  write('modules/node_modules/rehearse/env.js', author.code);
+  for (const name of ['shell.ts', 'shell.mjs'])
+    write(
+      `modules/${name}`,
+      `import { openShell } from 'rehearse/env';\nexport const run = (code) => openShell().run(code);`,
+    );
+  const source = (column) => `import * as typed from './shell.ts';
+    import * as native from './shell.mjs';
+    process.stdout.write(import.meta.url.split('/').at(-1) + '\\n');
+    export default { prompt: async ({ task }) => task.${column} + (await typed.run('1')).output + (await native.run('2')).output,
+      rewards: { no: () => 0 } };`;
+  const command = `check --env modules/job.mjs --data words.csv --trust ${SMALL}`;
+  write('modules/job.mjs', source('word'));
+  const { all } = await run(command);
+  expect(all('finding')[0]).toMatchObject({ name: 'console', text: 'job.mjs' });
+  expect(all('sample')[0].prompt).toMatch(/a1\s*2/);
+  write('modules/job.mjs', source('wrod'));
+  expect(await attempt(command)).toMatchObject(refusal(/job\.mjs:4: the data has no column "wrod"/));
+});
+
+/** Its log has `+` for each setup and `-` for each teardown. The task 0 cannot be graded. */
+function logged(name) {
+  write(
+    `${name}.js`,
+    `import { appendFileSync } from 'node:fs';
+    export default {
+      tasks: () => [1, 2, 3, 4, 5, 0],
+      setup: () => appendFileSync('${name}.log', '+'),
+      teardown: () => appendFileSync('${name}.log', '-'),
+      prompt: () => 'Go.',
+      rewards: { one({ task }) { if (task === 0) throw new Error('no'); return 1; } },
+    };`,
+  );
+  return {
+    flags: `--env ${name}.js --trust --set env.concurrency=1`,
+    log: () => readFileSync(at(`${name}.log`), 'utf8'),
+  };
+}
+
+test('an endpoint plays env.concurrency episodes at once, and a throw in one is only its fault', async () => {
+  const { url } = await mockEndpoint(() => says('Done.'));
+  const { flags, log } = logged('paid');
+  const endpoint = `--set endpoint.url=${url} --set endpoint.model=${MODEL} --set endpoint.requestsPerMinute=100000`;
+  const { all } = await run(`eval --endpoint ${flags} ${endpoint}`, { env: { REHEARSE_API_KEY: KEY } });
+  expect(all('eval')).toMatchObject([{ tasks: 5, metrics: { faults: 1 } }]);
+  expect(log()).toBe('+-'.repeat(6));
+});
+
+test('serve holds env.concurrency episodes, and tears them down when it stops; play does after a bad line', async () => {
+  const { flags, log } = logged('held');
+  const { child, ended } = start(`serve ${flags} ${SMALL} --port 0`);
+  onTestFinished(() => void child.kill());
+  const { url } = JSON.parse((await once(child.stdout, 'data'))[0]);
+  await (await connect(url)).reset({ index: 0 });
+  const second = await fetch(`${url}/reset`, {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: '{}',
+  });
+  expect(await second.json()).toMatchObject({
+    code: 'CAPACITY_REACHED',
+    detail: expect.stringContaining('env.concurrency'),
+  });
+  child.kill('SIGINT');
+  await ended;
+  expect(log()).toBe('+-+-');
+  expect(await attempt(`play ${flags} ${SMALL}`, { input: 'bare\n' })).toMatchObject(
+    refusal(/must be one JSON string/),
+  );
+  expect(log()).toBe('+-+-+-');
 });
 
 const ASKING = `export default {
@@ -143,6 +227,24 @@ test('context.ask reaches the endpoint with a key that no run holds, and a faile
   expect(await attempt(`train --env ask.js ${SMALL} --workers 1 --out nowhere`)).toMatchObject(
     refusal(/context\.ask needs an endpoint/),
   );
+});
+
+test('a stranger’s run sends nothing to its judge', async () => {
+  const { url, requests } = await mockEndpoint(() => says('CORRECT'));
+  write(
+    'judged.js',
+    `export default { tasks: () => [0, 1], prompt: () => 'Go.',
+      grade: () => ({ reward: 0, success: false, answer: { question: 'Which?', given: 'this', accepted: ['that'] } }) };`,
+  );
+  const env = { REHEARSE_API_KEY: KEY };
+  const judge = `--set endpoint.url=${url} --set endpoint.model=${MODEL} --set reward.judge=true`;
+  await run(`train --env judged.js ${SMALL} --workers 1 ${judge} --out judged`, { env });
+  expect(requests).toHaveLength(1);
+  for (const command of ['eval --run judged', 'train --out judged --resume --steps 2', 'serve --run judged --port 0'])
+    expect(await attempt(command, { env: { ...env, REHEARSE_CACHE: at('a-third-cache') } })).toMatchObject(
+      refusal(/give the setting endpoint\.url/),
+    );
+  expect(requests).toHaveLength(1);
 });
 
 test('a run’s MCP address is contacted only for the code that she gave it to', async () => {

@@ -1,4 +1,6 @@
-import { resolve } from 'node:path';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { buildEnvironment } from '../../../src/envs';
 import { nodeServerAccess } from '../../../src/platform/node/server-access';
@@ -9,7 +11,10 @@ import { serveNotebooks } from '../../support/mcp-server';
 const STDIO = `command: process.execPath, args: [${JSON.stringify(resolve('test/support/mcp-server.js'))}],`;
 const NOTED = `rewards: { noted: async ({ mcp }) => String((await mcp.call('read')).data.notes) === 'first,mine' },`;
 
-function environmentOf(mcp, { parts = NOTED, env = {}, access = nodeServerAccess(), timeoutSeconds = 30 } = {}) {
+function environmentOf(
+  mcp,
+  { parts = NOTED, env = {}, access = nodeServerAccess(), timeoutSeconds = 30, rows = undefined } = {},
+) {
   const source = `export default {
     mcp: { ${mcp} },
     tasks: () => [1],
@@ -20,7 +25,7 @@ function environmentOf(mcp, { parts = NOTED, env = {}, access = nodeServerAccess
   const own = { env: { file: resolve('mine.js'), source, ...env }, rollout: { timeoutSeconds } };
   return buildEnvironment(
     resolveConfig([presetSettings('tools'), own]),
-    { questions: [], passages: [] } as never,
+    { questions: [], passages: [], rows } as never,
     access,
   );
 }
@@ -119,6 +124,95 @@ test('the model reads a server’s folder as /workspace, and may name it so', as
   await call('write_file', { path: '/workspace/a.txt', content: 'Hello' });
   expect((await call('read_text_file', { path: 'a.txt' })).content).toBe('Hello');
   await episode.finish();
+});
+
+describe('an untidy server', () => {
+  const untidy = (more = '', parts = '') =>
+    environmentOf(
+      `command: process.execPath, args: [${JSON.stringify(resolve('test/support/untidy-mcp-server.js'))}, ${more}]`,
+      {
+        parts: `setup: undefined, rewards: { one: () => 1 }, ${parts}`,
+        access: nodeServerAccess(true),
+      },
+    );
+
+  test('may log to standard output, and checks by itself what its schemas alone can say', async () => {
+    const { episode, tools, call } = await begin(untidy());
+    expect(tools.at(-1).parameters.dependentRequired).toEqual({ card: ['expiry'] });
+    for (const name of ['pointer', 'python', 'negation', 'dependent'])
+      expect(await call(name, { to: 'a' })).toEqual({ role: 'tool', content: '{"to":"a"}' });
+    await episode.finish();
+  });
+
+  test('may send a long result, up to a limit that the fault names', { tags: 'slow' }, async () => {
+    const { call } = await begin(untidy());
+    expect((await call('long', { mib: 12 })).content.length).toBe(12 * 2 ** 20);
+    await expect(call('long', { mib: 65 })).rejects.toThrow('It sent a message of more than 64 MiB.');
+  });
+
+  test('gets /workspace as it is, unless its command names {folder}; her calls then read as the model’s do', async () => {
+    const parts = `async prompt({ mcp }) {
+      const paths = { path: '/workspace/a', url: 'file:///workspace', other: '/workspaces', real: mcp.folder };
+      const { lengths, ...echoed } = (await mcp.call('echo', paths)).data;
+      return JSON.stringify([echoed, Object.values(echoed).map((text, i) => text.length !== lengths[i])]);
+    }`;
+    async function echoed(more) {
+      const episode = await untidy(more, parts).open({ id: 'a', data: 1 });
+      const { messages } = await episode.start();
+      await episode.finish();
+      return JSON.parse(messages[0].content);
+    }
+    const paths = { path: '/workspace/a', url: 'file:///workspace', other: '/workspaces' };
+    expect(await echoed('')).toEqual([paths, [false, false, false]]);
+    expect(await echoed(`'{folder}'`)).toEqual([{ ...paths, real: '/workspace' }, [true, true, false, true]]);
+  });
+});
+
+test('a server that did not start at first is started again for the next episode', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'rehearse-late-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const late = join(folder, 'node');
+  const environment = environmentOf(`${STDIO} command: ${JSON.stringify(late)}`, { access: nodeServerAccess(true) });
+  await expect(begin(environment)).rejects.toThrow('did not start');
+  symlinkSync(process.execPath, late);
+  const { episode, call } = await begin(environment);
+  expect((await call('notes_add_one', { text: 'mine' })).content).toBe('Note 2 added.');
+  await episode.finish();
+});
+
+test('a solution that throws while the columns are checked holds no session', async () => {
+  const { url, sessions } = await served();
+  const parts = `${NOTED} tasks: (_, rows) => rows.map(({ n }) => n), solve() { throw new Error('no'); },`;
+  const rows = [1, 2].map((n) => ({ n, split: 'train' }));
+  await environmentOf('', { env: { url, sessions: 3 }, parts, rows }).notes();
+  expect(sessions.size).toBe(0);
+});
+
+test('trusted code may call its server from a callback that another episode runs, and any number of times', async () => {
+  const parts = `rewards: { one: () => 1 },
+    async prompt({ id, mcp }) {
+      await new Promise((done) => {
+        const waiting = (globalThis.mcpCallbacks ??= []);
+        if (waiting.push(() => mcp.call('notes.add-one', { text: id }).then(done)) === 2) for (const run of waiting) run();
+      });
+      for (let n = 0; n < 200; n++) await mcp.call('read');
+      return String((await mcp.call('read')).data.notes);
+    },`;
+  const environment = environmentOf(STDIO, { parts, access: nodeServerAccess(true), timeoutSeconds: 10 });
+  const prompts = ['a', 'b'].map(async (id) => {
+    const episode = await environment.open({ id, data: 1 });
+    return (await episode.start().finally(() => episode.finish())).messages[0].content;
+  });
+  expect(await Promise.all(prompts)).toEqual(['first,a', 'first,b']);
+});
+
+test('code actions call a server’s tools, and catch its refusals', async () => {
+  const environment = environmentOf('', { env: { url: (await served()).url }, parts: `${NOTED} actions: 'code',` });
+  const { episode } = await begin(environment);
+  const content = `apis.tools.notes_add_one({ text: 'mine' });
+    try { apis.tools.refuse() } catch ({ message }) { print(message, JSON.parse(apis.tools.read()).notes.length) }`;
+  expect((await episode.step({ role: 'assistant', content })).reply[0].content.trim()).toBe('No such note. 2');
+  expect((await episode.finish()).success).toBe(true);
 });
 
 test.each([1, 3])(

@@ -11,12 +11,14 @@ import {
 import { messageOf } from '../../../core/errors';
 import type { Json, JsonObject } from '../../../core/json';
 import { textOf } from './content';
+import { withFixedPaths, withRealPaths } from './workspace';
 
 /** The way to a server, over stdio or HTTP. */
 export interface Link {
   /** As a message names it: "the MCP server …". */
   name: string;
   transport: Transport;
+  /** Its own folder, if its command names one. */
   folder?: string;
   /** What else is known of why it failed. */
   explain(error: unknown): string;
@@ -71,27 +73,30 @@ export class Connection {
   }
 
   call(name: string, args: JsonObject): Promise<ToolResult> {
-    return this.guarded(async () => {
-      try {
-        // `callTool` would report a result that breaks the server's own schema as if the arguments were wrong.
-        const result = await this.client.request(
-          { method: 'tools/call', params: { name, arguments: args } },
-          this.options,
-        );
-        const data = result.structuredContent as Json | undefined;
-        return { text: textOf(result), isError: result.isError === true, ...(data !== undefined && { data }) };
-      } catch (error) {
-        // Servers of older revisions refuse wrong arguments in this way.
-        if (error instanceof ProtocolError && error.code === ProtocolErrorCode.InvalidParams)
-          return { text: error.message, isError: true };
-        throw error;
-      }
-    });
+    const { folder } = this;
+    return this.guarded(async () => withFixedPaths(await this.request(name, withRealPaths(args, folder)), folder));
   }
 
   async close(): Promise<void> {
     await this.link.leave?.().catch(() => {}); // the episode has its grade or its fault already
     await this.link.transport.close();
+  }
+
+  private async request(name: string, args: JsonObject): Promise<ToolResult> {
+    try {
+      // `callTool` would report a result that breaks the server's own schema as if the arguments were wrong.
+      const result = await this.client.request(
+        { method: 'tools/call', params: { name, arguments: args } },
+        this.options,
+      );
+      const data = result.structuredContent as Json | undefined;
+      return { text: textOf(result), isError: result.isError === true, ...(data !== undefined && { data }) };
+    } catch (error) {
+      // Servers of older revisions refuse wrong arguments in this way.
+      if (error instanceof ProtocolError && error.code === ProtocolErrorCode.InvalidParams)
+        return { text: error.message, isError: true };
+      throw error;
+    }
   }
 
   private async guarded<Result>(work: () => Promise<Result>): Promise<Result> {

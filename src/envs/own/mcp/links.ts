@@ -6,7 +6,7 @@ import { mixedContentCause } from '../../../core/mixed-content';
 import type { ServerAccess } from '../../../core/outside';
 import { type Server, serversAt } from '../../outside/server';
 import type { Link } from './connection';
-import type { McpPart } from './part';
+import { type McpPart, namesFolder } from './part';
 
 const REMEDY =
   'Check that env.url is its Streamable HTTP address, which often ends in /mcp. For the page, it must also allow this site (CORS).';
@@ -39,12 +39,12 @@ function httpLink(server: Server): Link {
 
 /** Gives a maker of links. An address comes before a command, so that one file serves the page too. */
 export async function linksTo(
-  { command, args, env }: McpPart,
+  part: McpPart,
   file: string,
   config: RunConfig,
   access?: ServerAccess,
 ): Promise<() => Promise<Link>> {
-  const { url } = config.env;
+  const [{ command, args, env }, { url }] = [part, config.env];
   if (url !== undefined) {
     if (!/^https?:\/\/[^,]+$/.test(url) || !URL.canParse(url))
       throw new InputError('For an MCP server, env.url must be one http or https address.');
@@ -65,7 +65,8 @@ export async function linksTo(
     return {
       name: `the MCP server "${command}"`,
       transport,
-      folder,
+      // Otherwise `/workspace` may be a real folder, as it is in many containers.
+      folder: namesFolder(part) ? folder : undefined,
       explain: (error) => lastWords() || messageOf(error),
     };
   };

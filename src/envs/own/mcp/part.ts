@@ -1,6 +1,7 @@
 /** The part `mcp` of a user's definition, as its outline has it. */
 import { z } from 'zod';
 import { plainWords } from '../../../core/plain-words';
+import { FOLDER } from '../../../core/trust';
 
 const schema = z.strictObject({
   command: z.string().min(1).optional(),
@@ -11,6 +12,10 @@ const schema = z.strictObject({
 });
 
 export type McpPart = z.infer<typeof schema>;
+
+export function namesFolder({ args = [], env = {} }: McpPart): boolean {
+  return [...args, ...Object.values(env)].some((text) => text.includes(FOLDER));
+}
 
 export function readMcpPart(value: unknown): McpPart {
   const { data, error } = schema.safeParse(value, { error: plainWords(schema) });

@@ -5,7 +5,7 @@ import type { ServerAccess } from '../../../core/outside';
 import { semaphore } from '../../../core/semaphore';
 import { Connection, type Link } from './connection';
 import { linksTo } from './links';
-import type { McpPart } from './part';
+import { type McpPart, namesFolder } from './part';
 import { type ServerTool, toolsIn } from './tools';
 
 /** More servers than this, starting at once in one worker, would only run into each other's time-out. */
@@ -57,13 +57,12 @@ export class Servers {
   }
 
   notes(): Note[] {
-    const { args = [], env = {}, reset } = this.part;
     const changing = this.tools.filter(({ readOnly }) => !readOnly).map(({ name }) => name);
     if (changing.length === 0) return [];
     const texts = [`Rollouts will really call these tools, which may change things: ${changing.join(', ')}.`];
-    if (this.isRemote && !reset)
+    if (this.isRemote && !this.part.reset)
       texts.push('mcp has no reset, so an episode starts with whatever earlier sessions left on the server.');
-    if (!this.isRemote && ![...args, ...Object.values(env)].some((text) => text.includes('{folder}')))
+    if (!this.isRemote && !namesFolder(this.part))
       texts.push(
         'The command never names {folder}, so episodes share any file or database that their servers write to.',
       );

@@ -2,12 +2,9 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { ToolSchema } from '../../../core/environment';
 import { InputError } from '../../../core/errors';
-import { isJsonObject, type Json, type JsonObject } from '../../../core/json';
+import type { JsonObject } from '../../../core/json';
 import { type Reply, reply } from '../../author';
 import type { Connection } from './connection';
-
-/** What the model reads for a server's folder, whose real path is random and would make equal episodes differ. */
-const WORKSPACE = '/workspace';
 
 export interface ServerTool extends ToolSchema {
   /** MCP allows dots and hyphens in a name, and chat formats do not. */
@@ -39,22 +36,8 @@ export function toolsIn(listed: readonly Tool[], wanted?: readonly string[]): Se
   return [...new Set(wanted ?? names)].map((name) => toolOf(listed[names.indexOf(name)]));
 }
 
-function withRealPaths(value: Json, folder: string): Json {
-  if (typeof value === 'string')
-    return `${value}/`.startsWith(`${WORKSPACE}/`) && !value.includes('\n')
-      ? folder + value.slice(WORKSPACE.length)
-      : value;
-  if (Array.isArray(value)) return value.map((each) => withRealPaths(each, folder));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, withRealPaths(each as Json, folder)]));
-}
-
 /** A refusal by the server is the model's mistake. */
 export async function callForModel(connection: Connection, tool: ServerTool, args: JsonObject): Promise<Reply> {
-  const { folder } = connection;
-  const { text, isError } = await connection.call(
-    tool.nameOnServer,
-    folder ? (withRealPaths(args, folder) as JsonObject) : args,
-  );
-  return reply({ content: folder ? text.replaceAll(folder, WORKSPACE) : text, isError });
+  const { text, isError } = await connection.call(tool.nameOnServer, args);
+  return reply({ content: text, isError });
 }
