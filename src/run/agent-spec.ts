@@ -39,6 +39,8 @@ export async function specToStore(
   simulator: Pick<SimulatorPool, 'briefing'>,
   stored?: AgentSpec,
 ): Promise<AgentSpec | undefined> {
+  // A resume or a branch cannot change what the agent is told, but may change its limits.
+  if (stored) return specFrom(config, stored, stored.stopTokens, stored);
   const told = opensFreely(config) ? await simulator.briefing().catch(() => undefined) : undefined;
-  return told ? specFrom(config, ...told, stored) : stored;
+  return told && specFrom(config, ...told);
 }

@@ -107,6 +107,8 @@ test.each(['tasks', 'grade'])('a stop does not wait for a function %s that never
 });
 
 const twenty = () => Array.from({ length: 20 }, (_, n) => ({ n, door: 'a', secret: 'c' }));
+/** Before its start event, a run opens a few tasks to learn the agent's job. Those are not played. */
+const forgetting = (seen) => ({ onEvent: ({ event }) => event === 'start' && seen.clear() });
 const runAway = () => {
   throw new Error('instruction budget exceeded');
 };
@@ -118,7 +120,7 @@ test.each([8, 2])(
     // Where a step has more than five tasks, all episodes but the first five hang.
     const prompt = ({ id }) => (tasksPerStep > 5 && (seen.has(id) || seen.add(id).size > 5) ? never() : runAway());
     await expect(
-      runToy({ ...small, tasksPerStep, steps: 9 }, withParts({ tasks: twenty, prompt })),
+      runToy({ ...small, tasksPerStep, steps: 9 }, withParts({ tasks: twenty, prompt }, forgetting(seen))),
     ).rejects.toMatchObject({
       name: 'InputError',
       message: expect.stringMatching(/each of its first 5 tasks.*instruction budget/),
@@ -138,7 +140,7 @@ test('a run that has graded episodes resumes, even if its next five tasks all ru
   // The tasks that are new in the second step run away.
   const prompt = ({ id }) => ([...seen.add(id)].slice(5, 10).includes(id) ? runAway() : 'a');
   const options = withParts({ tasks: twenty, prompt }, { store });
-  await runToy(settings, options);
+  await runToy(settings, { ...options, ...forgetting(seen) });
   const events = await runToy({ ...settings, steps: 3 }, options);
   expect(ofKind(events, 'step').map(({ metrics }) => metrics.faults)).toEqual([20, 0]);
 });

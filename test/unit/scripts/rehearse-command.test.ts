@@ -33,7 +33,8 @@ function smallCheckout() {
     cpSync(join(CHECKOUT, path), join(root, path), { recursive: true });
   }
   writeFileSync(join(root, 'scripts/build-wasm.js'), "console.log('a step that talks');");
-  symlinkSync(join(CHECKOUT, 'node_modules/vite'), join(root, 'node_modules/vite'));
+  for (const path of ['node_modules/vite', 'node_modules/typescript'])
+    symlinkSync(join(CHECKOUT, path), join(root, path));
   return root;
 }
 
