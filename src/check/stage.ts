@@ -75,8 +75,8 @@ export interface PlayResult {
   cut: boolean;
   /** The turns of a fork that were left as they were did not go as the run recorded them. */
   diverged: boolean;
-  /** What the environment's code wrote with `console.log`. */
-  printed: string;
+  /** What the environment's code wrote with `console.log`, if anything. */
+  printed?: string;
 }
 
 export interface TaskLabel {
@@ -112,9 +112,9 @@ function turnText(chat: ChatFormat, action: Message, tools?: ToolSchema[]): stri
   return chat.decode(chat.write(action, tools).subarray(0, -1));
 }
 
-function finished(result: Rollout): Trajectory {
-  if (isFault(result)) throw new Error(`The episode could not be played: ${result.fault}`);
-  return result;
+function finished(result: Rollout, printed?: string): Trajectory {
+  if (!isFault(result)) return result;
+  throw new Error(`The episode could not be played: ${result.fault}${printed ? `\nIts console:\n${printed}` : ''}`);
 }
 
 /** Every episode is played again from its start, so there is no state to lose. Make one call at a time. */
@@ -213,14 +213,16 @@ export class Stage {
     this.printed = new Printed();
     const played = await attempt(task, world, past ? replaying(past, unchanged, chat, onward) : onward, carry);
     this.policy?.sampler.release();
-    const result = asTrained && over ? asConfigured(finished(played), reward) : finished(played);
+    const printed = this.printed.text || undefined;
+    const graded = finished(played, printed);
+    const result = asTrained && over ? asConfigured(graded, reward) : graded;
     if (agent && result.stop === 'context' && result.turns.length <= turns.length) {
       throw new InputError(
         `These turns leave the agent no room: it reads at most ${limits.maxTokens} tokens (rollout.maxTokens). Fork at an earlier turn, or go on yourself.`,
       );
     }
     const diverged = past !== undefined && !hasSamePast(past, unchanged, result.messages);
-    return { transcript: transcripts([result])[0], over, cut, diverged, printed: this.printed.text };
+    return { transcript: transcripts([result])[0], over, cut, diverged, printed };
   }
 
   async close(): Promise<void> {

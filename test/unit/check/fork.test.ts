@@ -7,6 +7,7 @@ import { NO_DATA } from '../../../src/core/dataset';
 import { turnTexts } from '../../../src/core/events';
 import { readDataset } from '../../../src/data';
 import { buildEnvironment } from '../../../src/envs';
+import { nodeServerAccess } from '../../../src/platform/node/server-access';
 import { runTraining } from '../../../src/run/jobs';
 import { JOBS, PRESETS } from '../../../src/settings/presets';
 import { resolveConfig } from '../../../src/settings/resolve';
@@ -165,4 +166,17 @@ test('an agent is not played from a checkpoint that is not finite', async () => 
   const [{ id }] = await stage.tasks('dev');
   const playing = stage.play({ task: id, turns: [], agent: { step: 1, temperature: 0, draw: 0 } });
   await expect(playing).rejects.toThrow('step 1 holds a number that is not finite');
+});
+
+test('an episode that faults shows what it printed before', async () => {
+  const source = `export default {
+    tasks: () => [1],
+    prompt: () => 'Go.',
+    rewards: { one() { console.log('so far', 1); throw new Error('no'); } },
+  };`;
+  const config = resolveConfig([PRESETS.own, { model: 'bundled:search-v1', env: { source } }]);
+  const stage = new Stage(config, NO_DATA, { ...platform, serverAccess: nodeServerAccess() });
+  await expect(stage.play({ task: 'dev-0', turns: ['a'] })).rejects.toThrow(
+    /in rewards\.one: Error: no[\s\S]*Its console:\nso far 1$/,
+  );
 });
