@@ -11,7 +11,7 @@ const SOURCE = fileURLToPath(new URL('../src/platform/browser/service-worker.ts'
 const NAME = 'service-worker.js';
 
 /** The models that the demos start with. Any other is fetched when it is chosen. */
-const USUAL_MODELS = ['assistant-v1', 'search-v1'];
+const USUAL_MODELS = ['assistant-v1', 'household-v1', 'search-v1'];
 
 /** SQLite is fetched only for the job that has databases, and esbuild for an environment that has imports. */
 const RARELY_USED = /^(sqlite3-.*\.wasm|esbuild-.*)$/;

@@ -17,7 +17,8 @@ function progressLine({ step, updates, tokens, loss }: PretrainEvent): string {
 }
 
 export const pretrain: Command = {
-  usage: 'pretrain --out DIR [--preset assistant|search] [--seed N] [--set NAME=VALUE] [--steps N] [--resume]',
+  usage:
+    'pretrain --out DIR [--preset assistant|search|household] [--seed N] [--set NAME=VALUE] [--steps N] [--resume]',
   summary: 'Make a preset’s small model from a seed. --set changes the recipe, or the engine.* settings.',
   flags: ['preset', 'set', 'seed', 'backend', 'json', 'out', 'steps', 'resume'],
   async run({ flags, output, platform }) {

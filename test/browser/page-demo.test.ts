@@ -296,11 +296,11 @@ test('a larger model is fetched when it is first used, and then kept', { tags: '
       const requests = await (await caches.open((await caches.keys())[0])).keys();
       return requests.flatMap(({ url }) => /models\/(.*)\/model.safetensors/.exec(url)?.[1] ?? []).sort();
     });
-  expect(await keptModels()).toEqual(['assistant-v1', 'search-v1']);
+  expect(await keptModels()).toEqual(['assistant-v1', 'household-v1', 'search-v1']);
   await user.page.getByLabel('Model size').selectOption('bundled:assistant-medium-v1');
   await user.press('Train');
   expect(await user.rested()).toBe('Finished at step 1');
-  expect(await keptModels()).toEqual(['assistant-medium-v1', 'assistant-v1', 'search-v1']);
+  expect(await keptModels()).toEqual(['assistant-medium-v1', 'assistant-v1', 'household-v1', 'search-v1']);
 });
 
 test('after one visit to a host with no isolation headers, it trains offline, with threads', {

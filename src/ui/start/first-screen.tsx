@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
 import { JOBS } from '../../settings/presets';
-import { Episode, Task } from '../episode/episode';
+import { Episode, Grade, Task } from '../episode/episode';
+import { hasPicture, Picture } from '../episode/picture';
 import { DataPicker } from '../form/data-picker';
 import { KeyField } from '../form/key-field';
 import { ModelPicker } from '../form/model-picker';
@@ -61,12 +62,26 @@ function OwnInputs({ withData, ...props }: PageProps & { withData: boolean }): J
   );
 }
 
-function Attempt({ transcript, changed }: { transcript: Transcript; changed: boolean }): JSX.Element {
+interface AttemptProps {
+  environment: string;
+  transcript: Transcript;
+  changed: boolean;
+}
+
+function Attempt({ environment, transcript, changed }: AttemptProps): JSX.Element {
+  const title = 'The untrained agent';
   return (
     <div class="card stack">
       <p class="eyebrow">An unseen task that it fails</p>
       <Task transcript={transcript} />
-      <Episode title="The untrained agent" transcript={transcript} />
+      {hasPicture(environment) ? (
+        <>
+          <Picture environment={environment} episodes={[{ title, transcript }]} />
+          <Grade transcript={transcript} />
+        </>
+      ) : (
+        <Episode title={title} transcript={transcript} />
+      )}
       <p class="hint">
         Recorded from the model that comes with this page{changed && ', with the job’s usual settings'}.
       </p>
@@ -126,6 +141,7 @@ export function FirstScreen(props: PageProps): JSX.Element {
           )}
           {attempt && !takesFiles && !server && (
             <Attempt
+              environment={job.environment.name}
               transcript={attempt}
               changed={Object.keys(draft.settings).some((path) => /^(model|env|rollout)/.test(path))}
             />

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Transcript } from '../../core/events';
 import { Episode, forkAt, Task } from '../episode/episode';
+import { Picture } from '../episode/picture';
 import { counted } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
@@ -77,6 +78,13 @@ export function BeforeAndAfter({ run, read, onFork }: EpisodeSource & { run: Run
         </div>
       </div>
       <Task transcript={pair[0]} />
+      <Picture
+        environment={run.config.env.name}
+        episodes={[
+          { title: 'Before', transcript: pair[0] },
+          { title: 'After', transcript: pair[1] },
+        ]}
+      />
       <div class="split even">
         {side(0, 'Before', 0)}
         {side(1, 'After', latest.step)}

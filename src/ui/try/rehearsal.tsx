@@ -6,6 +6,7 @@ import { messageOf } from '../../core/errors';
 import { turnTexts } from '../../core/events';
 import { CLOSING, queryIn, queryTurn } from '../../envs/sql/turns';
 import { Grade, Turns, taskText, Verdict } from '../episode/episode';
+import { Picture } from '../episode/picture';
 import { significant } from '../format';
 import { Notice } from '../notice';
 import { Select } from '../select';
@@ -32,6 +33,8 @@ interface Props {
   downloads: boolean;
   /** In the `sql` job, a person writes bare queries. */
   queries: boolean;
+  /** Its name, by which its world is drawn. */
+  environment?: string;
 }
 
 interface Played extends PlayResult {
@@ -68,6 +71,7 @@ export function Rehearsal({
   checkpoints,
   downloads,
   queries,
+  environment,
 }: Props): JSX.Element {
   const typed = keptState<Entry>(`${name}/entry`, { text: fork?.action ?? '', isQuery: queries && !fork });
   const [last, setPlayed] = useKept(keptState<Played | undefined>(`${name}/played`, undefined));
@@ -160,6 +164,9 @@ export function Rehearsal({
           </Notice>
         )}
         {played && <Turns transcript={played.transcript} speakers={authors} onFork={forkAt} />}
+        {played && (
+          <Picture environment={environment} episodes={[{ title: 'This episode', transcript: played.transcript }]} />
+        )}
         {played?.cut && (
           <p class="hint">
             A reply here is too long for the agent, which reads only its beginning (rollout.maxReplyTokens and

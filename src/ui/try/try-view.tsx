@@ -67,6 +67,7 @@ function TaskChoice(props: PageProps & { stage: StageConnection; downloads: bool
           text={fork ? undefined : label?.text}
           fork={fork}
           downloads={props.downloads}
+          environment={environmentOf(run?.plan ?? state.draft)?.name}
           queries={run ? readsDatabases(run.config) : usesDatabases(state.draft)}
           checkpoints={runs.find(({ id }) => id === run?.id)?.checkpoints ?? []}
         />

@@ -58,6 +58,19 @@ test.each(['search', 'assistant', 'skills'])(
   },
 );
 
+test('in the household, the bundled model runs an errand that is no task’s', async () => {
+  const config = configOf('household', { backend: 'simd' });
+  const [model, onNotice] = [await AgentModel.load(jobOf(config)), vi.fn()];
+  try {
+    const conversation = new Conversation(model, await openWorld({ config, dataset: NO_DATA, platform: {} }));
+    const answer = await conversation.send('bring hat', { onNotice });
+    expect(repliesIn(answer).slice(-2)).toEqual(['hall with hat', 'done']);
+    expect(onNotice).not.toHaveBeenCalled();
+  } finally {
+    await model.close();
+  }
+});
+
 describe('on a database', () => {
   const config = configOf('sql', ROOMY);
 

@@ -27,7 +27,11 @@ async function firstFailure(preset) {
 }
 
 test('each is the first dev task that the bundled model fails, as it really plays it', async () => {
-  const recorded = { assistant: await firstFailure('assistant'), search: await firstFailure('search') };
+  const recorded = {
+    assistant: await firstFailure('assistant'),
+    search: await firstFailure('search'),
+    household: await firstFailure('household'),
+  };
   await expect(`${JSON.stringify(recorded, null, 2)}\n`).toMatchFileSnapshot('../../../src/ui/start/recorded.json');
 });
 
