@@ -38,8 +38,8 @@ export interface TurnOptions {
   untrained?: boolean;
   /** Fails the request with its reason, and frees its row. */
   signal?: AbortSignal;
-  /** Each new piece of the message's content, which has no calls or reasoning in it. To answer true ends the turn there. */
-  onText?(piece: string): unknown;
+  /** Each new piece of the message's content, which has no calls or reasoning in it. It may end the turn there. */
+  onText?(piece: string, endTurn: () => void): void;
   /** The whole turn so far, as the model writes it. */
   onDraft?(text: string): void;
   /** Told of what the model's format cannot hold of the messages. */
@@ -134,10 +134,13 @@ export class AgentModel {
     const textOf = (tokens: Int32Array): string =>
       chat.decode(stopTokens.includes(tokens[tokens.length - 1]) ? tokens.subarray(0, -1) : tokens);
     let enough = false;
+    const endTurn = (): void => {
+      enough = true;
+    };
     const stream =
       onText &&
       new ContentStream(chat, tools, (piece) => {
-        enough ||= onText(piece) === true;
+        if (!enough) onText(piece, endTurn);
       });
     const onTokens = (drawn: readonly number[]): boolean => {
       const tokens = Int32Array.from(drawn);

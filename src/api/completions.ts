@@ -98,8 +98,9 @@ export class Completions {
       draft = text;
     };
     // Where no call is allowed, the content ends where one begins. What follows would speak of a call that nobody made.
-    const onText = (piece: string): boolean =>
-      (maxCalls > 0 || !triesToCall(chat.parseText(draft, tools))) && content.hear(piece);
+    const onText = (piece: string, endTurn: () => void): void => {
+      if ((maxCalls > 0 || !triesToCall(chat.parseText(draft, tools))) && content.hear(piece)) endTurn();
+    };
     const following = (listener || stop.length > 0) && { onDraft, onText };
     const turn = await this.model.write(context, tools, { temperature, seed, maxTokens, signal, ...following });
     let { message } = turn;

@@ -10,7 +10,8 @@ const warnings = [];
 let agent: Agent;
 beforeAll(async () => {
   const { loadAgent } = libraryOn((hear) => {
-    const api = service(home, (event) => hear(structuredClone(event)));
+    // A child process's `send` returns true.
+    const api = service(home, (event) => hear(structuredClone(event)) ?? true);
     return { call: (work) => work(api), close() {} };
   });
   agent = await loadAgent({ preset: 'search', onEvent: (event) => event.event === 'warning' && warnings.push(event) });
