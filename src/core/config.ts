@@ -167,6 +167,10 @@ export const commonSchema = z.strictObject({
         .enum(['solutions', 'teacher', 'endpoint', 'chats'])
         .default('solutions')
         .describe('Whose they are: the environment’s, the local teacher’s, the endpoint’s, or chats in the data.'),
+      deployments: z
+        .enum(['same', 'random'])
+        .default('same')
+        .describe('Where solutions are played: in the deployment that RL trains in, or in others drawn at random.'),
       batchSize: count(1, 4096).default(4).describe('Demonstrations in an update.'),
       epochs: count(1, 1000).default(1).describe('Passes over the demonstrations.'),
       learningRate: rate.default(5e-4).describe('AdamW’s rate at the start; it falls linearly.'),

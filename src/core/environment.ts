@@ -97,6 +97,8 @@ export interface Environment {
   solve?(task: Task, carry?: Json): Promise<Message[]>;
   /** A fresh task of the kinds in `train`. It may turn out to be unsolvable, trivial or a repeat. */
   generate?(key: number): Promise<Task>;
+  /** The same tasks in a deployment, a set of unstated rules, that `key` alone decides. It may share some with this one. */
+  inRandomDeployment?(key: number): Environment;
   notes?(): Promise<Note[]>;
   /** Where the user's data decides how long an opening is: refuses, with a remedy, one of more than `room` tokens. */
   checkRoom?(tokensOf: (opening: Opening) => number, room: number): Promise<void>;

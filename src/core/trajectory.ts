@@ -80,6 +80,8 @@ export interface DemonstrationJob {
   carry?: Json;
   /** The turns to take. Left out, they are the reference solution's. */
   script?: Message[];
+  /** The key of the random deployment to play it in. Left out, it is played in the run's own. */
+  deployment?: number;
 }
 
 /** Results come in the order of what was asked for. */

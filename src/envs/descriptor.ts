@@ -47,6 +47,8 @@ export interface Descriptor<Shape extends z.ZodRawShape = z.ZodRawShape> {
   hasAnswers?: boolean;
   /** Its episodes have `progress`, which `reward.mode=turns` pays for. */
   gradesTurns?: boolean;
+  /** It has `inRandomDeployment`, which `warmStart.deployments=random` needs. */
+  hasDeployments?: boolean;
   /** Its solutions may be too long for the model's limits, which matters only if they are imitated. */
   longSolutions?: boolean;
   /** The options that explain its world to a model or a person who was not pretrained on it. */

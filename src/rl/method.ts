@@ -67,7 +67,10 @@ export type Play = (jobs: { task: Task; carry?: Json }[]) => Promise<Rollout[]>;
 /** For a method whose rollout is several episodes in a row. The warm start's demonstrations are played in the same way. */
 export interface RolloutHook {
   episodes: number;
-  /** Gives a list for each place in the row, in the order of `firsts`. `tasks` are all that may be trained on. */
+  /**
+   * Gives a list for each place in the row, in the order of `firsts`. Each call of `play` must have one job for each of
+   * `firsts`, in that order too. `tasks` are all that may be trained on.
+   */
   play(firsts: readonly Task[], context: { tasks: readonly Task[]; key: number; play: Play }): Promise<Rollout[][]>;
   /** What the episode at `index`, of the `count` that a step stored, began with. `replay` plays another of them again. */
   carryOf?(index: number, count: number, replay: (index: number) => Promise<Outcome>): Promise<Json | undefined>;

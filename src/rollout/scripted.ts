@@ -12,15 +12,20 @@ export function asCompletion(whole: Int32Array, maxTokens = whole.length): Compl
 }
 
 /** Plays a script or the reference solution under the limits that the model has, so that what is imitated can be done. */
-export function demonstrate({ task, carry, script }: DemonstrationJob, world: World): Promise<Rollout> {
+export async function demonstrate(
+  { task, carry, script, deployment }: DemonstrationJob,
+  world: World,
+): Promise<Rollout> {
+  const environment = deployment === undefined ? world.environment : world.environment.inRandomDeployment?.(deployment);
+  if (!environment) return { task, fault: 'The environment has no other deployments' };
   let left = script && [...script];
   const act: Actor = async (_context, maxTokens, tools) => {
-    left ??= (await world.environment.solve?.(task, carry))?.slice();
+    left ??= (await environment.solve?.(task, carry))?.slice();
     if (!left) throw new Error('The environment has no reference solution');
     const action = left.shift();
     return action && asCompletion(world.chat.write(action, tools), maxTokens);
   };
-  return attempt(task, world, act, carry);
+  return attempt(task, { ...world, environment }, act, carry);
 }
 
 /** `text` as if the model had written it, however long it is. */

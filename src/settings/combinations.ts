@@ -86,6 +86,14 @@ export function checkCombination(config: RunConfig, { mustLearn = true } = {}): 
       `warmStart.source=${warmStart.source} would be ignored. Raise warmStart.demonstrations.`,
     ],
     [
+      warmStart.deployments === 'random' && !environment.hasDeployments,
+      `The ${env.name} environment has no other deployments to draw demonstrations from. Set warmStart.deployments=same.`,
+    ],
+    [
+      warmStart.deployments === 'random' && warmStart.source !== 'solutions',
+      'Only reference solutions can be played in other deployments. Set warmStart.source=solutions or warmStart.deployments=same.',
+    ],
+    [
       (warmStart.source === 'endpoint' || reward.judge) && !(endpoint.url && endpoint.model),
       'There is no endpoint. Set endpoint.url and endpoint.model.',
     ],

@@ -45,8 +45,10 @@ export function settingsWithoutPreset(env: RunConfig['env']): Settings | undefin
 }
 
 /** The preset that these settings are closest to. */
-export function presetOf({ env, method, model }: RunConfig): string {
-  const names = Object.keys(descriptorOf(env).presets);
+export function presetOf({ env, method, model, warmStart }: RunConfig): string {
+  const all = Object.keys(descriptorOf(env).presets);
+  const alike = all.filter((name) => (PRESETS[name].warmStart?.deployments ?? 'same') === warmStart.deployments);
+  const names = alike.length > 0 ? alike : all;
   const sharing = (setting: 'method' | 'model', value: string): string | undefined =>
     names.find((name) => PRESETS[name][setting] === value);
   return sharing('method', method) ?? sharing('model', model) ?? names[0] ?? OWN_PRESET;

@@ -47,10 +47,18 @@ async function demonstrate(
       ...(await simulator.demonstrate(jobs, signal)),
     ];
   }
+  // The episodes of one rollout share a deployment, so that what the first leaves is right for the next.
+  const deployments = some.map(({ id }) =>
+    config.warmStart.deployments === 'random' ? derive(config.seed, 'deployment', id) : undefined,
+  );
   const byPlace = await (method.rollout ?? ONE_EPISODE).play(some, {
     tasks: all,
     key: derive(config.seed, 'partner'),
-    play: (jobs) => simulator.demonstrate(jobs, signal),
+    play: (jobs) =>
+      simulator.demonstrate(
+        jobs.map((job, i) => ({ ...job, deployment: deployments[i] })),
+        signal,
+      ),
   });
   return some.flatMap((_, i) => byPlace.map((rollouts) => rollouts[i]));
 }

@@ -10,6 +10,15 @@ const settings = {
   env: { scenarios: 'core', briefing: false },
 } satisfies PresetSettings;
 
+// A skill that turns out not to fit costs a fourth turn. On fewer tasks, the model recalls arguments instead of copying them.
+const withSkills = {
+  ...settings,
+  method: 'sage',
+  syntheticTasks: 216,
+  rollout: { ...settings.rollout, maxTurns: 4, maxTokens: 512 },
+  warmStart: { demonstrations: 432, batchSize: 8, learningRate: 5e-3 },
+} satisfies PresetSettings;
+
 const sizes = [
   ['bundled:assistant-v1', '0.27M parameters'],
   ['bundled:assistant-medium-v1', '0.52M parameters, slower'],
@@ -52,6 +61,7 @@ export const assistant = describeEnvironment({
       .meta(SHAPES_PROMPTS),
   }),
   gradesTurns: true,
+  hasDeployments: true,
   asking: { field: 'instruction' },
   forStrangers: { briefing: true },
   unstated:
@@ -70,19 +80,28 @@ export const assistant = describeEnvironment({
       sizes,
       recipe: { inner: 192, layers: 4, updates: 3000, batchSize: 20 },
     },
-    skills: {
+    sage: {
       label: 'Demo: an assistant that keeps skills',
       about:
-        'The same tiny assistant, trained with SAGE. It first imitates a few solutions written as functions. Then it does ' +
-        'tasks in pairs, and earns a bonus when a function from the first serves in the second. Inspect shows its library.',
-      // A skill that turns out not to fit costs a fourth turn. On fewer tasks, the model recalls arguments instead of copying them.
+        'The same tiny assistant, trained with SAGE. It first imitates solutions from other households, which show how to ' +
+        'write and call functions, but not which house rules hold here. Then it does tasks in pairs, and earns a bonus ' +
+        'when a function from the first serves in the second. Inspect shows its library.',
+      // One chain for each training task. After fewer, the model more often calls a skill that it was not given.
       settings: {
-        ...settings,
-        method: 'sage',
-        syntheticTasks: 216,
-        rollout: { ...settings.rollout, maxTurns: 4, maxTokens: 512 },
-        warmStart: { demonstrations: 432, batchSize: 8, learningRate: 5e-3 },
+        ...withSkills,
+        syntheticTasks: 504,
+        warmStart: { ...withSkills.warmStart, demonstrations: 1152, deployments: 'random' },
+        env: { ...withSkills.env, naming: 'fixed' },
       },
+      sizes,
+    },
+    skills: {
+      label: 'Demo: skills, with the house rules given',
+      about:
+        'Like the assistant that keeps skills, but it first imitates solutions from this very household. They give the ' +
+        'house rules away, so it starts out passing most tasks and RL has little left to teach. Parameter names vary ' +
+        'between tasks, so a skill often has to be rewritten.',
+      settings: withSkills,
       sizes,
     },
   },

@@ -6,9 +6,11 @@ import { fromDefinition } from '../from-definition';
 import { briefingOn, libraryFor, offeredBy, runTurn, type SkillLibrary, withSkills } from '../skills';
 import { shellOf, toolsOf } from './actions';
 import type { Session } from './api';
+import { APPS } from './apps';
 import { gradeSession, startSession } from './attempt';
 import { BRIEFINGS } from './briefing';
-import type { Deployment } from './deployment';
+import { type Deployment, drawDeployment } from './deployment';
+import { Dice } from './dice';
 import type { Scenario } from './scenario';
 import { solveInCode, solveWithTools } from './solution';
 import { type AssistantTask, freshTask, splitTasks, type TaskData } from './tasks';
@@ -30,7 +32,7 @@ interface State {
   shell?: Shell;
 }
 
-export function environmentOf({ deployment, scenarios, actions, briefing, collateral, naming }: Setting): Environment {
+function environmentIn({ deployment, scenarios, actions, briefing, collateral, naming }: Setting): Environment {
   const offer = (task: AssistantTask): Named<TaskData> =>
     named(naming === 'fixed' ? { ...task, data: { ...task.data, naming: 0 } } : task);
   const shared = defineEnvironment<TaskData, State>({
@@ -69,4 +71,11 @@ export function environmentOf({ deployment, scenarios, actions, briefing, collat
     },
     solve: (task) => solveWithTools(task, deployment),
   });
+}
+
+export function environmentOf(setting: Setting): Environment {
+  return {
+    ...environmentIn(setting),
+    inRandomDeployment: (key) => environmentIn({ ...setting, deployment: drawDeployment(new Dice(key), APPS) }),
+  };
 }
