@@ -134,6 +134,16 @@ describe('on the bundled assistant', () => {
     expect(onDev.episodes.some(({ messages }) => skills.some(({ code }) => code === messages[0].content))).toBe(true);
   });
 
+  test('the preset sage starts without the house rules, calls its skills, and gains from RL', async () => {
+    const sampled = { 'eval.temperature': '1', 'eval.devTasks': '108', 'eval.every': '6' };
+    const events = await run('sage', { ...sampled, steps: '6', tasksPerStep: '16', groupSize: '8' });
+    const [before, after] = ofKind(events, 'eval');
+    expect(before.success).toBeLessThan(0.55);
+    expect(before.metrics['skills/written']).toBeGreaterThan(0.8);
+    expect(after.success - before.success).toBeGreaterThanOrEqual(0.15);
+    expect(after.metrics['skills/used']).toBeGreaterThan(0.5);
+  });
+
   test('turns are paid for their progress, which adds up to the share of checks', async () => {
     const episodesUnder = async (mode) =>
       ofKind(
