@@ -90,6 +90,7 @@ export const assistant = describeEnvironment({
       settings: {
         ...withSkills,
         syntheticTasks: 504,
+        optimizer: { ...withSkills.optimizer, learningRate: 1e-3 },
         warmStart: { ...withSkills.warmStart, demonstrations: 1152, deployments: 'random' },
         env: { ...withSkills.env, naming: 'fixed' },
       },
