@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { countsOf, countsText } from '../core/counts';
 import { InputError, isInputError } from '../core/errors';
+import { judge } from '../experiment/claims';
 import { parseDesign } from '../experiment/design';
 import type { ExperimentEvent } from '../experiment/node/experiment';
 import { bestOf, verdictOn } from '../experiment/ranking';
@@ -80,6 +81,10 @@ export const experiment: Command = {
     for (const grid of design.grids) {
       const best = bestOf(measured, grid);
       if (best) output.print({ event: 'best', variant: grid.variant, ...best }, verdictOn(measured, grid));
+    }
+    for (const claim of measured.claims ?? []) {
+      const judgement = judge(measured, claim);
+      output.print({ event: 'claim', ...claim, ...judgement }, `${claim.title}: ${judgement.verdict}.`);
     }
     const [results, table] = [join(out, RESULTS_JSON), join(out, RESULTS_MARKDOWN)];
     output.print(

@@ -21,18 +21,29 @@ const distinct = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
 
 export const seedsSchema = distinct(runConfigSchema.shape.seed.unwrap());
 export const thresholdSchema = z.number().gt(0).max(1);
+const metric = z
+  .string()
+  .regex(
+    new RegExp(`^(${SPLITS.join('|')}):\\S+$`),
+    `Write a metric as SPLIT:NAME, such as test:success, with one of these splits: ${SPLITS.join(', ')}`,
+  );
 export const comparisonSchema = z.strictObject({
   title: name,
   variants: distinct(name),
-  metrics: distinct(
-    z
-      .string()
-      .regex(
-        new RegExp(`^(${SPLITS.join('|')}):\\S+$`),
-        `Write a metric as SPLIT:NAME, such as test:success, with one of these splits: ${SPLITS.join(', ')}`,
-      ),
-  ).default(['dev:success', 'test:success']),
+  metrics: distinct(metric).default(['dev:success', 'test:success']),
 });
+/** That the variant `higher` exceeds the variant `lower` by more than `margin`. */
+export const claimSchema = z
+  .strictObject({
+    title: name,
+    higher: name,
+    lower: name,
+    metric: metric.default('test:success'),
+    /** Compare the changes since step 0, in place of the ends. */
+    gain: z.boolean().default(false),
+    margin: z.number().default(0),
+  })
+  .refine(({ higher, lower }) => higher !== lower, 'Name two different variants as higher and lower');
 
 const designSchema = z.strictObject({
   title: name,
@@ -50,10 +61,12 @@ const designSchema = z.strictObject({
     .refine((variants) => Object.keys(variants).every((key) => /\S/.test(key)), 'A name cannot be blank')
     .optional(),
   comparisons: z.array(comparisonSchema).min(1, 'Give at least one, or leave it out to compare all').optional(),
+  claims: z.array(claimSchema).min(1, 'Give at least one, or leave it out').optional(),
   threshold: thresholdSchema.default(0.7),
 });
 
 export type Comparison = z.output<typeof comparisonSchema>;
+export type Claim = z.output<typeof claimSchema>;
 type Written = z.output<typeof designSchema>;
 
 export interface Grid {
@@ -113,12 +126,15 @@ export function parseDesign(text: string, file: string): Design {
     throw new InputError(parsed.error.issues.map((issue) => `${file}, at ${describeIssue(issue)}`).join('\n'));
   if (!parsed.data.variants && !parsed.data.grid)
     throw new InputError(`${file}, at variants: It is missing. Give the variants to compare, or a grid.`);
-  const { title, variants = ONLY_VARIANT } = parsed.data;
+  const { title, variants = ONLY_VARIANT, claims = [] } = parsed.data;
   const { comparisons = [comparisonSchema.parse({ title, variants: Object.keys(variants) })] } = parsed.data;
-  for (const [index, comparison] of comparisons.entries()) {
-    const unknown = comparison.variants.find((each) => !Object.hasOwn(variants, each));
-    if (unknown !== undefined)
-      throw new InputError(`${file}, at comparisons[${index}].variants: ${noSuchVariant(unknown, { variants })}`);
+  const mentions: [place: string, names: string[]][] = [
+    ...comparisons.map((each, index): [string, string[]] => [`comparisons[${index}].variants`, each.variants]),
+    ...claims.map(({ higher, lower }, index): [string, string[]] => [`claims[${index}]`, [higher, lower]]),
+  ];
+  for (const [place, names] of mentions) {
+    const unknown = names.find((each) => !Object.hasOwn(variants, each));
+    if (unknown !== undefined) throw new InputError(`${file}, at ${place}: ${noSuchVariant(unknown, { variants })}`);
   }
   return { ...parsed.data, variants, comparisons, grids: gridsOf(parsed.data, file) };
 }

@@ -20,7 +20,7 @@ export interface Measure {
   digits?: number;
 }
 
-function metricMeasure(text: string): Measure {
+export function metricMeasure(text: string): Measure {
   const metric = metricNamed(text);
   const at = (run: Curves, step: number): Reading | undefined =>
     pointsOf(run, metric).find((point) => point.step === step);

@@ -1,9 +1,10 @@
 /** From results to the rows and lines that are shown, the same in Markdown, in an SVG and on the page. */
 
 import { totalCounts } from '../core/counts';
+import { judge } from './claims';
 import type { Point } from './curves';
 import { acrossSeeds } from './curves';
-import type { Grid } from './design';
+import type { Claim, Grid } from './design';
 import { type Estimate, meanWithInterval } from './intervals';
 import { DEV_SUCCESS, type Measure, measuresOf, RANKING_MEASURES, type Reading } from './measures';
 import { ranked, verdictOn } from './ranking';
@@ -26,6 +27,8 @@ export interface Report {
   title: string;
   progress: string;
   failures: string[];
+  /** A row for each claim, under `CLAIM_COLUMNS`. */
+  claims: string[][];
   comparisons: ComparisonReport[];
 }
 
@@ -129,8 +132,20 @@ function ranking(results: Results, grid: Grid): ComparisonReport {
   };
 }
 
+function claimRow(results: Results, claim: Claim): string[] {
+  const { title, higher, lower, metric, gain, margin } = claim;
+  const { verdict, differences } = judge(results, claim);
+  const each = differences.map((value) => ({ value }));
+  return [
+    title,
+    verdict,
+    summary(each, results.seeds.length, digitsFor(differences), true),
+    `${gain ? 'The gain in ' : ''}${metric} of ${higher}, minus that of ${lower}, is above ${margin}`,
+  ];
+}
+
 export function reportOf(results: Results): Report {
-  const { title, runs, comparisons, grids = [], threshold } = results;
+  const { title, runs, comparisons, claims = [], grids = [], threshold } = results;
   const finished = runs.filter(({ status }) => status === 'finished').length;
   return {
     title,
@@ -138,6 +153,7 @@ export function reportOf(results: Results): Report {
     failures: runs
       .filter(({ status }) => status === 'failed')
       .map(({ variant, seed, error = '' }) => `${variant}, seed ${seed}. ${error.split('\n')[0]}`),
+    claims: claims.map((claim) => claimRow(results, claim)),
     comparisons: [
       ...grids.map((grid) => ranking(results, grid)),
       ...comparisons.map(({ title, variants, metrics }) =>

@@ -4,7 +4,7 @@ import { InputError } from '../core/errors';
 import type { EvalEvent, RunEvent, StepEvent } from '../core/events';
 import { isJsonObject, parseJsonFile } from '../core/json';
 import { checkEvent } from '../store/event-schema';
-import { comparisonSchema, describeIssue, seedsSchema, thresholdSchema } from './design';
+import { claimSchema, comparisonSchema, describeIssue, seedsSchema, thresholdSchema } from './design';
 
 export const RESULTS_FORMAT = 'rehearse-experiment';
 export const RESULTS_VERSION = 1;
@@ -39,8 +39,9 @@ const resultsSchema = z.object({
   title: z.string(),
   seeds: seedsSchema,
   threshold: thresholdSchema,
-  /** A variant with a grid appears in them as its best combination, once there is one. */
+  /** A variant with a grid appears in them, and in `claims`, as its best combination, once there is one. */
   comparisons: z.array(comparisonSchema.required()),
+  claims: z.array(claimSchema).optional(),
   grids: z.array(gridSchema).optional(),
   runs: z.array(runSchema),
 });

@@ -4,7 +4,15 @@ import type { FileStream, ModelSource } from '../core/model-source';
 import { modelSource } from './model-files';
 
 const PREFIX = 'bundled:';
-const MODELS = ['assistant-v1', 'assistant-medium-v1', 'assistant-large-v1', 'search-v1', 'household-v1'];
+const MODELS = [
+  'assistant-v1',
+  'assistant-medium-v1',
+  'assistant-large-v1',
+  'search-v1',
+  'household-v1',
+  'household-small-v1',
+  'household-tiny-v1',
+];
 /** Any other file is known to be absent, and is not asked for. */
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 

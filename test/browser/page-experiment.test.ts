@@ -24,6 +24,18 @@ test('results open as a chart and a table, and a newer file is refused without c
   expect(await row.getByRole('cell').nth(-2).textContent()).toBe('+0.200 [−0.048, +0.448]');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 
+  const claim = {
+    title: 'It <i>wins</i>',
+    higher: ODD_NAME,
+    lower: 'base',
+    metric: 'test:success',
+    gain: false,
+    margin: -0.1,
+  };
+  await open(sampleResults({ claims: [claim] }));
+  const judged = shown.getByRole('row').filter({ hasText: claim.title });
+  expect(await judged.getByRole('cell').first().textContent()).toBe('held');
+
   const combinations = ['base', ODD_NAME].map((name, kl) => ({ name, values: { kl } }));
   await open(sampleResults({ grids: [{ variant: 'tuned', seeds: [1, 2, 3], combinations }] }));
   await shown.getByText(`The best on dev is ${ODD_NAME}.`).waitFor();

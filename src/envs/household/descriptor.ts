@@ -36,10 +36,14 @@ export const household = describeEnvironment({
         rollout: { maxTurns: TURNS, maxTurnTokens: 8, maxReplyTokens: 32, maxTokens: 320 },
         eval: { every: 6, temperature: 1 },
       },
+      sizes: [
+        ['bundled:household-v1', 'Full: 105k parameters'],
+        ['bundled:household-small-v1', 'Small: 11k parameters'],
+        ['bundled:household-tiny-v1', 'Tiny: 4k parameters'],
+      ],
       recipe: {
         inner: 128,
         layers: 2,
-
         tokenizerSample: 300,
         updates: 1200,
         batchSize: 16,

@@ -65,12 +65,16 @@ export async function runExperiment(job: ExperimentJob): Promise<{ results: Resu
   function current(): Results {
     const { title, seeds, threshold, grids } = design;
     const best = chosen();
-    const comparisons = design.comparisons.map((comparison) => ({
-      ...comparison,
-      variants: comparison.variants.map((variant) => best.get(variant) ?? variant),
-    }));
+    const named = (variant: string): string => best.get(variant) ?? variant;
+    const comparisons = design.comparisons.map((each) => ({ ...each, variants: each.variants.map(named) }));
+    const claims = design.claims?.map((each) => ({ ...each, higher: named(each.higher), lower: named(each.lower) }));
     const about = { format: RESULTS_FORMAT, version: RESULTS_VERSION, title, seeds, threshold, comparisons } as const;
-    return { ...about, ...(grids.length > 0 && { grids }), runs: wanted().map((run) => results.get(run) as RunResult) };
+    return {
+      ...about,
+      ...(claims && { claims }),
+      ...(grids.length > 0 && { grids }),
+      runs: wanted().map((run) => results.get(run) as RunResult),
+    };
   }
   const save = (): Promise<void> => writeResults(out, current());
 

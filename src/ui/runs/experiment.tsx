@@ -1,36 +1,60 @@
-import type { JSX } from 'preact';
-import { CHART_NOTE, TABLE_NOTE } from '../../experiment/notes';
+import type { ComponentChildren, JSX } from 'preact';
+import { CHART_NOTE, CLAIM_COLUMNS, CLAIM_NOTE, TABLE_NOTE } from '../../experiment/notes';
 import type { ComparisonReport, Report } from '../../experiment/report';
 import { Chart } from '../chart/chart';
 import { Notice } from '../notice';
 import { TableHead } from '../table-head';
 import './experiment.css';
 
-function Table({ title, columns, measures }: ComparisonReport): JSX.Element {
+function Rows({ rows }: { rows: readonly string[][] }): JSX.Element {
+  return (
+    <>
+      {rows.map(([heading, ...cells], row) => (
+        <tr key={row}>
+          <th scope="row">{heading}</th>
+          {cells.map((cell, index) => (
+            <td key={index}>{cell}</td>
+          ))}
+        </tr>
+      ))}
+    </>
+  );
+}
+
+function Table({
+  title,
+  columns,
+  children,
+}: {
+  title: string;
+  columns: string[];
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <section class="scrolls" tabIndex={0} aria-label={`${title}, as a table`}>
       <table>
-        <TableHead columns={columns.slice(1)} />
-        {measures.map(({ name, rows }) => (
-          <tbody key={name}>
-            <tr>
-              <th scope="rowgroup" colSpan={columns.length - 1}>
-                <span>{name}</span>
-              </th>
-            </tr>
-            {rows.map(([variant, ...cells]) => (
-              <tr key={variant}>
-                <th scope="row">{variant}</th>
-                {cells.map((cell, index) => (
-                  <td key={index}>{cell}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        ))}
+        <TableHead columns={columns} />
+        {children}
       </table>
     </section>
+  );
+}
+
+function ComparisonTable({ title, columns, measures }: ComparisonReport): JSX.Element {
+  return (
+    <Table title={title} columns={columns.slice(1)}>
+      {measures.map(({ name, rows }) => (
+        <tbody key={name}>
+          <tr>
+            <th scope="rowgroup" colSpan={columns.length - 1}>
+              <span>{name}</span>
+            </th>
+          </tr>
+          <Rows rows={rows} />
+        </tbody>
+      ))}
+    </Table>
   );
 }
 
@@ -51,6 +75,17 @@ export function Experiment({ report, onClose }: { report: Report; onClose(): voi
           Failed: {failure}
         </Notice>
       ))}
+      {report.claims.length > 0 && (
+        <div class="stack">
+          <h3>Claims</h3>
+          <p>{CLAIM_NOTE}</p>
+          <Table title="Claims" columns={CLAIM_COLUMNS}>
+            <tbody>
+              <Rows rows={report.claims} />
+            </tbody>
+          </Table>
+        </div>
+      )}
       {report.comparisons.map((comparison, index) => (
         <div key={index} class="stack">
           <h3>{comparison.title}</h3>
@@ -62,7 +97,7 @@ export function Experiment({ report, onClose }: { report: Report; onClose(): voi
             shares
             caption={CHART_NOTE}
           />
-          <Table {...comparison} />
+          <ComparisonTable {...comparison} />
         </div>
       ))}
     </section>

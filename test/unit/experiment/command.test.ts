@@ -123,6 +123,18 @@ test('a grid is tried on its own seed, and only its best is trained on the other
   expect(read('grid/results.md')).toContain(`| dev:success | 1. ${best} |`);
   const again = await experiment(variants, '--out grid', undefined, more);
   expect(again.runs).toEqual([ruined, best, best].map((name) => `${name} skipped`));
+
+  const claims = [{ title: 'Tuning helps', higher: 'tuned', lower: 'idle' }];
+  const claimed = await experiment({ ...variants, idle: { settings: { steps: 0 } } }, '--out grid', undefined, {
+    ...more,
+    claims,
+  });
+  expect(claimed.events.at(-2)).toMatchObject({
+    event: 'claim',
+    higher: best,
+    lower: 'idle',
+    verdict: 'too close to tell',
+  });
 }, 120_000);
 
 test('an environment that imports from Node runs only with --trust', async () => {
