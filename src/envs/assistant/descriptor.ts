@@ -26,9 +26,9 @@ export const assistant = describeEnvironment({
       .describe('The assistant’s house rules.')
       .meta(SHAPES_PROMPTS),
     scenarios: z
-      .enum(['core', 'all'])
+      .enum(['core', 'all', 'wider'])
       .default('all')
-      .describe('The assistant’s scenarios. The bundled model knows only `core`.')
+      .describe('The assistant’s scenarios. The bundled model knows only `core`, and `wider` is all the others.')
       .meta(SHAPES_PROMPTS),
     actions: z
       .enum(['code', 'tools'])

@@ -3,7 +3,11 @@ import { CORE } from './core';
 import { WIDER } from './wider';
 
 /** `train` and `challenge` have 24 sets each, so neither can take more than 24 scenarios. */
-export const SCENARIOS: Record<'core' | 'all', readonly Scenario[]> = { core: CORE, all: [...CORE, ...WIDER] };
+export const SCENARIOS: Record<'core' | 'wider' | 'all', readonly Scenario[]> = {
+  core: CORE,
+  wider: WIDER,
+  all: [...CORE, ...WIDER],
+};
 
 export function scenarioNamed(name: string): Scenario {
   const found = SCENARIOS.all.find((scenario) => scenario.name === name);

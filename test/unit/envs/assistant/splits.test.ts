@@ -8,6 +8,7 @@ import { dataOf, TASKS, world } from './play';
 test.each([
   ['core', [72, 108, 216, 72], [12, 12, 12, 4]],
   ['all', [72, 108, 216, 72], [24, 24, 24, 24]],
+  ['wider', [72, 108, 216, 72], [12, 12, 12, 20]],
 ] as const)('the splits of %s share no task, and reach every scenario', async (scenarios, sizes, kinds) => {
   const splits = await Promise.all(SPLITS.map((split) => world({ scenarios }).tasks(split)));
   const names = splits.map((tasks) => new Set(tasks.map((task) => dataOf(task).scenario)));
