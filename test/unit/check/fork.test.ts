@@ -58,7 +58,7 @@ const DATA = {
 /** Only the amount of work differs from the preset. */
 async function trained(preset, settings) {
   const { environment } = JOBS[preset];
-  const { warmStart, syntheticTasks, model } = resolveConfig([PRESETS[preset]]);
+  const { warmStart, syntheticTasks, model, method } = resolveConfig([PRESETS[preset]]);
   const bundled = isBundledName(model);
   const config = resolveConfig(
     [
@@ -75,6 +75,8 @@ async function trained(preset, settings) {
       },
       { eval: { every: 1, devTasks: 2, test: false } },
       { warmStart: { demonstrations: Math.min(warmStart.demonstrations, bundled ? 96 : 2) } },
+      // After one pass over so few demonstrations, the model seldom writes a skill to fork with.
+      method === 'sage' && { warmStart: { epochs: 3 } },
       syntheticTasks > 0 && { syntheticTasks: 48, trainTasks: 12 },
       !bundled && { rollout: { maxTurnTokens: 32, maxTokens: 2048 } },
       environment.origin === 'file' && { env: { source: ECHO }, syntheticTasks: 12 },
