@@ -288,6 +288,28 @@ test('a lesson runs its experiment, and explains it with those numbers', { tags:
   await expectAccessible(user);
 });
 
+test('the lesson on the recorded run explains its terms, trains nothing, and keeps its place over a reload', {
+  tags: 'slow',
+}, async () => {
+  const user = await visitors.visit(`${visitors.site.isolated}#/lessons/geoquery`);
+  const { page } = user;
+  const [guess, findings] = [page.getByRole('radio').nth(1), page.getByRole('list', { name: 'What the record shows' })];
+  await user.unfold('Terms from earlier lessons');
+  await page.getByText(/^A rollout is an episode/).waitFor();
+  await guess.check();
+  expect(await findings.count()).toBe(0);
+  await user.press('Show the run');
+  await findings.waitFor();
+  await page.reload();
+  expect(await findings.innerText()).toMatch(/^✓.*46% to 79%.*40% to 63%/s);
+  expect([await guess.isChecked(), await guess.isDisabled()]).toEqual([true, true]);
+  await page.getByLabel('Example').selectOption({ label: 'Which rivers cross Oregon?' });
+  await page.getByRole('article', { name: 'After' }).getByText('columbia').first().waitFor();
+  await expectAccessible(user);
+  await user.go('Runs');
+  expect(await user.savedRuns.getByRole('button').count()).toBe(0);
+});
+
 test('a larger model is fetched when it is first used, and then kept', { tags: 'slow' }, async () => {
   const user = await visitors.visit(link(`${SMALL}&steps=1`), { serviceWorkers: 'allow' });
   await user.page.waitForFunction(() => navigator.serviceWorker.controller !== null);

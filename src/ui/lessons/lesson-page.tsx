@@ -1,18 +1,15 @@
-import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
-import { pointsOf } from '../../experiment/curves';
-import { Chart } from '../chart/chart';
-import { Notice } from '../notice';
+/** What every lesson has: its text, a prediction, and the explanation once there are findings. */
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Prose } from '../prose';
-import { Select } from '../select';
-import type { PageProps } from '../state/controller';
+import type { Controller } from '../state/controller';
 import { kept } from '../state/kept';
 import { useKept } from '../state/use-kept';
-import { Status, Warnings } from '../train/status';
-import type { RunView } from '../workers/run-view';
-import { armPlan, findingsOf, LESSON_SEED, type Lesson } from './content/lesson';
-import { runLesson } from './run-lesson';
-import { useExperiment } from './use-experiment';
+import { LESSONS } from './content';
+import type { Finding } from './content/claims';
+import { keyOf, type RecordedLesson, type TrainingLesson } from './content/lesson';
+import { definitionsFor } from './content/terms';
+import { Glossary } from './glossary';
 
 function Paragraphs({ texts }: { texts: readonly string[] }): JSX.Element {
   return (
@@ -26,7 +23,13 @@ function Paragraphs({ texts }: { texts: readonly string[] }): JSX.Element {
   );
 }
 
-function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[]; guess?: number }): JSX.Element {
+interface ExplanationProps {
+  lesson: TrainingLesson | RecordedLesson;
+  findings: readonly Finding[];
+  guess?: number;
+}
+
+function Explanation({ lesson, findings, guess }: ExplanationProps): JSX.Element {
   return (
     <section class="stack" aria-labelledby="why">
       <h2 id="why">3. See why</h2>
@@ -34,12 +37,12 @@ function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[];
         <strong>{guess === lesson.answer ? 'As you predicted' : 'The expected answer'}:</strong>{' '}
         <Prose text={lesson.choices[lesson.answer]} />
       </p>
-      <ul class="checks" aria-label="What your runs show">
-        {findingsOf(lesson, runs).map(({ text, holds }) => (
+      <ul class="checks" aria-label={'findings' in lesson ? 'What the record shows' : 'What your runs show'}>
+        {findings.map(({ text, holds }) => (
           <li key={text} class={holds ? 'passed' : 'failed'}>
             <span aria-hidden="true">{holds ? '✓' : '✕'}</span>
             <p>
-              {text} {!holds && <strong>That is not the expected effect. Runs vary: try another seed.</strong>}
+              {text} {!holds && <strong>That is not the expected effect. Runs vary, so try another seed.</strong>}
             </p>
           </li>
         ))}
@@ -49,35 +52,22 @@ function Explanation({ lesson, runs, guess }: { lesson: Lesson; runs: RunView[];
   );
 }
 
-export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Lesson; next?: Lesson }): JSX.Element {
-  const { state, controller } = props;
-  const [guess, setGuess] = useKept(kept<number | undefined>(`lesson/${lesson.id}/guess`, undefined, 'browser'));
-  const [seed, setSeed] = useKept(kept(`lesson/${lesson.id}/seed`, LESSON_SEED));
-  const { runs, finished, seeds } = useExperiment(lesson, seed, props);
-  const begun = seeds.length > 0;
-  const offered = [...new Set([LESSON_SEED, ...seeds, seed])].sort((a, b) => a - b);
+interface Props {
+  lesson: TrainingLesson | RecordedLesson;
+  controller: Controller;
+  /** The student may have seen a result, so the prediction is fixed. */
+  begun: boolean;
+  findings?: readonly Finding[];
+  /** The experiment, with a heading whose id is `experiment`. */
+  children: ComponentChildren;
+}
+
+export function LessonPage({ lesson, controller, begun, findings, children }: Props): JSX.Element {
+  const [guess, setGuess] = useKept(kept<number | undefined>(`lesson/${keyOf(lesson)}/guess`, undefined, 'browser'));
+  const definitions = useMemo(() => definitionsFor(lesson, LESSONS), [lesson]);
+  const next = LESSONS.at(LESSONS.indexOf(lesson) + 1);
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => title.current?.focus(), []);
-  const busy = state.activity !== 'idle';
-  const live = runs.find((each) => each && each.id === state.run?.id);
-  const error = state.errors.form ?? state.errors.run ?? state.errors.list;
-
-  const inspect = async (id: string): Promise<void> => {
-    if (id === state.run?.id || (await controller.open(id))) controller.go('inspect');
-  };
-  const press = (): unknown =>
-    busy
-      ? controller.training.pause()
-      : finished
-        ? setSeed(Math.max(...offered) + 1)
-        : runLesson(controller, lesson, seed);
-  const label = busy
-    ? live
-      ? 'Pause'
-      : 'Pause the other run'
-    : finished
-      ? 'Set up another seed'
-      : 'Run the experiment';
   return (
     <div class="split lesson">
       <div class="stack reading">
@@ -86,6 +76,7 @@ export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Les
           {lesson.title}
         </h1>
         <Paragraphs texts={lesson.before} />
+        <Glossary title="Terms from earlier lessons" definitions={definitions} controller={controller} />
         <h2>1. Predict</h2>
         <fieldset class="stack tight" disabled={begun}>
           <legend>
@@ -102,75 +93,16 @@ export function LessonPage({ lesson, next, ...props }: PageProps & { lesson: Les
         </fieldset>
         <p class="hint">
           {begun
-            ? 'The experiment has begun, so the prediction is fixed.'
-            : 'Choose before you run the experiment. You cannot change it afterwards.'}
+            ? 'You have gone on to part 2, so your prediction is fixed.'
+            : 'Choose before you go on to part 2. You cannot change your choice afterwards.'}
         </p>
       </div>
       <section class="card stack experiment" aria-labelledby="experiment">
-        <div class="row spread">
-          <h2 id="experiment">
-            2. Run <span class="hint">seed {seed}</span>
-          </h2>
-          <div class="row controls">
-            {offered.length > 1 && (
-              <Select
-                label="Seed"
-                value={String(seed)}
-                options={offered.map((each) => [String(each), String(each)])}
-                onChange={(value) => setSeed(Number(value))}
-              />
-            )}
-            <button type="button" class={finished ? undefined : 'primary'} onClick={press}>
-              {label}
-            </button>
-          </div>
-        </div>
-        <ul class="arms">
-          {lesson.arms.map(({ name, settings }, arm) => (
-            <li key={name}>
-              <span>
-                {name}{' '}
-                <code class="hint">
-                  {Object.entries(settings)
-                    .map((entry) => entry.join('='))
-                    .join(' ')}
-                </code>
-              </span>
-              {runs[arm]?.steps.length && !state.hide.includes('inspect') ? (
-                <button
-                  type="button"
-                  class="link"
-                  disabled={busy && runs[arm] !== live}
-                  onClick={() => inspect((runs[arm] as RunView).id)}
-                >
-                  Read its episodes
-                </button>
-              ) : null}
-            </li>
-          ))}
-        </ul>
-        {error && <Notice kind="error">{error}</Notice>}
-        {live && !finished && <Status run={live} state={state} />}
-        {lesson.charts.map((chart) => (
-          <div key={chart.title}>
-            <h3>{chart.title}</h3>
-            <Chart
-              title={chart.title}
-              shares={chart.shares}
-              lastStep={Number(armPlan(lesson, 0, seed).settings.steps)}
-              series={lesson.arms.map(({ name }, look) => ({
-                name,
-                look,
-                points: runs[look] ? pointsOf(runs[look], chart) : [],
-              }))}
-            />
-          </div>
-        ))}
-        {live && <Warnings run={live} />}
+        {children}
       </section>
       <div class="stack reading">
-        {finished && <Explanation lesson={lesson} runs={runs as RunView[]} guess={guess} />}
-        {finished && next && <a href={controller.href('lessons', next.id)}>Next: {next.title}</a>}
+        {findings && <Explanation lesson={lesson} findings={findings} guess={guess} />}
+        {findings && next && <a href={controller.href('lessons', next.id)}>Next: {next.title}</a>}
       </div>
     </div>
   );

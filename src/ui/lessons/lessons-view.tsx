@@ -2,16 +2,24 @@ import type { JSX } from 'preact';
 import { Prose } from '../prose';
 import type { PageProps } from '../state/controller';
 import { LESSONS } from './content';
-import { LessonPage } from './lesson-page';
+import { definitionsIn } from './content/terms';
+import { Glossary } from './glossary';
+import { RecordedLessonPage } from './recorded-lesson';
+import { TrainingLessonPage } from './training-lesson';
 
 export function LessonsView(props: PageProps): JSX.Element {
   const { state, controller } = props;
-  const index = LESSONS.findIndex(({ id }) => id === state.route.item);
-  if (index >= 0) return <LessonPage key={index} lesson={LESSONS[index]} next={LESSONS[index + 1]} {...props} />;
+  const lesson = LESSONS.find(({ id }) => id === state.route.item);
+  if (lesson && 'findings' in lesson) return <RecordedLessonPage key={lesson.id} lesson={lesson} {...props} />;
+  if (lesson) return <TrainingLessonPage key={lesson.id} lesson={lesson} {...props} />;
   return (
     <>
       <h1>Lessons</h1>
-      <p>Each is a short experiment on a real agent. Predict what will happen, run it, and see why.</p>
+      <p class="reading">
+        These lessons show how a language model learns a job by trial and error. In each, you predict the result of a
+        short experiment, look at what happens, and read why. You need to know only what a gradient is, and each lesson
+        builds on those before it.
+      </p>
       <ol class="lessons">
         {LESSONS.map(({ id, title, question }) => (
           <li key={id} class="card">
@@ -24,6 +32,7 @@ export function LessonsView(props: PageProps): JSX.Element {
           </li>
         ))}
       </ol>
+      <Glossary title="All the terms of the lessons" definitions={definitionsIn(LESSONS)} controller={controller} />
     </>
   );
 }

@@ -2,7 +2,7 @@
 import { lessonUnderWay } from '../state/bookmarks';
 import type { Controller } from '../state/controller';
 import { LESSONS } from './content';
-import { armPlan, type Lesson } from './content/lesson';
+import { armPlan, keyOf, type TrainingLesson } from './content/lesson';
 import { armName, idsByArm, remember } from './lesson-runs';
 
 async function isDone(controller: Controller, id: string): Promise<boolean> {
@@ -11,10 +11,10 @@ async function isDone(controller: Controller, id: string): Promise<boolean> {
 }
 
 /** Trains each arm that has not finished, until one is paused or fails. */
-export async function runLesson(controller: Controller, lesson: Lesson, seed: number): Promise<void> {
+export async function runLesson(controller: Controller, lesson: TrainingLesson, seed: number): Promise<void> {
   const { page, training } = controller;
   if (lessonUnderWay.get()) return;
-  lessonUnderWay.set({ id: lesson.id, seed });
+  lessonUnderWay.set({ id: keyOf(lesson), seed });
   try {
     for (const arm of lesson.arms.keys()) {
       const id = idsByArm(lesson, page.state.runs, seed)[arm];
@@ -33,7 +33,7 @@ export async function runLesson(controller: Controller, lesson: Lesson, seed: nu
 /** For after a reload, once the interrupted run is at rest again. If it did not finish, the lesson waits with it. */
 export async function continueLesson(controller: Controller): Promise<void> {
   const { id, seed } = lessonUnderWay.get() ?? {};
-  const lesson = LESSONS.find((each) => each.id === id);
+  const lesson = LESSONS.filter((each) => 'arms' in each).find((each) => keyOf(each) === id);
   const begun = lesson && seed !== undefined ? idsByArm(lesson, controller.page.state.runs, seed) : [];
   const done = await Promise.all(begun.map((run) => run === undefined || isDone(controller, run)));
   lessonUnderWay.set(undefined);

@@ -2,7 +2,7 @@ import { useEffect } from 'preact/hooks';
 import type { PageProps } from '../state/controller';
 import { useViews } from '../state/use-views';
 import type { RunView } from '../workers/run-view';
-import type { Lesson } from './content/lesson';
+import type { TrainingLesson } from './content/lesson';
 import { idsByArm, lessonRuns, remember } from './lesson-runs';
 
 export interface Experiment {
@@ -13,7 +13,7 @@ export interface Experiment {
   seeds: number[];
 }
 
-export function useExperiment(lesson: Lesson, seed: number, props: PageProps): Experiment {
+export function useExperiment(lesson: TrainingLesson, seed: number, props: PageProps): Experiment {
   const all = lessonRuns(lesson, props.state.runs);
   // Those that were known by their names can then be renamed too.
   useEffect(() => {

@@ -26,25 +26,24 @@ const SERIES: Series[] = [
   },
 ];
 
-export function PublishedRun(): JSX.Element {
+export function RecordedCurve(): JSX.Element {
+  return (
+    <Chart
+      title="The recorded run"
+      series={SERIES}
+      lastStep={train.length}
+      shares
+      caption={`The band is a 95% interval on ${dev[0].tasks} dev questions. Episodes left out of all these scores: ${leftOut}.`}
+    />
+  );
+}
+
+export function RecordedExamples(): JSX.Element {
   const [chosen, choose] = useState('0');
   const { before, after } = examples[Number(chosen)];
   const passes = (side: 'before' | 'after'): number => examples.filter((each) => each[side].success).length;
   return (
-    <section class="card stack" aria-labelledby="published-run">
-      <h2 id="published-run">What this job learnt on GeoQuery</h2>
-      <p>
-        We trained {shortModelName(model)} for {episodes.toLocaleString('en')} episodes, from reward alone. Of{' '}
-        {test.tasks} test questions that it never trained on, it answered {percent(test.before)} before and{' '}
-        {percent(test.after)} after.
-      </p>
-      <Chart
-        title="The recorded run"
-        series={SERIES}
-        lastStep={train.length}
-        shares
-        caption={`The band is a 95% interval on ${dev[0].tasks} dev questions. Episodes left out of all these scores: ${leftOut}.`}
-      />
+    <>
       <Select
         label="Example"
         value={chosen}
@@ -59,6 +58,21 @@ export function PublishedRun(): JSX.Element {
         <Episode title="Before" transcript={before} />
         <Episode title="After" transcript={after} />
       </div>
+    </>
+  );
+}
+
+export function PublishedRun(): JSX.Element {
+  return (
+    <section class="card stack" aria-labelledby="published-run">
+      <h2 id="published-run">What this job learnt on GeoQuery</h2>
+      <p>
+        We trained {shortModelName(model)} for {episodes.toLocaleString('en')} episodes, from reward alone. Of{' '}
+        {test.tasks} test questions that it never trained on, it answered {percent(test.before)} before and{' '}
+        {percent(test.after)} after.
+      </p>
+      <RecordedCurve />
+      <RecordedExamples />
     </section>
   );
 }

@@ -133,3 +133,19 @@ test('a lesson knows its runs under any name, and others by the name that it gav
     ['c', undefined],
   ]);
 });
+
+test('a new version of a lesson takes no run of the old one for its own, by id or by name', async () => {
+  const old = { id: 'l', title: 'Why', arms: [{ name: 'With' }, { name: 'Without' }] };
+  const changed = { ...old, version: 2 };
+  const run = (id, name) => ({ id, name, header: { config: { seed: 1 } } });
+  const { remember, idsByArm, hasEarlierRuns, armName } = await newTab()();
+  remember(old, { id: 'a', arm: 0 });
+  const [renamed, named, own] = [
+    run('a', 'Renamed'),
+    run('b', 'Why: Without, seed 1'),
+    run('c', armName(changed, 1, 1)),
+  ];
+  expect(idsByArm(changed, [renamed, named, own], 1)).toEqual([undefined, 'c']);
+  expect([renamed, named, own].map((each) => hasEarlierRuns(changed, [each]))).toEqual([true, true, false]);
+  expect(hasEarlierRuns(old, [renamed, named])).toBe(false);
+});

@@ -9,7 +9,8 @@ import { layOut } from '../../../src/ui/inspect/graph-layout';
 import { markedTokens } from '../../../src/ui/inspect/marked-tokens';
 import { nameAmong } from '../../../src/ui/jobs';
 import { LESSONS } from '../../../src/ui/lessons/content';
-import { armPlan, findingsOf } from '../../../src/ui/lessons/content/lesson';
+import { findingsOf } from '../../../src/ui/lessons/content/claims';
+import { armPlan } from '../../../src/ui/lessons/content/lesson';
 import { differences, familiesOf } from '../../../src/ui/runs/families';
 import { hashOf, parseLink } from '../../../src/ui/state/link';
 
@@ -151,7 +152,7 @@ test('seeds of one experiment share a band, unless one stands at another step', 
 });
 
 describe('lessons', () => {
-  test.each(LESSONS)(
+  test.each(LESSONS.filter((lesson) => 'arms' in lesson))(
     '$id has valid settings, downloads nothing, and claims nothing of runs that are empty',
     (lesson) => {
       for (const arm of lesson.arms.keys()) expect(configOf(armPlan(lesson, arm, 1)).model).toMatch(/^bundled:/);
@@ -170,5 +171,11 @@ describe('lessons', () => {
     const judge = (rewards) => findingsOf({ claims }, [{ steps: stepsOf(rewards), evals: [] }]);
     expect(judge([0.1, 0.5])).toEqual([{ text: '10% to 50%', holds: true }]);
     expect(judge([0.4, 0.5])[0].holds).toBe(false);
+  });
+
+  test('a claim that two readings are alike fails when either is well ahead', () => {
+    const claims = [{ text: '', high: { arm: 0, split: 'train', name: 'reward', at: 'mean' }, low: 0.5, within: 0.1 }];
+    const holds = (reward) => findingsOf({ claims }, [{ steps: stepsOf([reward]), evals: [] }])[0].holds;
+    expect([0.35, 0.45, 0.55, 0.65].map(holds)).toEqual([false, true, true, false]);
   });
 });

@@ -1,49 +1,51 @@
-import { HELD_OUT, HELD_OUT_CHART, type Lesson, onAssistant } from './lesson';
+import { HELD_OUT, HELD_OUT_CHART, onJob, type TrainingLesson } from './lesson';
 
-export const credit: Lesson = {
+const likeThePlainRun = (arm: number) =>
+  ({ high: { ...HELD_OUT, arm, at: 'mean' }, low: { ...HELD_OUT, arm: 0, at: 'mean' }, within: 0.06 }) as const;
+
+export const credit: TrainingLesson = {
   id: 'credit',
+  version: 2,
   title: 'Credit over many turns',
   before: [
-    'An episode reads the docs, which is wise, and then uses the wrong tag, and fails. Its one reward blames both turns alike. That is the problem of credit.',
-    'One cure is to pay each turn for the progress that it makes. Another is SALT: episodes of a group that took the very same turn share their credit for it, so reading the docs is judged by all that came of it.',
-    'Held-out tasks are played with the same randomness as training here, which shows small differences that a best guess would hide.',
+    'In the household, an episode may find its first thing at once, and then waste its turns on the second and fail. Its one reward blames all 16 turns alike, including the good ones. Two published methods try to improve credit assignment, by sharing out that same reward more fairly.',
+    '**SALT** looks for rollouts of a group that took the same action after the same recent turns, and gives that action their mean advantage. **GiGPO** compares the turns of a group that followed the same reply, and gives extra credit to those that led to the reward sooner or more often. For comparison, one more run changes the reward itself. It is paid along the way, with a share for each thing that reaches the hall.',
+    '**GRPO** is a widely used RL method, which divides each advantage by the standard deviation of its group’s rewards. All four runs use it, with the same learning rate and the same number of episodes.',
   ],
-  question: 'How far behind is the plain reward at the last turn?',
+  question: 'The plain run blames all turns alike. How far behind SALT and GiGPO will it be?',
   choices: [
-    'Far behind. It cannot tell good turns from bad ones.',
-    'Hardly at all. Over a group, the unfair blame cancels.',
-    'It never learns to read the docs, since that turn earns nothing.',
+    'It will be far behind, since it cannot tell good turns from bad ones.',
+    'It will be within a few percentage points, since the unfair blame cancels over many episodes.',
+    'It will learn nothing, since 16 turns are too many for one reward.',
   ],
   answer: 1,
-  plan: onAssistant({ steps: '10', 'eval.temperature': '1' }),
+  plan: onJob('household', { steps: '12', 'eval.every': '4', method: 'grpo', 'optimizer.learningRate': '0.004' }),
   arms: [
-    { name: 'Last turn only', settings: {} },
-    { name: 'Each turn', settings: { 'reward.mode': 'turns' } },
+    { name: 'Plain', settings: {} },
+    { name: 'Paid along the way', settings: { 'reward.mode': 'turns' } },
     { name: 'SALT', settings: { stepCredit: 'salt' } },
+    { name: 'GiGPO', settings: { stepCredit: 'gigpo' } },
   ],
   charts: [HELD_OUT_CHART],
   claims: [
     {
-      text: 'With one reward at the end, held-out success went from {low} to {high}.',
+      text: 'In the plain run, held-out success went from {low} to {high}.',
       high: { ...HELD_OUT, arm: 0, at: 'last' },
       low: { ...HELD_OUT, arm: 0, at: 'first' },
-      margin: 0.4,
+      margin: 0.15,
     },
+    { text: 'Over the whole curve it averaged {low}, and SALT averaged {high}.', ...likeThePlainRun(2) },
+    { text: 'GiGPO averaged {high}, against the same {low}.', ...likeThePlainRun(3) },
     {
-      text: 'Over the whole curve it averaged {high}, and paying each turn {low}.',
-      high: { ...HELD_OUT, arm: 0, at: 'mean' },
-      low: { ...HELD_OUT, arm: 1, at: 'mean' },
-      margin: -0.1,
-    },
-    {
-      text: 'SALT averaged {low}.',
-      high: { ...HELD_OUT, arm: 0, at: 'mean' },
-      low: { ...HELD_OUT, arm: 2, at: 'mean' },
-      margin: -0.1,
+      text: 'The run that was paid along the way learnt too, and went from {low} to {high}.',
+      high: { ...HELD_OUT, arm: 1, at: 'last' },
+      low: { ...HELD_OUT, arm: 1, at: 'first' },
+      margin: 0.15,
     },
   ],
   after: [
-    'A turn that four episodes share is pushed four times, and the pushes add up to what SALT would have given it. Read SALT’s episodes, and look at the graph of a group: where paths share a box, they now share one advantage.',
-    'These episodes have three turns. With thirty, paths part early and meet again later, and a cure has more to work with. Paying for each turn also needs a grader that can judge unfinished work.',
+    'A good turn is blamed in one rollout and praised in another, and the update adds all those pushes together. That sum is already much like the mean that SALT works out. Read SALT’s episodes, and look at “The group as a graph”. Each box is a turn that several rollouts took alike, and it now has a single advantage.',
+    'SALT and GiGPO may help more where episodes are longer still. Here a gap of a few points can come from the seed alone, so it takes many seeds to tell whether so small a gain is real.',
+    'Paying along the way tells the agent something new, since it rewards half an errand. Whether that shows depends on the seed. On the four that we tried, it ended anywhere from level with the plain run to 14 points ahead. It also needs a program that can judge unfinished work, which many jobs do not have.',
   ],
 };

@@ -1,27 +1,27 @@
-import { HELD_OUT, HELD_OUT_CHART, type Lesson, onAssistant } from './lesson';
+import { HELD_OUT, HELD_OUT_CHART, onJob, type TrainingLesson } from './lesson';
 
-export const distillation: Lesson = {
+export const distillation: TrainingLesson = {
   id: 'distillation',
+  version: 2,
   title: 'RL or distillation',
   before: [
-    'RL needs only a checker. But sometimes there is a teacher too: a larger model, or here a script that can solve each task. Then the agent can simply imitate the teacher’s episodes.',
-    'One run learns from rewards alone, on 128 episodes a step. The other first reads 72 solved episodes, three times over, and its step 0 comes after that. Then it goes on with RL too.',
-    'Held-out tasks are played with the same randomness as training here, which shows small differences that a best guess would hide.',
+    'RL needs only a program that checks the result. But sometimes we have more than that. A **teacher** is a larger model or a script that can already do the tasks. **Distillation** trains an agent to imitate a teacher, by making every token of the teacher’s episodes likelier. Our teacher is a script that knows the household’s usual rooms.',
+    'One run learns from rewards alone, for 16 steps of 128 episodes. The other first imitates 128 of the teacher’s episodes, going through them three times. A **warm start** is such imitation, done before RL begins. That run’s step 0 comes after it, and then the run goes on with RL too.',
   ],
-  question: 'What are 72 solved episodes worth?',
+  question: 'What are 128 of the teacher’s episodes worth?',
   choices: [
-    'Less than one step of RL, which has 128.',
-    'Many steps of RL, though RL gets there in the end.',
-    'Nothing on new tasks. The agent only memorises them.',
+    'They are worth about one step of RL, which also has 128 episodes.',
+    'They are worth more than all 16 steps of RL.',
+    'They are worth nothing on held-out tasks, since the agent only memorises them.',
   ],
   answer: 1,
-  plan: onAssistant({ steps: '14', 'eval.temperature': '1' }),
+  plan: onJob('household', { steps: '16', 'eval.every': '4' }),
   arms: [
     { name: 'Rewards alone', settings: {} },
     {
       name: 'Imitation first',
       settings: {
-        'warmStart.demonstrations': '72',
+        'warmStart.demonstrations': '128',
         'warmStart.batchSize': '8',
         'warmStart.epochs': '3',
         'warmStart.learningRate': '0.005',
@@ -37,14 +37,20 @@ export const distillation: Lesson = {
       margin: 0.4,
     },
     {
-      text: 'Rewards alone reached {high}, against imitation’s {low}, after 1,792 episodes.',
+      text: 'Rewards alone taught the agent too, and took it from {low} to {high}.',
       high: { ...HELD_OUT, arm: 0, at: 'last' },
-      low: { ...HELD_OUT, arm: 1, at: 'first' },
-      margin: -0.15,
+      low: { ...HELD_OUT, arm: 0, at: 'first' },
+      margin: 0.2,
+    },
+    {
+      text: 'But after 2,048 episodes, their {low} was still below the {high} that imitation reached with 128.',
+      high: { ...HELD_OUT, arm: 1, at: 'first' },
+      low: { ...HELD_OUT, arm: 0, at: 'last' },
+      margin: 0.08,
     },
   ],
   after: [
-    'A solved episode says what every token should be. A reward says one bit about a whole episode, and only about what the agent happened to try. Where a good teacher exists, imitation is far cheaper.',
-    'RL needs no teacher, and is not capped by one. The usual recipe takes both: imitate until the agent sometimes succeeds, then let rewards do the rest.',
+    'A teacher’s episode says what every token should be, including the room in which to look. A reward says only whether a whole episode passed, and only of what the agent happened to try. Where a good teacher exists, imitation is far cheaper.',
+    'RL needs no teacher, and given about 60 steps it gets as far on this job. The usual recipe takes both. The agent imitates until it sometimes succeeds, and then rewards teach it what the teacher could not. Here the teacher left little to learn, so the second curve stays nearly flat.',
   ],
 };

@@ -1,74 +1,63 @@
-/** A lesson is data: what to read, runs to make, and claims about those runs that can be checked. */
-import { type Curves, type Metric, pointsOf } from '../../../experiment/curves';
+/** A lesson is data: what to read, a prediction to make, and runs that bear it out or do not. */
+import type { Metric } from '../../../experiment/curves';
 import type { Plan } from '../../../settings/plan';
-import { score } from '../../format';
-
-/** One number from one of the lesson's runs. */
-export interface Reading extends Metric {
-  /** The arm, by its place. */
-  arm: number;
-  at: 'first' | 'last' | 'mean';
-}
-
-/** It holds if `high` exceeds `low` by more than `margin`. */
-export interface Claim {
-  /** With `{high}` and `{low}` where the numbers go. */
-  text: string;
-  high: Reading | number;
-  low: Reading | number;
-  margin: number;
-  /** Its numbers are not shares, to be shown as percentages. */
-  plain?: boolean;
-}
+import type { Claim, Finding } from './claims';
 
 export interface Lesson {
   id: string;
+  /** Raise it when the plan, the arms or the choices change, so that earlier runs and predictions are not taken for its own. */
+  version?: number;
   title: string;
-  /** Paragraphs. Backticks mark code, here and below. */
+  /** Paragraphs. Here and below, backticks mark code, and double asterisks mark a term in the sentence that defines it. */
   before: string[];
   question: string;
   choices: string[];
   answer: number;
+  after: string[];
+}
+
+export interface LessonChart extends Metric {
+  title: string;
+  caption?: string;
+  shares: boolean;
+}
+
+/** Its runs are trained on the student's computer. */
+export interface TrainingLesson extends Lesson {
   /** What all arms share. */
   plan: Plan;
   /** A run for each. */
   arms: { name: string; settings: Plan['settings'] }[];
-  charts: (Metric & { title: string; shares: boolean })[];
+  charts: LessonChart[];
   claims: Claim[];
-  after: string[];
 }
 
-export interface Finding {
-  text: string;
-  holds: boolean;
+/** It is about the recorded run on GeoQuery, and trains nothing. */
+export interface RecordedLesson extends Lesson {
+  findings: Finding[];
 }
 
 export const LESSON_SEED = 1;
 
-export function armPlan({ plan, arms }: Lesson, arm: number, seed: number): Plan {
+/** What the browser keeps a lesson's prediction and runs under. */
+export function keyOf({ id, version = 1 }: Pick<Lesson, 'id' | 'version'>): string {
+  return version === 1 ? id : `${id}-v${version}`;
+}
+
+export function armPlan({ plan, arms }: TrainingLesson, arm: number, seed: number): Plan {
   return { preset: plan.preset, settings: { ...plan.settings, ...arms[arm].settings, seed: String(seed) } };
 }
 
-function read(reading: Reading | number, runs: readonly Curves[]): number {
-  if (typeof reading === 'number') return reading;
-  const values = pointsOf(runs[reading.arm], reading).map(({ value }) => value);
-  if (reading.at === 'mean') return values.reduce((a, b) => a + b, 0) / values.length;
-  return values.at(reading.at === 'first' ? 0 : -1) ?? Number.NaN;
-}
-
-/** `runs` has the finished run of each arm. */
-export function findingsOf({ claims }: Lesson, runs: readonly Curves[]): Finding[] {
-  return claims.map(({ text, margin, plain, ...sides }) => {
-    const [high, low] = [read(sides.high, runs), read(sides.low, runs)];
-    const show = (value: number): string => (plain ? value.toPrecision(2) : score(value));
-    return { text: text.replace('{high}', show(high)).replace('{low}', show(low)), holds: high - low > margin };
-  });
-}
-
-/** The bundled assistant, with the test split left alone. */
-export function onAssistant(settings: Plan['settings']): Plan {
-  return { preset: 'assistant', settings: { 'eval.test': 'false', ...settings } };
+/** A bundled job, with the test split left alone. */
+export function onJob(preset: 'assistant' | 'household', settings: Plan['settings']): Plan {
+  return { preset, settings: { 'eval.test': 'false', ...settings } };
 }
 
 export const HELD_OUT = { split: 'dev', name: 'success' } as const;
-export const HELD_OUT_CHART = { ...HELD_OUT, title: 'Held-out success', shares: true } as const;
+export const HELD_OUT_CHART: LessonChart = {
+  ...HELD_OUT,
+  title: 'Held-out success',
+  caption:
+    'This is the share of tasks passed, among tasks that the agent never trains on. The band shows how far the score could be off by chance. An episode is left out only if it could not be checked.',
+  shares: true,
+};

@@ -1,28 +1,28 @@
-import { type Lesson, onAssistant } from './lesson';
+import { onJob, type TrainingLesson } from './lesson';
 
 const WRITTEN = { split: 'train', name: 'tokens/written_share' } as const;
 const TOP_TENTH = { split: 'train', name: 'tokens/top_tenth_movement' } as const;
 
-export const tokens: Lesson = {
+export const tokens: TrainingLesson = {
   id: 'tokens',
   title: 'Which tokens learn',
   before: [
-    'To the model, an episode is one long row of tokens: the instruction, its own code, the tool’s replies, more code. It chose only its own, so only those are trained on.',
-    'The reward does not say which of them mattered. Every token that the agent wrote in an episode gets the same advantage, the brackets as much as the name of the folder.',
-    'After each update we score the step’s episodes again, and measure how far each token’s probability moved.',
+    'To the model, an episode is one long row of tokens: the instruction, its own code, the reply, and then more code. It chose only the tokens that it wrote, so only those are trained on.',
+    'The reward does not say which of them mattered. Every token that the agent wrote in an episode gets that episode’s advantage, whether it is a bracket or the name of a folder.',
+    'After each update, we give the step’s episodes to the model again, and measure how far the probability of each token moved.',
   ],
-  question: 'All of an episode’s tokens get the same advantage. Do they all move as much?',
+  question: 'All of an episode’s tokens get the same advantage. Do their probabilities all move as far?',
   choices: [
-    'Yes, about equally.',
+    'Yes, they move about equally.',
     'No. The last tokens move most, being nearest to the reward.',
     'No. A few tokens take nearly all of the change.',
   ],
   answer: 2,
-  plan: onAssistant({ steps: '5', 'eval.every': '0' }),
+  plan: onJob('assistant', { steps: '5', 'eval.every': '0' }),
   arms: [{ name: 'The usual settings', settings: {} }],
   charts: [
-    { ...TOP_TENTH, title: 'The share of all change that fell on a tenth of the agent’s tokens', shares: true },
-    { ...WRITTEN, title: 'The share of the tokens that the agent wrote', shares: true },
+    { ...TOP_TENTH, title: 'The share of all change that fell on the tenth of tokens that moved most', shares: true },
+    { ...WRITTEN, title: 'The share of all tokens that the agent wrote itself', shares: true },
   ],
   claims: [
     {
@@ -39,7 +39,7 @@ export const tokens: Lesson = {
     },
   ],
   after: [
-    'Most tokens are no choice at all. After `apis.notes.add_note` a bracket is certain, and a certain token has almost no gradient. What all episodes of a group share is also pushed up and down alike, and cancels.',
-    'That leaves the forks in the road: whether to read the docs, which parameter to try, which tag to use. Read the episodes, and choose “How the update moved it” to see them light up.',
+    'Most tokens are no choice at all. After `apis.notes.add_note`, a bracket is certain, and a token that is already certain has almost no gradient. Besides, whatever all the rollouts of a group have in common is pushed up by some and down by others, and those pushes cancel.',
+    'That leaves the real choices, such as whether to read the documentation first, or which tag to use. Press “Read its episodes”, and choose “How the update moved it” to see those tokens light up.',
   ],
 };
