@@ -25,6 +25,11 @@ export const sql = describeEnvironment({
       .boolean()
       .optional()
       .describe('End an episode as soon as a query returns rows, which makes training cheaper. Unset, it goes on.'),
+    callExample: z
+      .enum(['json', 'tags'])
+      .optional()
+      .describe('How the prompt shows a call. Use `tags` for a model whose template has no tools. Unset, as JSON.')
+      .meta(SHAPES_PROMPTS),
     today: z.iso
       .date('Write a date as 2026-01-31')
       .optional()

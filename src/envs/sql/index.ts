@@ -61,7 +61,7 @@ export const build: Builder<typeof sql> = (options, { dataset }): Environment =>
   const environment = fromDefinition<SqlData, State>({
     tasks: async (split) => (await catalog()).tasks.bySplit[split].map(named),
     state: (task) => ({ ...task, queries: 0 }),
-    system: async ({ task }) => systemMessage((await catalog()).database(task.database).schema),
+    system: async ({ task }) => systemMessage((await catalog()).database(task.database).schema, options.callExample),
     prompt: ({ task }) => userMessage(task),
     tools: {
       sql: {
@@ -98,7 +98,7 @@ export const build: Builder<typeof sql> = (options, { dataset }): Environment =>
         const { file, schema, shown } = all.database(id);
         const tokens = tokensOf({
           messages: [
-            { role: 'system', content: systemMessage(schema) },
+            { role: 'system', content: systemMessage(schema, options.callExample) },
             { role: 'user', content: userMessage(task) },
           ],
           tools: [{ name: 'sql', ...SQL_TOOL }],

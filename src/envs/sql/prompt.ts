@@ -19,12 +19,12 @@ const RULES = [
   `When the rows answer the question, reply only "${CLOSING}"`,
 ].join(' ');
 
-/** Without it, Granite writes the arguments as a string that holds JSON. */
-const CALL = 'A call looks like {"name": "sql", "arguments": {"query": "SELECT ..."}}.';
+/** Without an example, Granite writes the arguments as a string that holds JSON, and SmolLM2 copies `<sql>query</sql>`. */
+const CALLS = { json: '{"name": "sql", "arguments": {"query": "SELECT ..."}}', tags: '<sql>SELECT ...</sql>' };
 
-export function systemMessage(schema: string): string {
+export function systemMessage(schema: string, callExample: keyof typeof CALLS = 'json'): string {
   const job = "Answer the user's question by querying this SQLite database with the sql tool.";
-  return `${job}\n\n${schema}\n\n${RULES}\n${CALL}`;
+  return `${job}\n\n${schema}\n\n${RULES}\nA call looks like ${CALLS[callExample]}.`;
 }
 
 export function userMessage({ question, hint }: { question: string; hint: string }): string {

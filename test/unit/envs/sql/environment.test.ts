@@ -87,6 +87,16 @@ test('with env.stopAtRows, an error or no rows leave another try, and rows end t
   await expect(playQueries(environment, ['SELECT 1', RIGHT])).rejects.toThrow('The episode is over');
 });
 
+test.each([
+  [undefined, 'A call looks like {"name": "sql", "arguments": {"query": "SELECT ..."}}.'],
+  ['tags', 'A call looks like <sql>SELECT ...</sql>.'],
+])('with env.callExample=%s, the system message ends with one example of a call', async (callExample, line) => {
+  const environment = sqlEnvironmentOf([CORK], { env: { callExample } });
+  const episode = await environment.open((await environment.tasks('train'))[0]);
+  const [system] = (await episode.start()).messages;
+  expect(system.content.split('\n').filter((each) => each.startsWith('A call'))).toEqual([line]);
+});
+
 test('rows beyond those shown are graded too', async () => {
   const environment = sqlEnvironmentOf([{ question: 'All?', query: 'SELECT id FROM product' }], {
     env: { results: 2 },
