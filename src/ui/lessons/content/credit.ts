@@ -12,7 +12,7 @@ export const credit: TrainingLesson = {
     '**SALT** looks for rollouts of a group that took the same action after the same recent turns, and gives that action their mean advantage. **GiGPO** compares the turns of a group that followed the same reply, and gives extra credit to those that led to the reward sooner or more often. For comparison, one more run changes the reward itself. It is paid along the way, with a share for each thing that reaches the hall.',
     '**GRPO** is a widely used RL method, which divides each advantage by the standard deviation of its group’s rewards. All four runs use it, with the same learning rate and the same number of episodes.',
   ],
-  question: 'The plain run blames all turns alike. How far behind SALT and GiGPO will it be?',
+  question: 'The plain run blames all turns alike. Averaged over its curve, how far behind SALT and GiGPO will it be?',
   choices: [
     'It will be far behind, since it cannot tell good turns from bad ones.',
     'It will be within a few percentage points, since the unfair blame cancels over many episodes.',
@@ -45,7 +45,7 @@ export const credit: TrainingLesson = {
   ],
   after: [
     'A good turn is blamed in one rollout and praised in another, and the update adds all those pushes together. That sum is already much like the mean that SALT works out. Read SALT’s episodes, and look at “The group as a graph”. Each box is a turn that several rollouts took alike, and it now has a single advantage.',
-    'SALT and GiGPO may help more where episodes are longer still. Here a gap of a few points can come from the seed alone, so it takes many seeds to tell whether so small a gain is real.',
-    'Paying along the way tells the agent something new, since it rewards half an errand. Whether that shows depends on the seed. On the four that we tried, it ended anywhere from level with the plain run to 14 points ahead. It also needs a program that can judge unfinished work, which many jobs do not have.',
+    'A gap of a few points can come from the seed alone, so it takes several seeds to tell whether it is real. We ran this experiment on five. GiGPO ended ahead of the plain run on all of them, by 7 points on average, so its gain is small but probably real. SALT ended ahead on two, and gained 1 point on average, which could well be luck.',
+    'Paying along the way tells the agent something new, since it rewards half an errand. Whether that shows depends on the seed. On our five, it ended anywhere from 2 to 18 points ahead of the plain run. It also needs a program that can judge unfinished work, which many jobs do not have.',
   ],
 };
