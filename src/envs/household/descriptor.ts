@@ -39,7 +39,7 @@ export const household = describeEnvironment({
       sizes: [
         ['bundled:household-v1', 'Full: 105k parameters'],
         ['bundled:household-small-v1', 'Small: 11k parameters'],
-        ['bundled:household-tiny-v1', 'Tiny: 4k parameters'],
+        ['bundled:household-tiny-v1', 'Tiny: 4k parameters, hardly learns'],
       ],
       recipe: {
         inner: 128,

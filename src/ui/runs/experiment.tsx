@@ -76,7 +76,7 @@ export function Experiment({ report, onClose }: { report: Report; onClose(): voi
         </Notice>
       ))}
       {report.claims.length > 0 && (
-        <div class="stack">
+        <div class="stack claims">
           <h3>Claims</h3>
           <p>{CLAIM_NOTE}</p>
           <Table title="Claims" columns={CLAIM_COLUMNS}>
